@@ -1,0 +1,1 @@
+"""The miners, one to a file, with the operators that they share and their registry."""

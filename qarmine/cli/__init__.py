@@ -1,0 +1,38 @@
+"""The command line. Each command is a thin file that imports its work when it is called."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from qarmine import __version__
+from qarmine.errors import InputError, LimitError
+
+COMMANDS = ("mine", "score", "inspect", "init", "run", "stats", "verify", "algorithms", "datasets")
+
+
+def note(message: str) -> None:
+    """Tell the user something without mixing it into the results on standard output."""
+    click.echo(message, err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"qarmine.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, LimitError) as error:
+            note(f"error: {error}")
+            sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="qarmine")
+def main() -> None:
+    """Mine quantitative association rules, run experiments, and test the results."""

@@ -1,0 +1,1 @@
+"""The compiled core: row index, covers, counts, measures and random numbers."""

@@ -1,0 +1,112 @@
+"""A table of numbers, dates and labels, as every other part of qarmine sees it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from qarmine.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["real", "integer", "nominal", "date", "datetime"]
+TIME_UNITS: dict[str, Literal["D", "s"]] = {"date": "D", "datetime": "s"}
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column's name, kind and domain.
+
+    Every value is held as a float: a label as its position in `labels`, a date as days since
+    1970, a datetime as seconds since 1970. All kinds but "real" hold whole numbers only.
+    The domain [low, high] is finite and contains every value of the column.
+    """
+
+    name: str
+    kind: Kind
+    low: float
+    high: float
+    labels: tuple[str, ...] = ()
+
+    def show(self, value: float) -> str:
+        """Write a value in the shortest form that reads back exactly.
+
+        >>> Attribute("day", "date", 0, 365).show(31), Attribute("x", "real", 0, 9).show(2.0)
+        ('1970-02-01', '2')
+        """
+        if self.kind == "nominal":
+            return self.labels[int(value)]
+        if self.kind in TIME_UNITS:
+            return str(np.datetime64(int(value), TIME_UNITS[self.kind]))
+        return repr(float(value) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A named table.
+
+    `values` is a C-contiguous float64 array of shape (attributes, rows), with NaN for a missing
+    cell and no infinity. `notes` are what the reader has to tell the user about the file.
+    """
+
+    name: str
+    attributes: tuple[Attribute, ...]
+    values: np.ndarray
+    notes: tuple[str, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    def position(self, name: str) -> int:
+        """Find a column by its name."""
+        if name not in self.names:
+            raise InputError(f"{self.name}: {unknown('column', name, self.names)}")
+        return self.names.index(name)
+
+    @cached_property
+    def checksum(self) -> str:
+        """A hash of all that a miner can see: names, kinds, domains, labels and values."""
+        header = [(a.name, a.kind, float(a.low), float(a.high), a.labels) for a in self.attributes]
+        digest = hashlib.sha256(json.dumps(header).encode())
+        for column in self.values:  # one bit pattern for every NaN, and one for both zeros
+            digest.update(np.where(np.isnan(column), np.inf, column + 0.0).astype("<f8").data)
+        return digest.hexdigest()[:16]
+
+    def take_rows(self, rows: np.ndarray) -> Dataset:
+        """Keep the rows at these positions. Domains stay those of the whole table."""
+        return replace(self, values=self.values.take(rows, axis=1))
+
+    def take_columns(self, columns: Sequence[int]) -> Dataset:
+        """Keep the columns at these positions."""
+        attributes = tuple(self.attributes[column] for column in columns)
+        return replace(self, attributes=attributes, values=self.values[list(columns)])
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Return the table with float, categorical and datetime columns."""
+        import pandas as pd
+
+        def convert(attribute: Attribute, column: np.ndarray) -> object:
+            if attribute.kind == "nominal":
+                codes = np.nan_to_num(column, nan=-1).astype(int)
+                return pd.Categorical.from_codes(codes, attribute.labels)
+            if attribute.kind in TIME_UNITS:
+                return column.astype(f"datetime64[{TIME_UNITS[attribute.kind]}]")
+            return column
+
+        columns = zip(self.attributes, self.values, strict=True)
+        return pd.DataFrame({a.name: convert(a, column) for a, column in columns})
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}: {self.n_rows} rows × {len(self.attributes)} columns>"

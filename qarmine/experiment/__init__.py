@@ -1,0 +1,1 @@
+"""Experiments: the file that describes one, its plan, and its execution."""

@@ -1,0 +1,1 @@
+"""Rule sets: the referee that recounts them, and their written forms."""

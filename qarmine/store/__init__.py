@@ -1,0 +1,1 @@
+"""The results folder: its format, and how it is written and read."""

@@ -1,0 +1,81 @@
+"""What a results folder records: the experiment as it was resolved, and each run's outcome."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+FORMAT_VERSION = 1
+
+MEASURES = ("support", "confidence", "lift", "conviction", "certainty_factor", "netconf", "yules_q")
+SUMMARY = ("rules", *MEASURES, "length", "coverage", "diversity")
+DETAILS = (
+    "finite_conviction",  # the mean over the rules whose conviction is finite
+    "infinite_conviction_share",
+    "tiny_share",  # the share of rules that cover two rows or fewer
+    "diversity_sample",  # how many rules diversity was estimated from; empty when it is exact
+)
+HELD_OUT = tuple(f"test_{name}" for name in (*MEASURES, "coverage"))
+
+
+class DatasetRecord(BaseModel):
+    """A dataset of an experiment. A share of another dataset names that one in `share_of`."""
+
+    name: str
+    checksum: str
+    rows: int
+    real: int
+    integer: int
+    nominal: int
+    missing: int
+    share_of: str | None = None
+    row_share: float = 1.0
+    attribute_share: float = 1.0
+
+    @property
+    def attributes(self) -> int:
+        return self.real + self.integer + self.nominal
+
+
+class AlgorithmRecord(BaseModel):
+    """An algorithm with all its parameters. `swept` names those that a sweep varies."""
+
+    label: str
+    name: str
+    revision: str
+    reconstruction: bool = False
+    parameters: dict[str, Any]
+    swept: list[str] = []
+
+
+class StatsOptions(BaseModel):
+    control: str | None = None
+    alpha: float = 0.05
+
+
+class Manifest(BaseModel):
+    """The contents of `experiment.yaml`."""
+
+    format: int = FORMAT_VERSION
+    name: str
+    versions: dict[str, str]
+    datasets: list[DatasetRecord]
+    algorithms: list[AlgorithmRecord]
+    seeds: list[int]
+    stats: StatsOptions = StatsOptions()
+
+
+class Snapshot(BaseModel):
+    """The rules held at one moment of a run, as a list over the rules for each measure."""
+
+    evaluations: int
+    support: list[float]
+    lift: list[float]
+    certainty_factor: list[float]
+    antecedent_length: list[int]
+
+
+class History(BaseModel):
+    """How a run went. `curves` maps a name to its value in each generation."""
+
+    snapshots: list[Snapshot] = []
+    curves: dict[str, list[float]] = {}
