@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["real", "integer", "nominal", "date", "datetime"]
 TIME_UNITS: dict[str, Literal["D", "s"]] = {"date": "D", "datetime": "s"}
+PRESENT = "present"  # the one label of a basket's item; an absent item is a missing cell
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ class Dataset:
     """A named table.
 
     `values` is a C-contiguous float64 array of shape (attributes, rows), with NaN for a missing
-    cell and no infinity. `notes` are what the reader has to tell the user about the file.
+    cell and no infinity. Baskets alone are float16, a quarter of the size, so take one column at
+    a time with `np.asarray(values[column], float)`. `notes` are what the reader has to tell the
+    user about the file.
     """
 
     name: str

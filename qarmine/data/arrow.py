@@ -1,0 +1,77 @@
+"""Steps between Arrow, NumPy and Python. Arrow's own conversions would import pandas."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+Cells: TypeAlias = pa.ChunkedArray
+
+
+def text_cells(texts: Sequence[str | None]) -> Cells:
+    """Make a column of text, where None is a missing cell."""
+    encoded = [text.encode() if text else b"" for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    present = np.packbits(np.array([text is not None for text in texts], bool), bitorder="little")
+    buffers = [pa.py_buffer(part) for part in (present, offsets, b"".join(encoded))]
+    return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(texts), buffers)])
+
+
+def floats(cells: Cells) -> np.ndarray:
+    """Return numbers, booleans or well-formed text as float64, with NaN for a missing cell."""
+    array = cells.cast(pa.float64(), safe=False).combine_chunks()
+    if array.null_count == len(array):
+        return np.full(len(array), np.nan)
+    present, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data, np.float64, rows.stop)[rows]
+    if not array.null_count:
+        return values
+    is_present = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little")[rows]
+    return np.where(is_present, values, np.nan)
+
+
+def matches(cells: Cells, pattern: str) -> np.ndarray:
+    """Say which cells are, as a whole, of this pattern."""
+    return floats(pc.match_substring_regex(cells, f"^(?:{pattern})$")) == 1
+
+
+def positions(cells: Cells, texts: Sequence[str]) -> np.ndarray:
+    """Return each cell's position in `texts`, or NaN."""
+    return floats(pc.index_in(cells, text_cells(texts).cast(cells.type)))
+
+
+def distinct(cells: Cells) -> list[str]:
+    """List the cells that are not missing, once each, in order of appearance."""
+    return cells.unique().drop_null().to_pylist()
+
+
+def without(cells: Cells, markers: Sequence[str]) -> Cells:
+    """Turn the cells that equal a marker into missing ones."""
+    is_marker = pc.is_in(cells, text_cells(markers).cast(cells.type))
+    if not pc.any(is_marker).as_py():
+        return cells
+    return pc.if_else(is_marker, pa.nulls(len(cells), cells.type), cells)
+
+
+def split_rows(
+    data: bytes | memoryview,
+    n_columns: int,
+    separator: str = ",",
+    on_ragged_row: Callable[[csv.InvalidRow], str] | None = None,
+) -> list[Cells]:
+    """Split delimited UTF-8 into columns of text, skipping empty lines."""
+    names = [str(column) for column in range(n_columns)]
+    table = csv.read_csv(
+        pa.BufferReader(pa.py_buffer(data)),
+        # One thread: workers fork after reading, and ragged rows get their numbers only so.
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
+        csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged_row
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return table.columns

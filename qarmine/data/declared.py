@@ -1,0 +1,116 @@
+"""Files that declare their columns: KEEL's .dat and Weka's ARFF."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qarmine.data.arrow import Cells, split_rows, text_cells, without
+from qarmine.data.header import ARFF_TOKEN, KEEL_TOKEN, parse_header, unquote
+from qarmine.data.table import Heading, Table, check_size
+from qarmine.data.text import read_text
+from qarmine.errors import InputError
+
+_MISSING = ("?", "<null>", "")
+_DATA_LINE = re.compile(r"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
+_NO_ROW = re.compile(r"[\s,]*$|\s*%")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def read_declared(path: Path) -> Table:
+    """Read a KEEL or ARFF file."""
+    token = ARFF_TOKEN if path.suffix.lower() == ".arff" else KEEL_TOKEN
+    header, body = _split_sections(path)
+    headings = parse_header(path, header, token)
+    check_size(path, body.count("\n"), len(headings))
+
+    def locate(row: int) -> str:
+        number, _ = next(islice(_rows(*_split_sections(path)), row, None))
+        return f"line {number}"
+
+    if columns := _split_plain_rows(body, len(headings)):
+        return Table(headings, columns, locate)
+    columns, notes = _split_any_rows(path, _rows(header, body), headings, token)
+    return Table(headings, columns, locate, notes)
+
+
+def _split_sections(path: Path) -> tuple[list[str], str]:
+    text = read_text(path)
+    if not (data := _DATA_LINE.search(text)):
+        raise InputError(f"{path}: no KEEL or ARFF header ending in @data; name a plain table .csv")
+    return text[: data.start()].split("\n"), text[data.end() :]
+
+
+def _rows(header: list[str], body: str) -> Iterator[tuple[int, str]]:
+    """Yield each row's line number and text."""
+    for number, line in enumerate(body.split("\n"), start=len(header) + 1):
+        if not _NO_ROW.match(line):
+            yield number, line.strip()
+
+
+def _split_plain_rows(body: str, n_columns: int) -> list[Cells] | None:
+    """Split quickly, if the rows are nothing but bare values between commas."""
+    if any(mark in body for mark in "'\"%{"):
+        return None
+    with suppress(pa.ArrowInvalid):
+        columns = split_rows(body.encode(), n_columns)
+        for position, cells in enumerate(columns):
+            columns[position] = pc.utf8_trim_whitespace(cells)
+        if not without(columns[0], [""]).null_count:  # which may be a line of commas
+            return [without(cells, _MISSING) for cells in columns]
+    return None
+
+
+def _split_any_rows(
+    path: Path, lines: Iterator[tuple[int, str]], headings: list[Heading], token: re.Pattern[str]
+) -> tuple[list[Cells], list[str]]:
+    """Split rows that may be quoted, commented, sparse or weighted."""
+    zeros = [_zero(heading) for heading in headings]
+    rows, notes = [], []
+    for number, line in lines:
+        tokens = token.findall(line)
+        if token is ARFF_TOKEN and tokens[-1].startswith("%"):
+            tokens.pop()
+        if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+            del tokens[-3:]
+            notes = ["the rows' weights are ignored: each row counts once"]
+        try:
+            cells = _expand(tokens, zeros) if tokens[:1] == ["{"] else _values(tokens)
+            if len(cells) != len(headings):
+                raise ValueError(
+                    f"{len(cells)} values, but {len(headings)} attributes are declared"
+                )
+        except ValueError as error:
+            raise InputError(f"{path}: line {number}: {error}; mend or remove the row") from None
+        rows.append(cells)
+    return [text_cells([row[column] for row in rows]) for column in range(len(headings))], notes
+
+
+def _values(tokens: list[str]) -> list[str | None]:
+    return [None if token in _MISSING else unquote(token) for token in tokens]
+
+
+def _expand(tokens: list[str], zeros: list[str | None]) -> list[str | None]:
+    """Fill in a sparse row, `{index value, ...}`."""
+    if tokens[-1] != "}" or len(tokens) % 2:
+        raise ValueError("a sparse row should read {index value, index value}")
+    cells = zeros.copy()
+    for index, value in zip(tokens[1:-1:2], _values(tokens[2:-1:2]), strict=True):
+        if not index.isdecimal() or int(index) >= len(cells):
+            raise ValueError(f"sparse index {index!r} is not one of 0 to {len(cells) - 1}")
+        cells[int(index)] = value
+    return cells
+
+
+def _zero(heading: Heading) -> str | None:
+    """The value that a sparse row leaves out."""
+    if heading.kind == "nominal":
+        return heading.labels[0] if heading.labels else ""
+    if heading.kind in ("date", "datetime"):
+        return _EPOCH.strftime(heading.date_format or "%Y-%m-%d")
+    return "0"
