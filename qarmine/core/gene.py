@@ -1,0 +1,73 @@
+"""A gene: one condition on one column, as the search holds it."""
+
+from typing import Any
+
+import numpy as np
+
+from qarmine.core.compile import inline
+from qarmine.core.index import Index, levels_within
+from qarmine.core.intrinsics import signed
+from qarmine.core.rng import scramble
+
+Gene = Any  # a record of type GENE; compiled code passes it by reference
+
+UNUSED, ANTECEDENT, CONSEQUENT = 0, 1, 2
+
+GENE = np.dtype(
+    [
+        ("low", "f8"),  # it holds for values in [low, high], or outside when negated
+        ("high", "f8"),
+        ("first", "u4"),  # if located, [low, high] is the levels first to stop - 1
+        ("stop", "u4"),
+        ("located", "?"),
+        ("negated", "?"),
+        ("role", "u1"),
+    ],
+    align=True,
+)
+
+
+@inline
+def set_bounds(gene: Gene, low: float, high: float) -> None:
+    gene.low, gene.high, gene.located = low, high, False
+
+
+@inline
+def locate(index: Index, column: int, gene: Gene) -> None:
+    """Find a gene's levels, unless it has them already: children mostly inherit them."""
+    if not gene.located:
+        gene.first, gene.stop = levels_within(index, column, gene.low, gene.high)
+        gene.located = True
+
+
+@inline
+def holds(gene: Gene, value: float) -> bool:
+    """Test a value. NaN satisfies neither a condition nor its negation."""
+    inside = (value >= gene.low) & (value <= gene.high)
+    return (inside != gene.negated) & (value == value)
+
+
+@inline
+def count_rows(index: Index, column: int, gene: Gene) -> int:
+    """Count the rows where a gene holds."""
+    locate(index, column, gene)
+    inside = signed(index.edges[gene.stop].rank) - index.edges[gene.first].rank
+    n_known = index.edges[index.columns[column].stop].rank
+    return n_known - inside if gene.negated else inside
+
+
+@inline
+def gene_key(index: Index, column: int, gene: Gene) -> np.uint64:
+    """Hash a gene's column, role and levels. Summed over its genes, this identifies a rule.
+
+    A negation that reaches one end of the column gets the key of its positive mirror image.
+    """
+    locate(index, column, gene)
+    bounds = index.columns[column]
+    first, stop, negated = gene.first, gene.stop, gene.negated
+    if negated & (first == bounds.first):
+        first, stop, negated = stop, bounds.stop, False
+    elif negated & (stop == bounds.stop):
+        first, stop, negated = bounds.first, first, False
+    packed = (signed(first) << 33) | (signed(stop) << 3) | (gene.role << 1) | negated
+    return scramble(np.uint64(packed))

@@ -1,0 +1,44 @@
+"""Single machine instructions that numba does not expose. For compiled code only."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+# Conversion to int64. In numba `int` leaves an unsigned number unsigned, and a uint64 mixed with a
+# signed number becomes a float.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """Count the set bits of a uint64. Loops over it vectorise."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, word: Any) -> Any:
+    """Give the position of the lowest set bit of a uint64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
+    """Overwrite a record with another in one move, where assignment goes byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memmove(builder, *args, context.get_constant(types.intp, 1), target.size)
+        return context.get_dummy_value()
+
+    return types.void(target, target), generate

@@ -1,0 +1,63 @@
+"""Timing a run without the time that numba spends compiling or loading code."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+
+class Stopwatch(event.Listener):
+    """Counts the seconds inside `running`, less those inside `paused` or the compiler."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._n_pauses = 1
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.on_end()
+        try:
+            with event.install_listener("numba:compiler_lock", self):
+                yield
+        finally:
+            self.on_start()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.on_start()
+        try:
+            yield
+        finally:
+            self.on_end()
+
+    def on_start(self, _: object = None) -> None:
+        """Begin a pause. Pauses nest."""
+        self._n_pauses += 1
+        if self._n_pauses == 1:
+            self.seconds += time.perf_counter() - self._resumed
+
+    def on_end(self, _: object = None) -> None:
+        self._n_pauses -= 1
+        if self._n_pauses == 0:
+            self._resumed: float = time.perf_counter()
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._announce: Callable[[], None] | None = announce
+
+    def on_start(self, _: object) -> None:
+        if self._announce:
+            self._announce()
+            self._announce = None
+
+    def on_end(self, _: object) -> None:
+        """Only the start is of interest."""
+
+
+@contextmanager
+def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` when the block first compiles something that the cache does not hold."""
+    with event.install_listener("numba:compile", _FirstCompile(announce)):
+        yield
