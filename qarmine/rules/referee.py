@@ -1,0 +1,162 @@
+"""The referee. Every count and measure that a user sees is recounted here, from rules and data."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qarmine.core.compile import kernel
+from qarmine.core.measures import MEASURES, measure_all
+from qarmine.core.rng import scramble
+from qarmine.data.dataset import Dataset
+from qarmine.rules.counting import count_rules, first_of_each
+from qarmine.rules.diversity import MAX_EXACT, SAMPLE_SIZE, diversity
+from qarmine.rules.rule import Rule
+from qarmine.rules.ruleset import RuleSet
+from qarmine.rules.scan import ItemBitmaps
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TINY = 2  # a rule that covers no more rows than this is tiny
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRules:
+    """Rules with their counts and measures on a dataset.
+
+    Iterate over it for the rules, or call `to_pandas` for a table of them.
+
+    Attributes
+    ----------
+    counts
+        Shape (3, rules): the rows that satisfy the antecedent (x), the consequent (y) and both.
+    n_covered
+        The rows that satisfy both sides of some rule.
+    diversities
+        Each rule's diversity; NaN where it is undefined or was not sampled.
+    """
+
+    rules: RuleSet
+    dataset: Dataset
+    counts: np.ndarray = field(repr=False)
+    n_covered: int
+    diversities: np.ndarray = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def measures(self, part: slice = slice(None)) -> dict[str, np.ndarray]:
+        """Compute the seven measures, for every rule or a part of them."""
+        return measure_all(self.dataset.n_rows, self.counts[:, part])
+
+    @cached_property
+    def summary(self) -> dict[str, float | None]:
+        """Describe the set: means over its rules and the percentage of rows that it covers.
+
+        What is undefined is None, such as any mean of no rules.
+        """
+        totals, n_infinite = dict.fromkeys(MEASURES, 0.0), 0
+        for part in self.parts():
+            measures = self.measures(part)
+            infinite = np.isinf(measures["conviction"])
+            measures["conviction"][infinite] = 0
+            n_infinite += int(infinite.sum())
+            for name, values in measures.items():
+                totals[name] += float(values.sum())
+
+        def mean(total: Any, size: int = len(self)) -> float | None:
+            return float(total) / size if size else None
+
+        sampled = self.diversities[~np.isnan(self.diversities)]
+        return {
+            "rules": len(self),
+            **{name: mean(total) for name, total in totals.items()},
+            "conviction": math.inf if n_infinite else mean(totals["conviction"]),
+            "length": mean(self.rules.flattened().starts[-1]),
+            "coverage": 100 * self.n_covered / max(self.dataset.n_rows, 1),
+            "diversity": mean(sampled.sum(), len(sampled)),
+            "finite_conviction": mean(totals["conviction"], len(self) - n_infinite),
+            "infinite_conviction_share": mean(n_infinite),
+            "tiny_share": mean(np.count_nonzero(self.counts[2] <= _TINY)),
+            "diversity_sample": SAMPLE_SIZE if len(self) > MAX_EXACT else None,
+        }
+
+    def parts(self, size: int = 16384) -> Iterator[slice]:
+        """Cut the rules into runs small enough to measure or write at once."""
+        return (slice(i, min(i + size, len(self))) for i in range(0, len(self), size))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the rules, in order, and of their integer counts."""
+        rules = self.rules
+        column, negated, starts, low, high = rules.conditions
+        hashes = _hash_conditions(column, negated, starts, _bits(low), _bits(high)).tolist()
+        for branches in rules.any_of:
+            parts = repr([[hashes[item] for item in branch] for branch in branches])
+            hashes.append(int(hashlib.sha256(parts.encode()).hexdigest()[:16], 16))
+        total = _hash_rules(rules.items, rules.starts, np.array(hashes, np.uint64), self.counts)
+        return hashlib.sha256(f"{self.dataset.n_rows} {total}".encode()).hexdigest()[:16]
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Return a row for each rule: its text, length, counts, measures and diversity."""
+        from qarmine.rules.table import rule_table
+
+        return rule_table(self).to_pandas()
+
+    def __repr__(self) -> str:
+        return f"<ScoredRules: {len(self)} rules on {self.dataset.name}>"
+
+
+def referee(rules: RuleSet, dataset: Dataset, *, keep_repeats: bool = False) -> ScoredRules:
+    """Count rules on a dataset with their attributes, leaving out any that repeats another."""
+    blocks = ItemBitmaps(rules, dataset.values)
+    counts, n_covered, item_hashes = count_rules(rules, blocks)
+    if not keep_repeats:
+        is_first = first_of_each(rules, item_hashes)
+        if not is_first.all():
+            rules, counts = rules.take(np.flatnonzero(is_first)), counts.compress(is_first, axis=1)
+    return ScoredRules(rules, dataset, counts, n_covered, diversity(rules, blocks))
+
+
+def _bits(bounds: np.ndarray) -> np.ndarray:
+    return (bounds + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+
+
+@kernel
+def _hash_conditions(
+    column: np.ndarray, negated: np.ndarray, starts: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    hashes = np.empty(len(column), np.uint64)
+    for condition in range(len(column)):
+        total = scramble(np.uint64(2 * column[condition] + negated[condition] + 1))
+        for i in range(starts[condition], starts[condition + 1]):
+            total = scramble(scramble(total + low[i]) + high[i])
+        hashes[condition] = total
+    return hashes
+
+
+@kernel
+def _hash_rules(
+    items: np.ndarray, starts: np.ndarray, item_hashes: np.ndarray, counts: np.ndarray
+) -> np.uint64:
+    total = np.uint64(0)
+    for rule in range(counts.shape[1]):
+        own = np.uint64(0)
+        for side in (2 * rule, 2 * rule + 1):
+            for i in range(starts[side], starts[side + 1]):
+                own += item_hashes[items[i]]
+            own = scramble(own)
+        for count in range(3):
+            own = scramble(own + np.uint64(counts[count, rule]))
+        total = scramble(total + own)
+    return total

@@ -1,0 +1,77 @@
+"""The rows of each condition, found by reading the data itself.
+
+The referee counts this way so that its numbers do not depend on the index that the search used.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qarmine.core.bitmap import add_rows_within, n_words, new_bitmaps
+from qarmine.core.compile import kernel
+from qarmine.rules.ruleset import Conditions, RuleSet
+
+_BLOCK_BYTES = 32 << 20
+
+
+def condition_bitmaps(conditions: Conditions, values: np.ndarray) -> np.ndarray:
+    """Find the rows of every condition in a (columns, rows) table: shape (conditions, words)."""
+    bitmaps = new_bitmaps(len(conditions.column), values.shape[1])
+    _scan_block(conditions, values, 0, values.shape[1], bitmaps)
+    return bitmaps
+
+
+class ItemBitmaps:
+    """The rows of every item of a rule set, as (items, words) bitmaps of one block of rows each.
+
+    Many conditions on many rows would not fit in memory at once. Usually there is one block, which
+    is then scanned only once.
+    """
+
+    def __init__(self, rules: RuleSet, values: np.ndarray, block_bytes: int = _BLOCK_BYTES) -> None:
+        self._rules, self._values = rules, values
+        self.n_items = rules.n_conditions + len(rules.any_of)
+        self._block_rows = 64 * max(1, block_bytes // (8 * max(self.n_items, 1)))
+        self._only_block = self._block(0) if values.shape[1] <= self._block_rows else None
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        if self._only_block is not None:
+            return iter([self._only_block])
+        return map(self._block, range(0, self._values.shape[1], self._block_rows))
+
+    def _block(self, start: int) -> np.ndarray:
+        stop = min(start + self._block_rows, self._values.shape[1])
+        bitmaps = new_bitmaps(self.n_items, stop - start)
+        _scan_block(self._rules.conditions, self._values, start, stop, bitmaps)
+        for item, branches in enumerate(self._rules.any_of, self._rules.n_conditions):
+            for branch in branches:
+                bitmaps[item] |= np.bitwise_and.reduce(bitmaps[list(branch)])
+        return bitmaps
+
+
+def _scan_block(
+    conditions: Conditions, values: np.ndarray, start: int, stop: int, bitmaps: np.ndarray
+) -> None:
+    by_column = np.argsort(conditions.column, kind="stable")
+    columns, firsts = np.unique(conditions.column[by_column], return_index=True)
+    for column, chosen in zip(columns, np.split(by_column, firsts)[1:], strict=True):
+        cells = np.ascontiguousarray(values[column, start:stop], float)
+        _scan_column(conditions, chosen, cells, np.zeros(n_words(len(cells)), np.uint64), bitmaps)
+
+
+@kernel
+def _scan_column(
+    conditions: Conditions,
+    chosen: np.ndarray,
+    cells: np.ndarray,
+    known: np.ndarray,
+    bitmaps: np.ndarray,
+) -> None:
+    add_rows_within(known, cells, -np.inf, np.inf)
+    for condition in chosen:
+        bits = bitmaps[condition]
+        for i in range(conditions.starts[condition], conditions.starts[condition + 1]):
+            add_rows_within(bits, cells, conditions.low[i], conditions.high[i])
+        if conditions.negated[condition]:
+            for word in range(len(bits)):
+                bits[word] ^= known[word]

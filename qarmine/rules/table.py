@@ -1,0 +1,91 @@
+"""Scored rules as Arrow tables, built without a Python object for each rule."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from qarmine.core.compile import kernel
+from qarmine.core.intrinsics import signed
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.ruleset import RuleSet, starts_of
+from qarmine.rules.text import AND, ARROW, item_text
+
+
+def rule_table(scored: ScoredRules) -> pa.Table:
+    return pa.Table.from_batches(list(rule_batches(scored)))
+
+
+def rule_batches(
+    scored: ScoredRules, held_out: ScoredRules | None = None
+) -> Iterator[pa.RecordBatch]:
+    """Yield at least one batch, with a row for each rule.
+
+    The columns are text, length, n, x, y, xy, the measures and diversity. With `held_out`, the same
+    rules on other rows, their counts and measures follow as test_n, test_x and so on.
+    """
+    rules = scored.rules
+    texts = _Texts(rules)
+    for part in list(scored.parts()) or [slice(0, 0)]:
+        columns = {"length": rules.side_lengths[part].sum(axis=1)} | _numbers(scored, part)
+        arrays = {"text": texts.of(part)} | {name: _array(v) for name, v in columns.items()}
+        arrays["diversity"] = _array(scored.diversities[part], nan_is_null=True)
+        if held_out is not None:
+            arrays |= {f"test_{name}": _array(v) for name, v in _numbers(held_out, part).items()}
+        yield pa.RecordBatch.from_arrays(list(arrays.values()), list(arrays))
+
+
+def _numbers(scored: ScoredRules, part: slice) -> dict[str, np.ndarray]:
+    x, y, xy = scored.counts[:, part]
+    n = np.full(len(x), scored.dataset.n_rows)
+    return {"n": n, "x": x, "y": y, "xy": xy} | scored.measures(part)
+
+
+def _array(values: np.ndarray, *, nan_is_null: bool = False) -> pa.Array:
+    """Wrap an array for Arrow. `pa.array` would do, but it imports pandas, which takes long."""
+    valid = pa.py_buffer(np.packbits(~np.isnan(values), bitorder="little")) if nan_is_null else None
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [valid, pa.py_buffer(values)])
+
+
+class _Texts:
+    """Writes rules by joining the texts of their items."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules
+        pieces = [text.encode() for text in (*map(item_text, rules.item_objects), AND, ARROW)]
+        self._letters = np.frombuffer(b"".join(pieces), np.uint8)
+        self._piece_starts = starts_of([len(piece) for piece in pieces])
+
+    def of(self, part: slice) -> pa.Array:
+        starts = self._rules.starts[2 * part.start : 2 * part.stop + 1]
+        ends, letters = _join(self._rules.items, starts, self._letters, self._piece_starts)
+        buffers = [None, pa.py_buffer(ends), pa.py_buffer(letters)]
+        return pa.Array.from_buffers(pa.large_string(), len(ends) - 1, buffers)
+
+
+@kernel
+def _join(
+    items: np.ndarray, starts: np.ndarray, letters: np.ndarray, piece_starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Join the pieces of each rule. The last two pieces are AND and ARROW."""
+    and_piece, arrow_piece = len(piece_starts) - 3, len(piece_starts) - 2
+    n_rules = len(starts) // 2
+    pieces = np.empty(2 * (starts[-1] - starts[0]) - n_rules, np.int64)
+    ends, n_pieces, size = np.zeros(n_rules + 1, np.int64), 0, 0
+    for rule in range(n_rules):
+        for i in range(starts[2 * rule], starts[2 * rule + 2]):
+            joint = arrow_piece if i == starts[2 * rule + 1] else and_piece
+            for piece in (joint, signed(items[i])):
+                if piece != joint or i > starts[2 * rule]:
+                    pieces[n_pieces] = piece
+                    n_pieces += 1
+                    size += piece_starts[piece + 1] - piece_starts[piece]
+        ends[rule + 1] = size
+
+    text, at = np.empty(size, np.uint8), np.uint64(0)
+    for piece in pieces:
+        for i in range(np.uint64(piece_starts[piece]), np.uint64(piece_starts[piece + 1])):
+            text[at] = letters[i]
+            at += np.uint64(1)
+    return ends, text
