@@ -8,6 +8,10 @@ __version__ = "0.1.0"
 # Imported on first use, so that `qarmine --help` loads no numerical library.
 _HOMES = {
     "Dataset": "qarmine.data.dataset",
+    "AnyOf": "qarmine.rules.rule",
+    "Condition": "qarmine.rules.rule",
+    "Rule": "qarmine.rules.rule",
+    "mine": "qarmine.algorithms.mining",
     "InputError": "qarmine.errors",
     "read_dataset": "qarmine.data.read",
 }

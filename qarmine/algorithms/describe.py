@@ -1,0 +1,46 @@
+"""An algorithm's page, written from its code, for the manual and for `qarmine algorithms`."""
+
+import inspect
+
+from pydantic.fields import FieldInfo
+
+from qarmine.algorithms.algorithm import Algorithm
+
+
+def describe(algorithm: Algorithm) -> str:
+    """Write Markdown: the docstring of the algorithm's file, its citation and its parameters."""
+    docstring = inspect.getdoc(inspect.getmodule(algorithm.search)) or algorithm.name
+    title, _, idea = docstring.partition("\n")
+    parts = [f"# {title.removesuffix('.')}", f"`{algorithm.name}`: {algorithm.summary}."]
+    if algorithm.reconstruction:
+        parts.append("**This is a reconstruction:** it may differ from what its authors ran.")
+    parts += [idea.strip(), algorithm.citation and f"Source: {algorithm.citation}"]
+    if fields := algorithm.parameters.model_fields:
+        rows = [
+            f"| `{name}` | {_default(field)} | {_allowed(field)} | {field.description or ''} |"
+            for name, field in fields.items()
+        ]
+        header = ["| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
+        parts += ["## Parameters", "\n".join(header + rows)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _default(field: FieldInfo) -> str:
+    if field.default in (None, (), []):
+        return "none"
+    return str(field.default).lower() if isinstance(field.default, bool) else str(field.default)
+
+
+def _allowed(field: FieldInfo) -> str:
+    if choices := [
+        arg for arg in getattr(field.annotation, "__args__", ()) if isinstance(arg, str)
+    ]:
+        return ", ".join(choices)
+    signs = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+    limits = {
+        sign: getattr(constraint, key)
+        for key, sign in signs.items()
+        for constraint in field.metadata
+        if getattr(constraint, key, None) is not None
+    }
+    return ", ".join(f"{sign} {limit:g}" for sign, limit in limits.items())

@@ -1,0 +1,146 @@
+"""One run: an algorithm searches a dataset, and the referee counts what it returns."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.parameters import BaseParameters
+from qarmine.algorithms.registry import find_algorithm
+from qarmine.algorithms.task import Task
+from qarmine.data.dataset import Dataset
+from qarmine.data.read import read_dataset
+from qarmine.errors import InputError
+from qarmine.rules.encode import encode
+from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.ruleset import RuleSet
+
+DEFAULT_ALGORITHM = "mopnar"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mined(ScoredRules):
+    """The rules of a run, with how they were found.
+
+    `seconds` covers the search and the recount, but neither compiling nor the row index.
+    `snapshots` pairs a number of evaluations with the rules that the search held then.
+    """
+
+    algorithm: Algorithm
+    parameters: BaseParameters
+    seed: int
+    seconds: float
+    evaluations: int
+    notes: list[str]
+    snapshots: list[tuple[int, ScoredRules]]
+    curves: dict[str, list[float]]
+
+
+def mine(
+    data: Any,
+    algorithm: str | Algorithm = DEFAULT_ALGORITHM,
+    *,
+    seed: int = 1,
+    target: str | None = None,
+    top: int | None = None,
+    **parameters: Any,
+) -> Mined:
+    """Find association rules.
+
+    Parameters
+    ----------
+    data
+        A path, the name of a catalogue dataset, a Dataset or a pandas DataFrame.
+    algorithm
+        One of the names that `qarmine algorithms` lists.
+    seed
+        The same seed gives the same rules, on any machine.
+    target
+        The column that every consequent must test.
+    top
+        Keep only the first so many rules.
+    **parameters
+        The algorithm's own parameters.
+
+    Examples
+    --------
+    >>> found = mine("wine", "nigar", target="cultivar", top=3, max_evaluations=20_000)
+    >>> len(found), {rule.consequent[0].attribute for rule in found}
+    (3, {'cultivar'})
+    """
+    chosen = find_algorithm(algorithm) if isinstance(algorithm, str) else algorithm
+    if top is not None and top < 1:
+        raise InputError(f"top = {top}: must be at least 1")
+    if top is not None and "top" in chosen.parameters.model_fields:
+        parameters["top"] = top
+    try:
+        checked = chosen.parameters.checked(parameters)
+    except InputError as error:
+        raise InputError(f"{chosen.name}: {error}") from None
+    return run_algorithm(read_dataset(data), chosen, checked, seed, target=target, top=top)
+
+
+def run_algorithm(
+    dataset: Dataset,
+    algorithm: Algorithm,
+    parameters: BaseParameters,
+    seed: int,
+    *,
+    target: str | None = None,
+    top: int | None = None,
+    snapshots: Iterable[int] = (),
+) -> Mined:
+    """Search and recount. `snapshots` are the numbers of evaluations at which to keep the rules."""
+    check_minable(dataset)
+    task = Task(dataset, seed, None if target is None else dataset.position(target), snapshots)
+    with task.stopwatch.running(), _plain_interrupts():
+        found = algorithm.search(task, parameters)
+        rules = found if isinstance(found, RuleSet) else encode(found, dataset.attributes)
+        if task.target is not None and not algorithm.aims_at_target:
+            task.note(f"{algorithm.name} cannot aim at a target, so its rules were filtered")
+            rules = _about_target(rules, task.target)
+        scored = referee(rules, dataset)
+        if top is not None and top < len(scored):
+            scored = referee(scored.rules.take(np.arange(top)), dataset)
+    return Mined(
+        **vars(scored),
+        algorithm=algorithm,
+        parameters=parameters,
+        seed=seed,
+        seconds=task.stopwatch.seconds,
+        evaluations=task.evaluations,
+        notes=task.notes,
+        snapshots=[(at, referee(rules, dataset)) for at, rules in task.snapshots],
+        curves=dict(task.curves),
+    )
+
+
+def check_minable(dataset: Dataset) -> None:
+    """Refuse a table in which no column can say anything about another."""
+    if dataset.n_rows == 0:
+        raise InputError(f"{dataset.name}: there are no rows to mine")
+    varying = (c for c in dataset.values if (c != c[0]).any() and not np.isnan(c).all())
+    if next(varying, None) is None or next(varying, None) is None:
+        raise InputError(f"{dataset.name}: rules need at least two columns that are not constant")
+
+
+def _about_target(rules: RuleSet, target: int) -> RuleSet:
+    """Keep the rules whose consequent tests the target and nothing else."""
+    flat = rules.flattened()
+    n_others = np.append(0, np.cumsum((flat.conditions.column != target)[flat.items]))
+    return rules.take(np.flatnonzero(n_others[flat.starts[1::2]] == n_others[flat.starts[2::2]]))
+
+
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """Ctrl-C during a kernel can surface as a SystemError; give it back its own type."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None

@@ -1,0 +1,177 @@
+"""NIGAR, published as NICGAR.
+
+A genetic algorithm with niches, for a small and diverse set of positive and negative interval
+rules. One fitness combines support, lift, netconf and brevity. Whenever the population converges,
+the best rule of each niche goes to an archive and the search restarts around the rows that the
+archive does not cover; new rules that fall in an archived niche are penalised.
+
+Kept from KEEL:
+
+- A rule competes on the measures that it had before its intervals were tightened. The results
+  depend on this.
+- The fitness takes netconf as 0 when the antecedent holds in almost no rows or almost all, which
+  keeps one-row rules from winning on large data.
+- No restart happens unless twice the evaluations of the first convergence are left.
+
+Departures from KEEL:
+
+- Reported measures are recounted from the final intervals, without that cut-off.
+- A negated label can widen to several labels; all of them are printed, where KEEL prints one.
+- Shuffles are unbiased, and mutation may drop a condition. Neither shifts the results measurably.
+"""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.breeding import NO_BUDGET, breed, slots_to_breed
+from qarmine.algorithms.operators.niches import Niches, find_niches, nearest_niche
+from qarmine.algorithms.operators.population import (
+    BREVITY,
+    LIFT,
+    Population,
+    as_rules,
+    join,
+    new_population,
+    replace_losers,
+)
+from qarmine.algorithms.operators.seeding import MIN_POPULATION, fill, uncovered_rows
+from qarmine.algorithms.operators.space import (
+    AmplitudeFactor,
+    IntervalParameters,
+    RestartThreshold,
+    Space,
+    Style,
+    new_space,
+)
+from qarmine.algorithms.parameters import Fraction, MaxEvaluations, PopulationSize
+from qarmine.algorithms.task import Task
+from qarmine.core import measures
+from qarmine.core.compile import inline, kernel
+from qarmine.core.portable import exp2
+from qarmine.core.sorting import sort_by
+from qarmine.rules.ruleset import RuleSet
+
+STYLE = Style(
+    negations=True,
+    seed_width=1.0,
+    short_seeds=True,
+    moves_bounds=True,
+    min_certainty_factor=0.01,
+    min_lift=1.01,
+)
+_PENALTY = 0.2  # the share of its fitness that a copy of an archived rule loses
+
+
+class Parameters(IntervalParameters):
+    max_evaluations: MaxEvaluations = 100_000
+    amplitude_factor: AmplitudeFactor = 3.0
+    population_size: PopulationSize = 100
+    niche_threshold: Fraction = Field(
+        default=0.5, description="Rules closer than this share a niche (NichMin)."
+    )
+    quality_threshold: Fraction = Field(
+        default=0.85,
+        description="The share of the archive's mean fitness that a new rule needs (EvMin).",
+    )
+    restart_threshold: RestartThreshold = 5.0
+
+
+def search(task: Task, params: Parameters) -> RuleSet:
+    space, wanted = new_space(task, params, STYLE), params.population_size
+    population = new_population(task, slots_to_breed(wanted))
+    archive = find_niches(space, population, np.arange(0), params.niche_threshold)
+    reserve, n_restarts = 0, 0
+
+    def updated_archive() -> Niches:
+        return _update(space, archive, population, size, params.quality_threshold)
+
+    size = fill(task, space, population, wanted)
+    _survive(space, population, 0, size, wanted, archive)  # gives the first rules their fitness
+
+    while size >= MIN_POPULATION:
+        n_slots = breed(space, population, size, wanted, NO_BUDGET)
+        size, n_newcomers = _survive(space, population, size, n_slots, wanted, archive)
+
+        if 100 * n_newcomers < wanted * params.restart_threshold:
+            reserve = reserve if n_restarts else 2 * task.evaluations
+            if params.max_evaluations - task.evaluations > reserve:
+                archive, n_restarts = updated_archive(), n_restarts + 1
+                uncovered = uncovered_rows(space, archive.seeds, len(archive.covers))
+                size = fill(task, space, population, wanted, uncovered)
+                _survive(space, population, 0, size, wanted, archive)
+
+        task.checkpoint(lambda: as_rules(task, updated_archive().seeds.genes))
+        if task.evaluations >= params.max_evaluations:
+            break
+    task.note(f"restarts: {n_restarts}")
+    return as_rules(task, updated_archive().seeds.genes)
+
+
+def _update(
+    space: Space, archive: Niches, population: Population, size: int, quality_threshold: float
+) -> Niches:
+    """Add the population's good seeds to the archive, and keep one rule for each niche."""
+    old, new = (
+        archive.seeds,
+        find_niches(space, population, np.arange(size), archive.threshold).seeds,
+    )
+    mean_fitness = math.fsum(old.members["merit"]) / max(len(old.keys), 1)
+    is_good = new.members["merit"] >= quality_threshold * mean_fitness
+    is_known = (new.keys[:, None] == old.keys).any(axis=1)
+    candidates = np.flatnonzero(np.append(np.ones(len(old.keys), bool), is_good & ~is_known))
+    return find_niches(space, join(old, new), candidates, archive.threshold)
+
+
+@kernel
+def _survive(
+    space: Space, population: Population, n_parents: int, n_slots: int, size: int, archive: Niches
+) -> tuple[int, int]:
+    """Give the children their fitness and keep the fittest `size` rules; parents win ties.
+
+    Returns how many survive, and how many of those are children.
+    """
+    members, worst = population.members, np.inf if n_parents >= size else -np.inf
+    for slot in range(n_parents):
+        worst = min(worst, members[slot].merit)
+
+    ranking, costs, n_ranked = np.empty(n_slots, np.int64), np.empty(n_slots), 0
+    for slot in range(n_slots):
+        if slot >= n_parents:
+            members[slot].merit = _fitness(space.index.order.shape[1], population, slot)
+            if members[slot].merit <= worst:  # it is lost, with or without a penalty
+                continue
+            seed, distance = nearest_niche(space, archive, population, slot)
+            if seed >= 0 and members[slot].merit <= archive.seeds.members[seed].merit:
+                members[slot].merit *= 1 - _PENALTY * (1 - distance)
+        ranking[n_ranked], costs[slot] = slot, -members[slot].merit
+        n_ranked += 1
+
+    sort_by(ranking[:n_ranked], costs, np.empty((3, n_ranked)))
+    survives, n_newcomers = np.zeros(n_slots, np.bool_), 0
+    for place in range(min(size, n_ranked)):
+        survives[ranking[place]] = True
+        n_newcomers += ranking[place] >= n_parents
+    return replace_losers(population, n_slots, survives), n_newcomers
+
+
+@inline
+def _fitness(n: int, population: Population, slot: int) -> float:
+    member = population.members[slot]
+    share = member.x / n
+    netconf = measures.netconf(n, member.x, member.y, member.xy) * (share * (1 - share) > 0.001)
+    interest = (1 - exp2(-10 * member.xy / n)) * (1 - 1 / population.objectives[LIFT, slot])
+    return interest + netconf + population.objectives[BREVITY, slot] / 2
+
+
+ALGORITHM = Algorithm(
+    "nigar",
+    search,
+    Parameters,
+    summary="a genetic algorithm with niches, for a few diverse positive and negative rules",
+    citation="D. Martín, J. Alcalá-Fdez, A. Rosete and F. Herrera, Information Sciences 355–356 "
+    "(2016) 208–228.",
+    aims_at_target=True,
+)

@@ -1,0 +1,67 @@
+"""The Pareto archive, or external population: every non-dominated rule that a search has held."""
+
+import numpy as np
+
+from qarmine.algorithms.operators.dominance import dominates, point
+from qarmine.algorithms.operators.population import (
+    PERFORMANCE,
+    Population,
+    as_rules,
+    copy_rule,
+    find_key,
+    new_population,
+    take,
+)
+from qarmine.algorithms.operators.seeding import uncovered_rows
+from qarmine.algorithms.operators.space import Space
+from qarmine.algorithms.task import Task
+from qarmine.core.bitmap import Bitmap
+from qarmine.core.compile import kernel
+from qarmine.rules.ruleset import RuleSet
+
+
+class ParetoArchive:
+    """It has no size limit, and different rules with the same objectives all stay."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._store, self._size = task, new_population(task, 256), 0
+
+    def offer(self, population: Population, size: int) -> None:
+        """Admit those of the first `size` rules that no member dominates or equals."""
+        n_slots = len(self._store.keys)
+        if self._size + size > n_slots:
+            self._store = take(self._store, np.arange(2 * (self._size + size)) % n_slots)
+        self._size = _offer(self._store, self._size, population, size)
+
+    def uncovered_rows(self, space: Space) -> Bitmap:
+        return uncovered_rows(space, self._store, self._size)
+
+    def rules(self) -> RuleSet:
+        """List the members, shortest first, then by falling certainty factor × support."""
+        size, store = self._size, self._store
+        order = np.lexsort((-store.objectives[PERFORMANCE, :size], store.members["length"][:size]))
+        return as_rules(self._task, store.genes.take(order, axis=0))
+
+
+@kernel
+def _offer(archive: Population, size: int, population: Population, n_offered: int) -> int:
+    for slot in range(n_offered):
+        if population.members[slot].offered:
+            continue
+        population.members[slot].offered = True
+        candidate, n_better, n_worse = point(population.objectives, slot), 0, 0
+        for member in range(size):
+            n_better += dominates(point(archive.objectives, member), candidate)
+            n_worse += dominates(candidate, point(archive.objectives, member))
+        if n_better:
+            continue
+        member = size
+        while n_worse:
+            member -= 1
+            if dominates(candidate, point(archive.objectives, member)):
+                size, n_worse = size - 1, n_worse - 1
+                copy_rule(archive, member, archive, size)
+        if find_key(archive.keys, size, population.keys[slot]) < 0:
+            copy_rule(archive, size, population, slot)
+            size += 1
+    return size

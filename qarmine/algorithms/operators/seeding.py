@@ -1,0 +1,147 @@
+"""Filling a population with rules built around rows that no rule covers yet."""
+
+import numpy as np
+
+from qarmine.algorithms.operators.draws import Column, draw_value
+from qarmine.algorithms.operators.evaluation import evaluate, find_cover, set_key, tighten_rule
+from qarmine.algorithms.operators.population import Population, find_key
+from qarmine.algorithms.operators.space import MAX_REJECTIONS, NO_TARGET, Space
+from qarmine.algorithms.task import Task
+from qarmine.core import bitmap
+from qarmine.core.bitmap import Bitmap
+from qarmine.core.compile import inline, kernel
+from qarmine.core.cover import remove_from
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
+from qarmine.core.index import ALL_ROWS, value_at
+from qarmine.core.rng import below, coin
+
+MIN_POPULATION = 3  # tournaments need as many to choose two parents
+_RESET_AFTER = 1002  # rejections in a row, after which every row may seed a rule again
+
+
+def fill(
+    task: Task,
+    space: Space,
+    population: Population,
+    size: int,
+    uncovered: Bitmap | None = None,
+    *,
+    rows_seed_once: bool = False,
+) -> int:
+    """Put up to `size` different, acceptable rules in the first slots, and return their number.
+
+    Seed rows come from `uncovered` (by default all rows), which loses the rows of each new rule,
+    and with `rows_seed_once` the seed row of a rejected rule too. Filling ignores the budget.
+    """
+    if uncovered is None:
+        uncovered = space.index.bitmaps[ALL_ROWS].copy()
+    n_found = _fill(space, population, size, uncovered, rows_seed_once)
+    if n_found < size:
+        task.note(f"the data offers too few acceptable rules to fill a population of {size}")
+    return n_found
+
+
+@kernel
+def uncovered_rows(space: Space, population: Population, size: int) -> Bitmap:
+    """Find the rows that none of the first `size` rules covers."""
+    uncovered = space.index.bitmaps[ALL_ROWS].copy()
+    for slot in range(size):
+        remove_from(space.cover, find_cover(space, population, slot)[1], uncovered)
+    return uncovered
+
+
+@kernel
+def _fill(
+    space: Space, population: Population, size: int, uncovered: Bitmap, rows_seed_once: bool
+) -> int:
+    n_found = n_rejected = 0
+    while n_found < size and n_rejected < MAX_REJECTIONS:
+        row = _draw_row(space, uncovered)
+        if rows_seed_once:
+            bitmap.remove_row(uncovered, row)
+        if _try_row(space, population, n_found, row):
+            remove_from(space.cover, population.members[n_found].xy, uncovered)
+            n_found, n_rejected = n_found + 1, 0
+        else:
+            n_rejected += 1
+            if n_rejected % _RESET_AFTER == 0:
+                bitmap.clear(uncovered)
+    return n_found
+
+
+@inline
+def _draw_row(space: Space, uncovered: Bitmap) -> int:
+    n_left = bitmap.count(uncovered)
+    if n_left == 0:
+        n_left = space.index.order.shape[1]
+        bitmap.add_all_rows(uncovered, n_left)
+    return bitmap.nth_row(uncovered, below(space.rng, n_left))
+
+
+@inline
+def _try_row(space: Space, population: Population, slot: int, row: int) -> bool:
+    """Build a rule around a row, and say whether it is acceptable and unlike the slots before."""
+    space.meter[0] += 1
+    columns, genes, used = space.index.columns, population.genes[slot], population.used[slot]
+    length = population.members[slot].length = _choose_columns(space, used, row)
+    if length < 2:
+        return False
+    for position in range(length):
+        column, role = used[position], ANTECEDENT if position else CONSEQUENT
+        _centre_gene(
+            space, columns[column], genes[column], role, value_at(space.index, column, row)
+        )
+    if not evaluate(space, population, slot):
+        return False
+    tighten_rule(space, population, slot)
+    if find_key(population.keys, slot, set_key(space, population, slot)) >= 0:
+        return False
+    for position in range(length, len(used)):
+        column = used[position]
+        centre = draw_value(space.rng, columns[column])
+        _centre_gene(space, columns[column], genes[column], UNUSED, centre)
+    return True
+
+
+@inline
+def _choose_columns(space: Space, used: np.ndarray, row: int) -> int:
+    """Order all the columns so that a random few, none missing in the row, come first."""
+    n_columns = len(used)
+    n_antecedents = 1 + below(space.rng, n_columns - 1)
+    if space.style.short_seeds and n_antecedents > 5:
+        n_antecedents = 1 + below(space.rng, 4)
+    for column in range(n_columns):
+        used[column] = column
+
+    n_chosen, n_candidates = 0, n_columns
+    while n_chosen <= n_antecedents and n_chosen < n_candidates:
+        is_target = n_chosen == 0 and space.target != NO_TARGET
+        drawn = space.target if is_target else n_chosen + below(space.rng, n_candidates - n_chosen)
+        if not np.isnan(value_at(space.index, used[drawn], row)):
+            used[drawn], used[n_chosen] = used[n_chosen], used[drawn]
+            n_chosen += 1
+        elif is_target:
+            break
+        else:
+            n_candidates -= 1
+            used[drawn], used[n_candidates] = used[n_candidates], used[drawn]
+    return n_chosen
+
+
+@inline
+def _centre_gene(space: Space, column: Column, gene: Gene, role: int, centre: float) -> None:
+    """Put an interval around a value; a negated antecedent gets one on the value's wider side."""
+    gene.role, gene.negated = role, space.style.negations and coin(space.rng)
+    reach = (column.high - column.low) * (space.style.seed_width / space.amplitude_factor / 2)
+    low, high = centre - reach, centre + reach
+    if column.nominal:
+        set_bounds(gene, centre, centre)
+    elif gene.negated & (role == ANTECEDENT):
+        if centre - column.low > column.high - centre:
+            set_bounds(gene, column.low + reach, low)
+        else:
+            set_bounds(gene, high, column.high - reach)
+    else:
+        if column.whole:
+            low, high = np.trunc(low), np.trunc(high)
+        set_bounds(gene, max(low, column.low), min(high, column.high))

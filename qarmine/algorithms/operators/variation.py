@@ -1,0 +1,119 @@
+"""Crossover, mutation and repair of interval rules."""
+
+import numpy as np
+
+from qarmine.algorithms.operators.draws import Column, draw_between, draw_value
+from qarmine.algorithms.operators.population import Population
+from qarmine.algorithms.operators.space import NO_TARGET, Space
+from qarmine.core.bitmap import ONE
+from qarmine.core.compile import inline
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
+from qarmine.core.intrinsics import copy_record, signed
+from qarmine.core.rng import Rng, below, coin, random, random_bits
+
+
+@inline
+def cross(space: Space, population: Population, mother: int, father: int, child: int) -> None:
+    """Write two children to slots `child` and `child + 1`.
+
+    They start as copies of the parents, and swap each gene that is neither's consequent by a coin.
+    """
+    genes, coins = population.genes, np.uint64(0)
+    mothers_consequent, fathers_consequent = population.used[mother, 0], population.used[father, 0]
+    for column in range(genes.shape[1]):
+        coins = coins >> ONE if column % 64 else random_bits(space.rng)
+        is_free = (column != mothers_consequent) & (column != fathers_consequent)
+        swap = (father - mother) * (signed(coins & ONE) & is_free)
+        copy_record(genes[child, column], genes[np.uint64(mother + swap), column])
+        copy_record(genes[child + 1, column], genes[np.uint64(father - swap), column])
+    if space.style.moves_bounds:
+        for column in range(genes.shape[1]):
+            domain = space.index.columns[column]
+            if not domain.nominal:
+                _move_bounds(space.rng, domain, genes[child, column], genes[child + 1, column])
+
+
+@inline
+def _move_bounds(rng: Rng, column: Column, first: Gene, second: Gene) -> None:
+    """Parent-centred crossover: each bound moves by up to half its distance from the other's."""
+    low_reach, high_reach = abs(first.low - second.low) / 2, abs(first.high - second.high) / 2
+    for gene in (first, second):
+        low = _draw_near(rng, column, gene.low, low_reach)
+        high = _draw_near(rng, column, gene.high, high_reach)
+        low, high = min(low, high), max(low, high)
+        gene.located &= (low == gene.low) & (high == gene.high)
+        gene.low, gene.high = low, high
+
+
+@inline
+def _draw_near(rng: Rng, column: Column, value: float, reach: float) -> float:
+    start, stop = max(column.low, value - reach), min(column.high, value + reach)
+    return draw_between(rng, column.whole, start, stop)
+
+
+@inline
+def mutate_and_repair(space: Space, population: Population, slot: int) -> None:
+    """Finish a child, which then counts as an evaluation whatever becomes of it."""
+    genes = population.genes[slot]
+    if random(space.rng) < space.mutation_probability:
+        column = below(space.rng, len(genes))
+        _mutate(space, space.index.columns[column], genes[column])
+        if space.target != NO_TARGET:
+            genes[column].role = min(genes[column].role, ANTECEDENT)
+            genes[space.target].role = CONSEQUENT
+    population.members[slot].length = _repair(space.rng, genes, population.used[slot])
+    space.meter[0] += 1
+
+
+@inline
+def _mutate(space: Space, column: Column, gene: Gene) -> None:
+    """Move one bound inwards or outwards, or draw another label; then redraw sign and role."""
+    rng, whole, low, high = space.rng, column.whole, gene.low, gene.high
+    widest = (column.high - column.low) / space.amplitude_factor
+    move = below(rng, 4)
+    if column.nominal:
+        low = high = draw_value(rng, column)
+    elif move == 0:
+        low = draw_between(rng, whole, max(high - widest, column.low), low + whole)
+    elif move == 1:
+        low = draw_between(rng, whole, low, high)
+    elif move == 2:
+        limit = min(low + widest, column.high)
+        high = draw_between(rng, whole, high, np.trunc(limit) + 1 if whole else limit)
+    else:
+        high = draw_between(rng, whole, low + column.step, high + whole)
+    set_bounds(gene, low, high)
+    gene.negated = space.style.negations and coin(rng)
+    gene.role = below(rng, 3)
+
+
+@inline
+def _repair(rng: Rng, genes: np.ndarray, used: np.ndarray) -> int:
+    """Give a rule one consequent and some antecedent, list its columns, and return their number."""
+    length = n_consequents = consequent_at = 0
+    for column in range(len(genes)):
+        role = genes[column].role
+        used[np.uint64(length)] = column
+        consequent_at = length if role == CONSEQUENT else consequent_at
+        n_consequents += role == CONSEQUENT
+        length += role != UNUSED
+
+    if n_consequents > 1:
+        n_seen = 0
+        for position in range(length):
+            if genes[used[position]].role == CONSEQUENT:
+                genes[used[position]].role = ANTECEDENT
+                n_seen += 1
+                if below(rng, n_seen) == 0:
+                    consequent_at = position
+    elif n_consequents == 0:
+        consequent_at = below(rng, length) if length > 1 else length
+    while length < 2:
+        column = below(rng, len(genes))
+        if genes[column].role == UNUSED:
+            genes[column].role, used[length] = ANTECEDENT, column
+            length += 1
+
+    used[0], used[consequent_at] = used[consequent_at], used[0]
+    genes[used[0]].role = CONSEQUENT
+    return length

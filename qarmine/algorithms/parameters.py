@@ -1,0 +1,65 @@
+"""The base of every algorithm's parameters, the kinds of value they share, and their checking."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from qarmine.errors import InputError, unknown
+
+_LARGEST = 1e15
+
+
+def _not_a_percentage(value: Any) -> Any:
+    try:
+        percent = float(str(value).removesuffix("%"))
+    except ValueError:
+        return value
+    if 1 < percent <= 100 or str(value).endswith("%"):
+        raise ValueError(
+            f"must be a fraction from 0 to 1; for {percent:g}% write {_cents(percent)}"
+        )
+    return value
+
+
+def _cents(percent: float) -> str:
+    return f"{percent / 100:.2f}" if percent.is_integer() else f"{percent / 100:g}"
+
+
+def _whole(value: Any) -> Any:
+    """Let a whole number be typed as 5e4."""
+    with suppress(ValueError):
+        value = float(value) if isinstance(value, str) else value
+    if isinstance(value, int | float) and abs(value) > _LARGEST:
+        raise ValueError(f"must be at most {_LARGEST:g}")
+    return value
+
+
+Fraction = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_a_percentage)]
+Count = Annotated[int, BeforeValidator(_whole)]
+
+MaxEvaluations = Annotated[Count, Field(ge=1, description="How many rules to evaluate.")]
+PopulationSize = Annotated[Count, Field(ge=3, le=10_000, description="Rules in the population.")]
+
+
+class BaseParameters(BaseModel):
+    """Subclass this, giving each field a default and a description."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Build the parameters from a user's values, or say in one line what is wrong."""
+        for name, value in values.items():
+            if name not in cls.model_fields:
+                raise InputError(unknown("parameter", str(name), cls.model_fields))
+            if isinstance(value, bool) and cls.model_fields[name].annotation in (int, float):
+                raise InputError(f"{name}: must be a number, not {str(value).lower()}")
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+            place = f"{first['loc'][0]} = {first['input']}: " if first["loc"] else ""
+            raise InputError(place + reason) from None

@@ -1,0 +1,49 @@
+"""What holds for every algorithm in the registry."""
+
+from pathlib import Path
+
+import naive
+import pytest
+
+import qarmine
+from qarmine.algorithms.describe import describe
+from qarmine.algorithms.registry import BUILT_IN, find_algorithm
+
+TABLES = naive.awkward_tables()
+BUDGET = 3000
+
+pytestmark = pytest.mark.parametrize("name", BUILT_IN)
+
+
+def mine(name, data, **options):
+    has_budget = "max_evaluations" in find_algorithm(name).parameters.model_fields
+    return qarmine.mine(data, name, **({"max_evaluations": BUDGET} if has_budget else {}) | options)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_rules_survive_a_recount_and_none_repeats(name, table):
+    dataset = TABLES[table]
+    found = mine(name, dataset)
+    assert found.counts.T.tolist() == [naive.counts(rule, dataset) for rule in found]
+    assert len({naive.identity(rule, dataset) for rule in found}) == len(found)
+    assert len(found) > 0 or table != "plain"
+
+
+def test_the_seed_alone_decides_the_rules(name):
+    first, other, again = (mine(name, "wine", seed=seed) for seed in (1, 2, 1))
+    assert first.digest == again.digest
+    if first.evaluations:
+        assert (first.digest, first.evaluations) != (other.digest, other.evaluations)
+
+
+def test_every_consequent_tests_the_target(name):
+    found = mine(name, TABLES["plain"], target="d")
+    assert {item.attribute for rule in found for item in rule.consequent} <= {"d"}
+    assert len(found) > 0 or not found.algorithm.aims_at_target
+
+
+def test_its_page_in_the_manual_is_current(name):
+    page = Path(__file__).parents[2] / "docs" / "algorithms" / f"{name}.md"
+    assert page.read_text(encoding="utf-8") == describe(find_algorithm(name)), (
+        "run docs/generate.py"
+    )

@@ -1,0 +1,119 @@
+"""Slow, obvious twins of the referee, written from the definitions, and tables to try them on."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from qarmine.data.dataset import Attribute, Dataset
+from qarmine.rules.rule import AnyOf
+
+
+def table(**columns):
+    """Make a dataset from lists: of text, whole numbers or floats, with None for a missing cell."""
+    attributes, values = [], []
+    for name, cells in columns.items():
+        known = [cell for cell in cells if cell is not None]
+        if known and isinstance(known[0], str):
+            labels = sorted(set(known))
+            attributes.append(Attribute(name, "nominal", 0, len(labels) - 1, tuple(labels)))
+            cells = [None if cell is None else labels.index(cell) for cell in cells]
+        else:
+            kind = "integer" if all(isinstance(cell, int) for cell in known) else "real"
+            attributes.append(Attribute(name, kind, min(known, default=0), max(known, default=0)))
+        values.append([math.nan if cell is None else cell for cell in cells])
+    return Dataset("table", tuple(attributes), np.array(values, float))
+
+
+def awkward_tables():
+    """Tables with related columns and with everything that trips miners up."""
+    rng = np.random.default_rng(0)
+    n = 150
+    base = rng.normal(size=n)
+
+    def related():
+        return base + rng.normal(scale=0.4, size=n)
+
+    def with_gaps(cells):
+        return [None if rng.random() < 0.15 else cell for cell in cells]
+
+    label = [["low", "middle", "high"][i] for i in np.digitize(base, [-0.5, 0.5])]
+    whole = [round(2 * value) for value in related()]
+    return {
+        "plain": table(a=related().tolist(), b=related().tolist(), c=whole, d=label),
+        "missing": table(
+            a=with_gaps(related().tolist()), b=with_gaps(whole), c=with_gaps(label), d=[None] * n
+        ),
+        "ties": table(
+            a=[int(value > 0) for value in related()],
+            k=[7.5] * n,
+            b=np.round(related()).tolist(),
+            one=["only"] * n,
+            c=label,
+        ),
+        "extremes": table(
+            tiny=(1e-9 * related()).tolist(),
+            huge=(1e15 + np.round(8 * related()) / 8).tolist(),
+            far=[10**15 + value for value in whole],
+        ),
+        "three rows": table(x=[1.0, 2.0, 3.0], y=[1.0, 2.0, 4.0]),
+    }
+
+
+def rows_of(item, dataset):
+    """The set of rows where a condition or an OR holds."""
+    if isinstance(item, AnyOf):
+        return set().union(*(rows_of_side(branch, dataset) for branch in item.branches))
+    column = dataset.position(item.attribute)
+    labels, rows = dataset.attributes[column].labels, set()
+    for row, value in enumerate(dataset.values[column].tolist()):
+        if math.isnan(value):
+            continue
+        inside = (labels and labels[int(value)] in item.values) or any(
+            (low is None or low <= value) and (high is None or value <= high)
+            for low, high in item.intervals
+        )
+        if bool(inside) != item.negated:
+            rows.add(row)
+    return rows
+
+
+def rows_of_side(side, dataset):
+    return set.intersection(*(rows_of(item, dataset) for item in side))
+
+
+def counts(rule, dataset):
+    """x, y and xy."""
+    x, y = rows_of_side(rule.antecedent, dataset), rows_of_side(rule.consequent, dataset)
+    return [len(x), len(y), len(x & y)]
+
+
+def identity(rule, dataset):
+    """Equal for rules that are the same."""
+    return frozenset(
+        (number, getattr(item, "attribute", None), frozenset(rows_of(item, dataset)))
+        for number, side in enumerate((rule.antecedent, rule.consequent))
+        for item in side
+    )
+
+
+def measures(n, x, y, xy):
+    """The seven measures, from exact probabilities."""
+    px, py, both = Fraction(x, n), Fraction(y, n), Fraction(xy, n)
+    confidence = both / px if x else 0
+    gain = confidence - py if x else 0
+    agree, disagree = both * (1 - px - py + both), (px - both) * (py - both)
+    if x == 0 or y == n:
+        conviction = 1
+    else:
+        conviction = math.inf if confidence == 1 else (1 - py) / (1 - confidence)
+    exact = {
+        "support": both,
+        "confidence": confidence,
+        "lift": confidence / py if x and y else 1,
+        "conviction": conviction,
+        "certainty_factor": gain / (1 - py) if gain > 0 else gain / py if gain < 0 else 0,
+        "netconf": (both - px * py) / (px * (1 - px)) if 0 < x < n else 0,
+        "yules_q": (agree - disagree) / (agree + disagree) if agree + disagree else 0,
+    }
+    return {name: float(value) for name, value in exact.items()}
