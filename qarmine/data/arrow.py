@@ -1,6 +1,8 @@
 """Steps between Arrow, NumPy and Python. Arrow's own conversions would import pandas."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -57,21 +59,43 @@ def without(cells: Cells, markers: Sequence[str]) -> Cells:
     return pc.if_else(is_marker, pa.nulls(len(cells), cells.type), cells)
 
 
-def split_rows(
-    data: bytes | memoryview,
-    n_columns: int,
-    separator: str = ",",
-    on_ragged_row: Callable[[csv.InvalidRow], str] | None = None,
-) -> list[Cells]:
-    """Split delimited UTF-8 into columns of text, skipping empty lines."""
+def is_present(cells: Cells) -> np.ndarray:
+    return floats(cells.is_valid()) == 1
+
+
+def map_distinct(cells: Cells, convert: Callable[[str], float]) -> np.ndarray:
+    """Convert each distinct text once. A missing cell, or a ValueError, gives NaN."""
+    texts = distinct(cells)
+    results = np.full(len(texts) + 1, np.nan)
+    for position, text in enumerate(texts):
+        with suppress(ValueError):
+            results[position] = convert(text)
+    return results[np.nan_to_num(positions(cells, texts), nan=-1).astype(int)]
+
+
+def sample(cells: Cells, size: int = 200) -> Cells:
+    """Take cells that are not missing, evenly from top to bottom."""
+    present = cells.drop_null()
+    rows = np.arange(0, len(present), max(len(present) // size, 1), dtype=np.int64)
+    return present.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)]))
+
+
+def split_rows(data: bytes | memoryview, n_columns: int, separator: str = ",") -> list[Cells]:
+    """Split delimited UTF-8 into columns of trimmed text, skipping rows with nothing in them.
+
+    Raises `pyarrow.ArrowInvalid` if there is no row, or one of another width.
+    """
     names = [str(column) for column in range(n_columns)]
-    table = csv.read_csv(
+    columns = csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)),
-        # One thread: workers fork after reading, and ragged rows get their numbers only so.
         csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
-        csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged_row
-        ),
+        csv.ParseOptions(delimiter=separator, newlines_in_values=True),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
-    return table.columns
+    ).columns
+    for position, cells in enumerate(columns):  # in place, so that the table is held only once
+        columns[position] = pc.utf8_trim_whitespace(cells)
+    is_filled = reduce(pc.or_, (pc.binary_length(cells).cast(pa.bool_()) for cells in columns))
+    if not pc.all(is_filled).as_py():
+        for position, cells in enumerate(columns):
+            columns[position] = cells.filter(is_filled)
+    return columns

@@ -1,51 +1,192 @@
-"""From a column's cells to its attribute and values."""
+"""From one column's cells to its attribute and values."""
 
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from qarmine.data.arrow import Cells, distinct, floats, matches, positions
-from qarmine.data.dataset import Attribute
-from qarmine.data.table import CellError, Heading
+from qarmine.data import arrow
+from qarmine.data.arrow import Cells
+from qarmine.data.dataset import TIME_UNITS, Attribute, Kind
+from qarmine.data.dates import DATE_LIKE, DAY, has_zones, parse_dates, parse_formatted
+from qarmine.data.numbers import LARGEST_EXACT, NUMBER_LIKE, first_rounded, parse_numbers
+from qarmine.data.options import ReadOptions
+from qarmine.data.table import CellError, Heading, reject_first
 from qarmine.errors import unknown
+
+_NO_LABEL = ("", "?", "<null>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
+_NO_VALUE = (
+    *_NO_LABEL,
+    *("NA", "na", "N.A.", "n.a.", "NAN", "NaT", "Null", "None", "none", "missing"),
+    *("-", "--", "–", "—", ".", "..", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
+)
+_MOST_TYPOS = 0.1  # with a larger share of other text, numbers are codes among codes
+_FEW_LABELS = 12
 
 
 class Column(NamedTuple):
+    """A column as read, with the decimal mark or the order of dates that its cells reveal."""
+
     attribute: Attribute
     values: np.ndarray
-    notes: list[str]
+    notes: tuple[str, ...] = ()
+    decimal: str | None = None
+    date_order: str | None = None
 
 
-def read_column(heading: Heading, cells: Cells) -> Column:
-    """Read cells as the kind that their heading declares."""
-    if heading.kind == "nominal":
-        labels = heading.labels or tuple(sorted(distinct(cells)))
-        values = positions(cells, labels)
-        for row in np.flatnonzero(np.isnan(values) & (floats(cells.is_valid()) == 1))[:1]:
-            raise CellError(row, unknown("label", cells[row].as_py(), labels))
-        high = max(len(labels) - 1.0, 0.0)
-        return Column(Attribute(heading.name, "nominal", 0.0, high, labels), values, [])
-    notes = []
-    if heading.kind in ("date", "datetime"):
-        unit = 86400 if heading.kind == "date" else 1
-        form = heading.date_format or "%Y-%m-%dT%H:%M:%S"
-        seconds = [
-            datetime.strptime(text, form).replace(tzinfo=UTC).timestamp() if text else np.nan
-            for text in cells.to_pylist()
-        ]
-        values = np.array(seconds) // unit
+def read_column(
+    heading: Heading, cells: Cells, options: ReadOptions, usual_mark: str | None
+) -> Column:
+    """Read cells as the kind that their heading declares, or else as what they look like."""
+    if _is_text(cells):
+        cells = arrow.without(cells, options.missing)
+    elif heading.kind in (None, "real", "integer"):
+        return _from_numbers(heading, cells, arrow.floats(cells), options)
     else:
-        is_number = matches(cells, r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-        for row in np.flatnonzero(~is_number & (floats(cells.is_valid()) == 1))[:1]:
-            raise CellError(row, f"{cells[row].as_py()!r} is not a number")
-        values = floats(cells)
-        if heading.kind == "integer" and (values % 1 > 0).any():
-            heading = replace(heading, kind="real")
-            notes.append("is declared integer but holds fractions; read as real")
+        cells = arrow.without(cells.cast(pa.string()), ["nan", *options.missing])
+    if heading.kind == "nominal":
+        return _from_labels(heading, cells)
+
+    filled = arrow.without(cells, _NO_VALUE)
+    sample = arrow.sample(filled)
+    if heading.kind in TIME_UNITS or (not heading.kind and _mostly(sample, DATE_LIKE)):
+        return _read_dates(heading, filled, options)
+    if heading.kind or not len(sample) or _mostly(sample, NUMBER_LIKE):
+        return _read_numbers(heading, filled, options, usual_mark)
+    return _read_text(heading, cells)
+
+
+def _is_text(cells: Cells) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
+
+
+def _mostly(sample: Cells, pattern: str) -> bool:
+    return 2 * arrow.matches(sample, pattern).sum() > len(sample)
+
+
+def _read_text(heading: Heading, cells: Cells, *notes: str) -> Column:
+    """Read labels among which a missing cell may be spelled out."""
+    cells = arrow.without(cells, _NO_LABEL)
+    labels = arrow.distinct(cells)
+    is_code = sum(len(label) == 2 and label.isupper() for label in labels) > 1  # as in EU, NA
+    if "NA" in labels and not is_code:
+        cells = arrow.without(cells, ["NA"])
+        notes = (*notes, "holds NA, which is read as a missing cell")
+    if len(set(map(str.casefold, labels))) < len(labels):
+        notes = (*notes, "has labels that differ only in letter case; they are kept apart")
+    return _from_labels(heading, cells)._replace(notes=notes)
+
+
+def _read_numbers(
+    heading: Heading, cells: Cells, options: ReadOptions, usual_mark: str | None
+) -> Column:
+    if not heading.kind and _is_zero_padded(arrow.sample(cells)):
+        return _read_text(heading, cells, _as_labels(heading, "has leading zeros", "integer"))
+    values, mark = parse_numbers(cells, options.decimal, usual_mark)
+    if column := _check_unread(heading, cells, values, "number"):
+        return column
+    column = _from_numbers(heading, cells, values, options)
+    if arrow.matches(arrow.sample(cells), ".*%").any():
+        column = column._replace(notes=(*column.notes, "holds percentages; 5% is read as 0.05"))
+    return column._replace(decimal=mark)
+
+
+def _is_zero_padded(sample: Cells) -> bool:
+    """Say whether these are codes such as 00501, which only look like numbers."""
+    return bool(arrow.matches(sample, r"0\d{2,}").any() and arrow.matches(sample, r"\d+").all())
+
+
+def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
+    if heading.date_format:
+        seconds, order = parse_formatted(cells, heading.date_format), None
+    else:
+        seconds, order = parse_dates(cells, options.date_order)
+    if column := _check_unread(heading, cells, seconds, "date"):
+        return column
+    kind = heading.kind or ("datetime" if _has_fractions(seconds / DAY) else "date")
+    values = seconds / (DAY if kind == "date" else 1)
+    notes = ["is converted to UTC"] if has_zones(arrow.sample(cells)) else []
+    if _has_fractions(values):
+        notes.append(f"is cut to whole {'days' if kind == 'date' else 'seconds'}")
+    column = _with_domain(heading, kind, np.floor(values), notes)
+    return column._replace(date_order=order)
+
+
+def _check_unread(heading: Heading, cells: Cells, values: np.ndarray, what: str) -> Column | None:
+    """Stop at cells that look like typos. If there are too many, return the column as labels."""
+    is_unread = np.isnan(values) & arrow.is_present(cells)
+    if not (n_unread := is_unread.sum()):
+        return None
+    n_filled = len(cells) - cells.null_count
+    is_coded = n_unread > _MOST_TYPOS * n_filled or len(cells.unique()) <= _FEW_LABELS
+    if heading.kind or n_unread == 1 or not is_coded:
+        remedy = f"mend it, or give it to --missing, or give --type {heading.name}=nominal"
+        reject_first(is_unread, cells, f"is not a {what}; {remedy}")
+    example = cells[int(is_unread.argmax())].as_py()
+    note = f"mixes {what}s with text such as {example[:40]!r}, so it is read as labels"
+    return _read_text(heading, cells, f"{note}; --missing names text that stands for no value")
+
+
+def _from_numbers(
+    heading: Heading, cells: Cells, values: np.ndarray, options: ReadOptions
+) -> Column:
+    for marker in options.missing:
+        with suppress(ValueError):
+            values = np.where(values == float(marker), np.nan, values)
+    reject_first(np.isinf(values), cells, "is not finite; empty the cell, or give --missing inf")
+    notes = []
+    if (row := first_rounded(cells, values)) is not None:
+        problem = f"holds {cells[row]}, which has more digits than a float keeps"
+        if not heading.kind:
+            note = _as_labels(heading, problem, "real")
+            return _from_labels(heading, cells.cast(pa.string()))._replace(notes=(note,))
+        if heading.kind == "integer":
+            raise CellError(row, f"{problem}; give --type {heading.name}=real or =nominal")
+        notes.append(f"{problem}; it is rounded")
+    has_fractions = _has_fractions(values)
+    if heading.kind == "integer" and has_fractions:
+        notes.append("is declared integer but holds fractions, so it is read as real")
+    is_real = heading.kind == "real" or has_fractions or (np.abs(values) > LARGEST_EXACT).any()
+    return _with_domain(heading, "real" if is_real else "integer", values, notes)
+
+
+def _as_labels(heading: Heading, reason: str, kind: Kind) -> str:
+    return f"{reason}, so it is read as labels; --type {heading.name}={kind} reads numbers"
+
+
+def _has_fractions(values: np.ndarray) -> bool:
+    return bool((np.floor(values) < values).any())
+
+
+def _with_domain(heading: Heading, kind: Kind, values: np.ndarray, notes: list[str]) -> Column:
+    """Take the declared range, widened to hold every value."""
     known = np.append(values[~np.isnan(values)], heading.bounds or ())
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    attribute = Attribute(heading.name, kind, low, high)
     if heading.bounds not in (None, (low, high)):
-        notes.append(f"has values outside its declared range; widened to [{low:g}, {high:g}]")
-    return Column(Attribute(heading.name, heading.kind or "real", low, high), values, notes)
+        span = f"[{attribute.show(low)}, {attribute.show(high)}]"
+        notes.append(f"has values outside its declared range, which is widened to {span}")
+    if kind == "integer":
+        attribute = replace(attribute, low=float(np.floor(low)), high=float(np.ceil(high)))
+    return Column(attribute, values, tuple(notes))
+
+
+def _from_labels(heading: Heading, cells: Cells) -> Column:
+    labels = heading.labels or _in_order(arrow.distinct(cells))
+    values = arrow.positions(cells, labels)
+    is_unknown = np.isnan(values) & arrow.is_present(cells)
+    if is_unknown.any():
+        row = int(is_unknown.argmax())
+        raise CellError(row, unknown("label", cells[row].as_py(), labels))
+    high = max(len(labels) - 1.0, 0.0)
+    return Column(Attribute(heading.name, "nominal", 0.0, high, labels), values)
+
+
+def _in_order(labels: list[str]) -> tuple[str, ...]:
+    """Sort labels, by value if all are numbers, so that the order of the rows does not matter."""
+    labels = sorted(labels)
+    with suppress(ValueError):
+        labels = sorted(labels, key=float)
+    return tuple(labels)

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from qarmine.data.arrow import Cells, split_rows, text_cells, without
 from qarmine.data.header import ARFF_TOKEN, KEEL_TOKEN, parse_header, unquote
@@ -34,9 +32,9 @@ def read_declared(path: Path) -> Table:
         return f"line {number}"
 
     if columns := _split_plain_rows(body, len(headings)):
-        return Table(headings, columns, locate)
+        return Table(headings, columns, locate, decimal=".")
     columns, notes = _split_any_rows(path, _rows(header, body), headings, token)
-    return Table(headings, columns, locate, notes)
+    return Table(headings, columns, locate, notes, decimal=".")
 
 
 def _split_sections(path: Path) -> tuple[list[str], str]:
@@ -57,13 +55,10 @@ def _split_plain_rows(body: str, n_columns: int) -> list[Cells] | None:
     """Split quickly, if the rows are nothing but bare values between commas."""
     if any(mark in body for mark in "'\"%{"):
         return None
-    with suppress(pa.ArrowInvalid):
-        columns = split_rows(body.encode(), n_columns)
-        for position, cells in enumerate(columns):
-            columns[position] = pc.utf8_trim_whitespace(cells)
-        if not without(columns[0], [""]).null_count:  # which may be a line of commas
-            return [without(cells, _MISSING) for cells in columns]
-    return None
+    try:
+        return [without(cells, _MISSING) for cells in split_rows(body.encode(), n_columns)]
+    except pa.ArrowInvalid:
+        return None
 
 
 def _split_any_rows(

@@ -1,42 +1,159 @@
-"""The one way in for data."""
+"""The one way in for data: files, catalogue names and DataFrames."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qarmine.data.columns import read_column
-from qarmine.data.dataset import Dataset
+from qarmine.data import catalogue
+from qarmine.data.arrow import text_cells
+from qarmine.data.baskets import read_baskets
+from qarmine.data.build import build_dataset, kept_columns
+from qarmine.data.dataset import Dataset, Kind
 from qarmine.data.declared import read_declared
-from qarmine.data.table import CellError
+from qarmine.data.delimited import read_delimited
+from qarmine.data.options import ReadOptions
+from qarmine.data.table import MAX_BYTES, Heading, Table
+from qarmine.data.text import read_text
 from qarmine.errors import InputError
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-SHIPPED = (
-    _PACKAGE / "datasets" if (_PACKAGE / "datasets").is_dir() else _PACKAGE.parent / "datasets"
-)
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def read_dataset(
-    source: str | Path | Dataset, *, name: str | None = None, drop: Iterable[str] = ()
+    source: str | PathLike[str] | Dataset | pd.DataFrame,
+    *,
+    name: str | None = None,
+    drop: Iterable[str] = (),
+    types: Mapping[str, Kind] | None = None,
+    baskets: bool = False,
+    missing: Iterable[str] = (),
+    decimal: str | None = None,
+    date_order: str | None = None,
+    separator: str | None = None,
+    header_line: int | None = None,
+    sheet: str | None = None,
+    data_dir: str | PathLike[str] | None = None,
 ) -> Dataset:
-    """Read a KEEL or ARFF file, or a dataset that ships with qarmine."""
-    if isinstance(source, Dataset):
-        return source
-    path = Path(source)
-    if not path.is_file() and (SHIPPED / f"{source}.dat").is_file():
-        path = SHIPPED / f"{source}.dat"
-    table = read_declared(path)
-    columns = []
-    for heading, cells in zip(table.headings, table.columns, strict=True):
-        try:
-            columns.append(read_column(heading, cells))
-        except CellError as error:
-            place = f"{table.locate(error.row)}, column {heading.name!r}"
-            raise InputError(f"{path}: {place}: {error}") from None
-    notes = [f"column {c.attribute.name!r} {note}" for c in columns for note in c.notes]
-    attributes = tuple(column.attribute for column in columns)
-    values = np.array([column.values for column in columns])
-    dataset = Dataset(name or path.stem, attributes, values, (*table.notes, *notes))
-    dropped = {dataset.position(column) for column in drop}
-    return dataset.take_columns([c for c in range(len(columns)) if c not in dropped])
+    """Read a table. Wrong or ambiguous input raises `InputError`.
+
+    Parameters
+    ----------
+    source
+        A file (KEEL .dat, ARFF, a workbook, Parquet, or else delimited text), the name of a
+        dataset in the catalogue, a Dataset or a DataFrame. A file wins over a name.
+    name
+        What to call the dataset; by default the file's stem.
+    drop
+        Columns to leave out.
+    types
+        Kinds for columns, by name: "real", "integer", "nominal", "date" or "datetime".
+    baskets
+        Read each line as a list of items.
+    missing
+        More texts that stand for a missing cell, such as "-999".
+    decimal, date_order, separator
+        "." or ","; "dmy", "mdy" or "ymd"; one character. By default the file shows them.
+    header_line
+        The line that holds the names, from 1, or 0 if there is none.
+    sheet
+        The sheet of a workbook that has several.
+    data_dir
+        A folder in which to look for a dataset's name first; by default $QARMINE_DATA.
+
+    Examples
+    --------
+    >>> read_dataset("wine", drop=["cultivar"])
+    <Dataset wine: 178 rows × 13 columns>
+    """
+    options = ReadOptions(
+        drop=_texts(drop),
+        types=types or {},
+        baskets=baskets,
+        missing=_texts(missing),
+        decimal=decimal,
+        date_order=date_order,
+        separator="\t" if separator in ("tab", r"\t") else separator,
+        header_line=header_line,
+        sheet=sheet,
+    )
+    if isinstance(source, str | PathLike):
+        path = Path(source) if Path(source).is_file() else catalogue.locate(str(source), data_dir)
+        return replace(_read_file(path, options), name=name or path.stem)
+    if baskets:
+        raise InputError("baskets are read from a file with one list of items a line")
+    dataset = _adjust(source, options) if isinstance(source, Dataset) else _frame(source, options)
+    return replace(dataset, name=name) if name else dataset
+
+
+def _texts(given: Iterable[object]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def _read_file(path: Path, options: ReadOptions) -> Dataset:
+    source, suffix = str(path), path.suffix.lower()
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes; use a sample")
+    if options.sheet and suffix not in _WORKBOOKS:
+        raise InputError(f"{path}: only a workbook has sheets; leave out --sheet")
+    if suffix in _WORKBOOKS:
+        options = replace(options, separator=",")
+    load = partial(_load_text, path, options.sheet)
+    if options.baskets:
+        return _adjust(read_baskets(source, load(), options), replace(options, missing=()))
+    if suffix in (".dat", ".arff"):
+        table = read_declared(path)
+    elif suffix in (".parquet", ".pq"):
+        from qarmine.data.typed import read_parquet
+
+        table = read_parquet(path, options)
+    else:
+        table = read_delimited(source, load, options)
+    return build_dataset(source, table, options)
+
+
+def _load_text(path: Path, sheet: str | None) -> bytes:
+    if path.suffix.lower() in _WORKBOOKS:
+        from qarmine.data.workbook import sheet_as_csv
+
+        return sheet_as_csv(path, sheet)
+    return read_text(path).encode()
+
+
+def _frame(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
+    import pandas as pd
+
+    from qarmine.data.typed import read_frame
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"cannot read a {type(frame).__name__}; give a path or a DataFrame")
+    return build_dataset("DataFrame", read_frame(frame, options), options)
+
+
+def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
+    """Apply the options to a dataset that has been read already."""
+    if options.types or options.missing:
+        return build_dataset(dataset.name, _as_table(dataset), options)
+    if options.drop:
+        return dataset.take_columns(kept_columns(dataset.name, dataset.names, options))
+    return dataset
+
+
+def _as_table(dataset: Dataset) -> Table:
+    table = Table([], [], lambda row: f"row {row + 1}", list(dataset.notes), decimal=".")
+    for attribute, values in zip(dataset.attributes, dataset.values, strict=True):
+        bounds = None if attribute.labels else (attribute.low, attribute.high)
+        table.headings.append(Heading(attribute.name, attribute.kind, bounds, attribute.labels))
+        table.columns.append(
+            text_cells([None if np.isnan(v) else attribute.show(v) for v in values])
+        )
+    return table

@@ -1,12 +1,15 @@
 """A file's cells and what it declares about them: what every reader hands on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from qarmine.data.arrow import Cells
 from qarmine.data.dataset import Kind
 from qarmine.errors import InputError
 
+MAX_BYTES = 4_000_000_000
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 1_000_000_000
@@ -25,12 +28,17 @@ class Heading:
 
 @dataclass
 class Table:
-    """Columns as the file holds them. `locate` turns a row's position into, say, "line 12"."""
+    """Columns as the file holds them.
+
+    `locate` turns a row's position into a place such as "line 12". `decimal` is "." where the
+    format leaves no doubt that 1.234 is a fraction.
+    """
 
     headings: list[Heading]
     columns: list[Cells]
     locate: Callable[[int], str]
     notes: list[str] = field(default_factory=list)
+    decimal: str | None = None
 
 
 class CellError(Exception):
@@ -39,6 +47,34 @@ class CellError(Exception):
     def __init__(self, row: int, problem: str) -> None:
         super().__init__(problem)
         self.row = int(row)
+
+
+class AmbiguousCellError(CellError):
+    """A column can be read in two ways, and none of its cells tells which is meant."""
+
+
+def reject_first(is_wrong: np.ndarray, cells: Cells, problem: str) -> None:
+    """Raise a CellError that quotes the first wrong cell, if there is one."""
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        raise CellError(row, f"{str(cells[row].as_py())[:60]!r} {problem}")
+
+
+def name_columns(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Give every column a name of its own, on one line. Returns the names, and notes.
+
+    >>> name_columns(["", "x", "x"])[0]
+    ['column_1', 'x', 'x_3']
+    """
+    unique: dict[str, None] = {}
+    notes = []
+    for number, written in enumerate(names, start=1):
+        name = " ".join(written.split()) or f"column_{number}"
+        while name in unique:
+            name = f"{name}_{number}"
+            notes.append(f"column {number} repeats the name {written!r}; it is called {name!r}")
+        unique[name] = None
+    return list(unique), notes
 
 
 def check_size(source: object, n_rows: int, n_columns: int) -> None:

@@ -1,0 +1,22 @@
+"""qarmine inspect: how a file is read."""
+
+from typing import Any
+
+import click
+
+from qarmine.cli import note
+from qarmine.cli.data_options import data_options
+
+
+@click.command("inspect")
+@click.argument("data")
+@data_options
+def command(data: str, reading: dict[str, Any]) -> None:
+    """Show the columns of DATA: types, missing cells, and suspect columns."""
+    from qarmine.data.describe import describe
+    from qarmine.data.read import read_dataset
+
+    dataset = read_dataset(data, **reading)
+    for message in dataset.notes:
+        note(f"note: {message}")
+    click.echo(describe(dataset))

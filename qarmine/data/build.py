@@ -1,0 +1,76 @@
+"""From a file's table of cells to a Dataset."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from qarmine.data.columns import Column, read_column
+from qarmine.data.dataset import Dataset
+from qarmine.data.options import ReadOptions
+from qarmine.data.table import AmbiguousCellError, CellError, Heading, Table
+from qarmine.errors import InputError, unknown
+
+
+def kept_columns(source: str, names: list[str], options: ReadOptions) -> list[int]:
+    """Check the columns that the options name, and return the positions of those to keep."""
+    known, dropped = set(names), set(options.drop)
+    for name in (*options.drop, *options.types):
+        if name not in known:
+            raise InputError(f"{source}: {unknown('column', name, names)}")
+    if known == dropped:
+        raise InputError(f"{source}: no column is left to read")
+    return [position for position, name in enumerate(names) if name not in dropped]
+
+
+def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
+    """Read each column. The table is emptied on the way, so that the data is held only once.
+
+    An ambiguous column waits for the others, which may reveal how the file writes its numbers
+    and dates.
+    """
+    kept = kept_columns(source, [heading.name for heading in table.headings], options)
+    values = np.empty((len(kept), len(table.columns[0])))
+    columns: dict[int, Column] = {}
+    for is_last_try in (False, True):
+        usual_mark = table.decimal if is_last_try else None
+        for position, target in zip(kept, values, strict=True):
+            if position in columns:
+                continue
+            heading = _override(table.headings[position], options)
+            try:
+                column = read_column(heading, table.columns[position], options, usual_mark)
+            except CellError as error:
+                if isinstance(error, AmbiguousCellError) and not is_last_try:
+                    continue
+                place = f"{table.locate(error.row)}, column {heading.name!r}"
+                raise InputError(f"{source}: {place}: {error}") from None
+            target[:] = column.values
+            columns[position] = column._replace(values=target)
+            table.columns[position] = None
+        options = _learn(options, columns.values())
+    ordered = [columns[position] for position in kept]
+    notes = [f"column {c.attribute.name!r} {note}" for c in ordered for note in c.notes]
+    return Dataset(source, tuple(c.attribute for c in ordered), values, (*table.notes, *notes))
+
+
+def _override(heading: Heading, options: ReadOptions) -> Heading:
+    kind = options.types.get(heading.name, heading.kind)
+    if kind == heading.kind:
+        return heading
+    bounds = heading.bounds if kind in ("real", "integer") else None
+    return Heading(heading.name, kind, bounds, date_format=heading.date_format)
+
+
+def _learn(options: ReadOptions, columns: Collection[Column]) -> ReadOptions:
+    """Adopt the conventions on which all columns so far agree."""
+    return replace(
+        options,
+        decimal=options.decimal or _only(column.decimal for column in columns),
+        date_order=options.date_order or _only(column.date_order for column in columns),
+    )
+
+
+def _only(choices: Iterable[str | None]) -> str | None:
+    made = set(choices) - {None}
+    return made.pop() if len(made) == 1 else None

@@ -1,0 +1,125 @@
+"""Find columns that repeat another one, under other labels or in other units.
+
+No two columns are compared in full until a short summary of each has matched, so the work grows
+with the number of cells and not with the number of pairs.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from qarmine.data.dataset import Dataset
+
+_MOST_CHANCE = 1e-4  # that a table of unrelated columns has a pair as alike as this
+_SKETCH_SIZE = 32
+_NEIGHBOURS = 64
+_MOST_DISTANCE = 0.05  # between standardised columns; a correlation of 0.999
+
+
+def find_copies(dataset: Dataset, n_distinct: dict[int, int]) -> dict[int, int]:
+    """Map each copy to its original, among the columns whose distinct values are counted."""
+    numeric = [c for c in n_distinct if dataset.attributes[c].kind != "nominal"]
+    pairs = [(*pair, True) for pair in _relabelled(dataset, n_distinct)]
+    pairs += [(*pair, False) for pair in _rescaled(dataset, numeric)]
+    if not pairs:
+        return {}
+    rows = _distinct_rows(dataset, list(n_distinct))
+    most = math.log(_MOST_CHANCE / math.comb(len(n_distinct), 2))
+    originals: dict[int, int] = {}
+    for copy, original, is_relabelled in sorted(pairs):
+        if _log_chance(dataset.values[copy, rows], is_relabelled) < most:
+            originals.setdefault(copy, originals.get(original, original))
+    return originals
+
+
+def _relabelled(dataset: Dataset, n_distinct: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Pair columns, one of them nominal, that sort the rows into the same groups."""
+    nominal = {c for c in n_distinct if dataset.attributes[c].kind == "nominal"}
+    label_counts = {n_distinct[column] for column in nominal}
+    groups: dict[bytes, list[int]] = {}
+    for column in (c for c, count in n_distinct.items() if count in label_counts):
+        values = dataset.values[column]
+        _, first_row, group = np.unique(values, return_index=True, return_inverse=True)
+        grouping = np.where(np.isnan(values), -1, first_row[group])
+        groups.setdefault(hashlib.sha256(grouping.data).digest(), []).append(column)
+    for first, *others in groups.values():
+        yield from ((other, first) for other in others if first in nominal or other in nominal)
+
+
+def _rescaled(dataset: Dataset, columns: list[int]) -> Iterator[tuple[int, int]]:
+    """Pair each column with the earlier one most like it, if they differ only in units."""
+    if len(columns) < 2:
+        return
+    sketches = _sketch(dataset, columns)
+    order = np.argsort(np.abs(sketches[:, 0]), kind="stable")
+    for place, own in enumerate(order):
+        near = order[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
+        near = near[near < own]
+        likeness = np.abs(sketches[near] @ sketches[own])
+        if near.size and likeness.max() > 1 - _MOST_DISTANCE**2 / 2:
+            copy, original = columns[own], columns[near[likeness.argmax()]]
+            if _is_linear(dataset.values[original], dataset.values[copy]):
+                yield copy, original
+
+
+def _sketch(dataset: Dataset, columns: list[int]) -> np.ndarray:
+    """Shrink each column to a short unit vector, such that dot products estimate correlations."""
+    rng = np.random.default_rng(0)
+    bucket = rng.integers(_SKETCH_SIZE, size=dataset.n_rows)
+    weight = rng.uniform(-1, 1, dataset.n_rows)
+    sketches = np.empty((len(columns), _SKETCH_SIZE))
+    for sketch, column in zip(sketches, columns, strict=True):
+        centred = np.nan_to_num(_centre(dataset.values[column])[0])
+        sketch[:] = np.bincount(bucket, centred * weight, _SKETCH_SIZE)
+    return sketches / np.linalg.norm(sketches, axis=1, keepdims=True)
+
+
+def _centre(values: np.ndarray) -> tuple[np.ndarray, float]:
+    """Divide by the largest magnitude, which is returned too, and subtract the mean."""
+    scale = float(np.nanmax(np.abs(values)))
+    scaled = values / scale
+    return scaled - np.nanmean(scaled), scale
+
+
+def _is_linear(x: np.ndarray, y: np.ndarray) -> bool:
+    """Say whether y = a x + b in every row, but for the rounding of the digits written."""
+    is_present = ~np.isnan(x)
+    if (is_present == np.isnan(y)).any():
+        return False
+    x, y = x[is_present], y[is_present]
+    (u, x_scale), (v, y_scale) = _centre(x), _centre(y)
+    slope = (u @ v) / (u @ u)
+    rounding = abs(slope) * _last_digit(x) / x_scale + _last_digit(y) / y_scale
+    # Between coarse columns, such as two flags, a whole step is a difference and not rounding.
+    allowed = min(0.75 * rounding, 0.02 * np.ptp(v)) + 1e-6 * np.ptp(v)
+    return bool(np.abs(v - slope * u).max() <= allowed)
+
+
+def _last_digit(values: np.ndarray) -> float:
+    """The worth of the last decimal that the values use, or 0 if they use many."""
+    if np.abs(values).max() < 1e15:
+        for decimals in range(9):
+            if np.array_equal(values.round(decimals), values):
+                return 10.0**-decimals
+    return 0.0
+
+
+def _distinct_rows(dataset: Dataset, columns: list[int]) -> np.ndarray:
+    """One position for each distinct row: repeating a row adds no evidence."""
+    hashes = np.zeros(dataset.n_rows, np.uint64)
+    for column in columns:
+        hashes = (hashes ^ dataset.values[column].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    return np.unique(hashes, return_index=True)[1]
+
+
+def _log_chance(values: np.ndarray, is_relabelled: bool) -> float:
+    """The log of the chance that shuffling a column leaves it as it is, or only relabels it."""
+    _, counts = np.unique(values, return_counts=True)
+    sizes, n_groups = np.unique(counts, return_counts=True)
+    return sum(
+        n * math.lgamma(size + 1) + (math.lgamma(n + 1) if is_relabelled else 0)
+        for size, n in zip(sizes.tolist(), n_groups.tolist(), strict=True)
+    ) - math.lgamma(len(values) + 1)

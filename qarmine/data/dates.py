@@ -1,0 +1,106 @@
+"""Dates and times as people write them, read as seconds since 1970."""
+
+import re
+from datetime import UTC, datetime
+from functools import partial
+
+import numpy as np
+import pyarrow.compute as pc
+
+from qarmine.data.arrow import Cells, map_distinct, matches
+from qarmine.data.options import DATE_ORDERS
+from qarmine.data.table import AmbiguousCellError
+
+DAY = 86_400
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
+_ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = "|".join(
+    (
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+        r"\d\d?[-/.]\d\d?[-/.]\d{4}",
+        r"\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d",
+        rf"{_ORDINAL}[-/. ]+{_MONTH}[-/., ]+(?:\d\d)?\d\d",
+        rf"{_MONTH}[-/. ]+{_ORDINAL}[-/., ]+(?:\d\d)?\d\d",
+    )
+)
+DATE_LIKE = (
+    rf"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})"
+    r"(?:[T, ]+(?P<clock>\d\d?:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)? ?(?P<half>(?i:[ap]m))?"
+    r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_HAS_ZONE = r".*:\d\d\S* ?(?:[+-]\d\d(?::?\d\d)?)"
+
+
+def parse_dates(cells: Cells, order: str | None) -> tuple[np.ndarray, str | None]:
+    """Return the seconds, NaN where a cell is no date, and the order that the dates reveal.
+
+    Without an `order` of day, month and year, the one that makes sense of most cells is taken.
+    """
+    parts = pc.extract_regex(cells, f"^(?:{DATE_LIKE})$")
+    date, clock, fraction, half, zone = parts.flatten()
+    midnights, revealed = _parse_days(date, order)
+    seconds = map_distinct(clock, _clock_seconds)
+    seconds = np.where(matches(half, ".+"), seconds % (DAY / 2), seconds)
+    seconds += matches(half, "[pP].") * (DAY / 2) + matches(fraction, ".*[1-9].*") * 0.5
+    return midnights + seconds - map_distinct(zone, _zone_seconds), revealed
+
+
+def parse_formatted(cells: Cells, date_format: str) -> np.ndarray:
+    """Read dates in one declared format."""
+    return map_distinct(cells, partial(_seconds, date_format=date_format))
+
+
+def has_zones(cells: Cells) -> bool:
+    """Say whether some times are given with an offset from UTC."""
+    return bool(matches(cells, _HAS_ZONE).any())
+
+
+def _parse_days(dates: Cells, order: str | None) -> tuple[np.ndarray, str | None]:
+    readings = {
+        candidate: map_distinct(dates, partial(_midnight, order=candidate))
+        for candidate in ([order] if order else DATE_ORDERS)
+    }
+    n_unread = {candidate: np.isnan(days).sum() for candidate, days in readings.items()}
+    best, *rivals = (c for c in readings if n_unread[c] == min(n_unread.values()))
+    if matches(dates, r"\d\d?\.\d\d?\.\d{4}").any():  # with dots, the day comes first everywhere
+        return readings[best], None
+    for rival in rivals:
+        differs = np.abs(readings[best] - readings[rival]) > 0
+        if differs.any():
+            row = int(differs.argmax())
+            one, other = (np.datetime64(int(readings[c][row] // DAY), "D") for c in (best, rival))
+            raise AmbiguousCellError(
+                row,
+                f"{dates[row].as_py()!r} may be {one} or {other}; "
+                f"give --date-order {best} or --date-order {rival}",
+            )
+    return readings[best], None if rivals else best
+
+
+def _midnight(text: str, order: str) -> float:
+    """Read a date in this order, unless a leading year or a month's name settles the matter."""
+    fields = re.findall(rf"\d+|{_MONTH}", text)
+    if len(fields[0]) == 4 and fields[0].isdigit():
+        order = "ymd"
+    elif not (fields[0] + fields[1]).isdigit():
+        order = "dmy" if fields[0].isdigit() else "mdy"
+    day, month, year = (fields[order.index(letter)] for letter in "dmy")
+    date_format = f"%d {'%m' if month.isdigit() else '%b'} {'%Y' if len(year) == 4 else '%y'}"
+    return _seconds(f"{day} {month[:3]} {year}", date_format)
+
+
+def _seconds(text: str, date_format: str) -> float:
+    moment = datetime.strptime(text, date_format)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _clock_seconds(text: str) -> float:
+    hours, minutes, seconds = [*map(int, re.findall(r"\d+", text)), 0, 0, 0][:3]
+    if hours > 24 or minutes > 59 or seconds > 60:
+        raise ValueError(text)
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def _zone_seconds(text: str) -> float:
+    offset = _clock_seconds(":".join(re.findall(r"\d\d", text)))
+    return -offset if text.startswith("-") else offset

@@ -1,0 +1,104 @@
+"""Numbers as people write them: 1.5, 1,5, 1.234,5, $1,234.50, 12%, (3)."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qarmine.data.arrow import Cells, floats
+from qarmine.data.options import DECIMAL_MARKS
+from qarmine.data.table import AmbiguousCellError
+
+LARGEST_EXACT = 2**53
+_CURRENCIES = "$€£¥₹"
+_GAP = "[ \u00a0\u202f]"
+_GROUPING = " \u00a0\u202f'’"
+_INFINITY = "(?i:[+-]?(?:inf|infinity|∞))"
+NUMBER_LIKE = (
+    rf"[-+−({_CURRENCIES} ]*(?:\d[\d.,{_GROUPING}]*|[.,]\d+)(?:[eE][+-]?\d+)?"
+    rf"{_GAP}?[-%){_CURRENCIES}]*|{_INFINITY}"
+)
+_NO_GROUPING = r"(?:^[+-]?0?|\d{4})[.,]|[.,](?:\d{0,2}(?:\D|$)|\d{4})"  # so the mark is decimal
+
+
+def parse_numbers(
+    cells: Cells, decimal: str | None, usual_mark: str | None
+) -> tuple[np.ndarray, str | None]:
+    """Return the values, NaN where a cell is no number, and the decimal mark that they reveal.
+
+    Without a `decimal`, the mark that makes sense of more cells is taken. Where both make sense
+    of all, the format's `usual_mark` settles a column without commas; any other is ambiguous.
+    """
+    for mark in decimal or DECIMAL_MARKS:
+        with suppress(pa.ArrowInvalid):
+            values = _read_plain(cells, mark)
+            if decimal or not _has(cells, f"[{mark}]"):
+                return values, None
+            if _has(cells, _NO_GROUPING):
+                return values, mark
+    bare = _strip_units(cells)
+    if decimal:
+        return _read(bare, decimal), None
+    with_point, with_comma = _read(bare, "."), _read(bare, ",")
+    if lead := int(np.isnan(with_comma).sum() - np.isnan(with_point).sum()):
+        return (with_point, ".") if lead > 0 else (with_comma, ",")
+    differs = (with_point < with_comma) | (with_point > with_comma)
+    if not differs.any() or (usual_mark and not _has(bare, ",")):
+        return with_point, None
+    row = int(differs.argmax())
+    raise AmbiguousCellError(
+        row,
+        f"{cells[row].as_py()!r} may be {with_point[row]:g} or {with_comma[row]:g}; "
+        "give --decimal . or --decimal ,",
+    )
+
+
+def first_rounded(cells: Cells, values: np.ndarray) -> int | None:
+    """Find a whole number with more digits than a float holds."""
+    for row in np.flatnonzero(np.abs(values) >= LARGEST_EXACT).tolist():
+        text = str(cells[row].as_py())
+        if re.fullmatch(r"[+-]?\d+", text) and int(text) != int(values[row]):
+            return row
+    return None
+
+
+def _has(cells: Cells, pattern: str) -> bool:
+    return any(pc.any(pc.match_substring_regex(part, pattern)).as_py() for part in cells.chunks)
+
+
+def _strip_units(cells: Cells) -> Cells:
+    """Remove one currency, write every minus as a leading hyphen, and per cent as a power."""
+    if not _has(cells, rf"[−(%{_CURRENCIES}]|\d-$"):
+        return cells
+    currency = next((symbol for symbol in _CURRENCIES if _has(cells, f"[{symbol}]")), "$")
+    for pattern, replacement in (
+        (f"{_GAP}*[{currency}]{_GAP}*", ""),
+        ("−", "-"),
+        (r"^\((.*)\)$", r"-\1"),
+        (r"^(.*\d)-$", r"-\1"),
+        (f"{_GAP}?%$", "e-2"),
+    ):
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
+
+
+def _read_plain(cells: Cells, decimal: str) -> np.ndarray:
+    """Read bare numbers quickly, or raise `pyarrow.ArrowInvalid`."""
+    if decimal == ",":
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "not a number"), ",", ".")
+    return floats(cells)
+
+
+def _read(cells: Cells, decimal: str) -> np.ndarray:
+    """Read numbers with this decimal mark, whose digits may be grouped by the other one."""
+    other = "," if decimal == "." else "."
+    group = f"[{other}{_GROUPING}]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+{group}\d{{3}})"
+    number = rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?|{_INFINITY}"
+    is_number = pc.match_substring_regex(cells, f"^(?:{number})$")
+    cells = pc.if_else(is_number, cells, pa.nulls(len(cells), cells.type))
+    for old, new in (*((mark, "") for mark in other + _GROUPING), (decimal, "."), ("∞", "inf")):
+        cells = pc.replace_substring(cells, old, new)
+    return floats(cells)

@@ -1,0 +1,62 @@
+"""Columns that would lead to rules that are true but tell nothing."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from qarmine.data.copies import find_copies
+from qarmine.data.dataset import PRESENT, Attribute, Dataset
+
+_FEWEST_ROWS = 10  # below this, a column may count up or lack repeats by chance
+_NEARLY_ALL = 0.95
+_IDENTIFIER_WORDS = {"id", "key", "index", "idx", "code", "uid", "row", "serial", "#"}
+_TIME_WORDS = {"year", "yr", "month", "week", "day", "hour", "time", "age", "año", "jahr"}
+
+
+class Suspect(NamedTuple):
+    """A column's position, and what is wrong with it in words that can follow its name."""
+
+    column: int
+    reason: str
+
+
+def find_suspects(dataset: Dataset) -> list[Suspect]:
+    """Find the empty, constant, identifier and copied columns. Of two copies, name the later."""
+    reasons: dict[int, str] = {}
+    n_distinct: dict[int, int] = {}
+    for column, attribute in enumerate(dataset.attributes):
+        values = np.asarray(dataset.values[column], float)
+        present = values[~np.isnan(values)]
+        if attribute.labels == (PRESENT,):  # items that always go together are a finding
+            if len(present) == len(values):
+                reasons[column] = "is in every basket"
+            continue
+        count = len(np.unique(present))
+        if count == 0:
+            reasons[column] = "is empty"
+        elif count == 1 and len(present) >= _NEARLY_ALL * len(values):
+            reasons[column] = "is constant"
+        elif _is_identifier(attribute, present, count):
+            reasons[column] = "is an identifier"
+        elif count > 1:
+            n_distinct[column] = count
+    for copy, original in find_copies(dataset, n_distinct).items():
+        reasons[copy] = f"is a copy of {dataset.attributes[original].name}"
+    return [Suspect(column, reasons[column]) for column in sorted(reasons)]
+
+
+def _is_identifier(attribute: Attribute, values: np.ndarray, n_distinct: int) -> bool:
+    """Labels that hardly repeat, or whole numbers that count the rows or are named as a key."""
+    if len(values) < _FEWEST_ROWS or n_distinct < _NEARLY_ALL * len(values):
+        return False
+    if attribute.kind == "nominal":
+        return True
+    if attribute.kind not in ("integer", "real") or (np.floor(values) < values).any():
+        return False
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", attribute.name).lower()
+    words = re.findall(r"[^\W\d_]+|#", spaced) or [""]
+    is_dense = np.ptp(values) < 2 * len(values)
+    if words[-1] == "id" or words[0] == "id" or (words[-1] in _IDENTIFIER_WORDS and is_dense):
+        return True
+    return bool((np.abs(np.diff(values)) == 1).all()) and _TIME_WORDS.isdisjoint(words)
