@@ -1,0 +1,101 @@
+"""The one discretisation: a table becomes items, each a bin of a numeric column or one label.
+
+A bin is written from its smallest value to its largest, so its closed interval selects exactly the
+rows that were put in it. A missing value is in no item.
+"""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from qarmine.core.compile import kernel
+from qarmine.data.dataset import Attribute, Dataset
+from qarmine.rules.ruleset import Conditions
+from qarmine.rules.scan import condition_bitmaps
+
+Binning = Literal["width", "frequency"]
+
+_EVERYDAY_RANGE = (0.01, 10_000)
+
+
+class Items(NamedTuple):
+    """Items in order of column, then value. Those of one column share no row."""
+
+    conditions: Conditions  # each is positive and has one interval
+    counts: np.ndarray  # int64, (items,): the rows of each
+    bitmaps: np.ndarray  # uint64, (items, words)
+
+
+def discretise(
+    dataset: Dataset,
+    partitions: int,
+    binning: Binning = "width",
+    min_count: int = 1,
+    max_count: float = math.inf,
+) -> Items:
+    """Cut each numeric column into bins, and keep the items with so many rows, both inclusive."""
+    found = []
+    for attribute, column in zip(dataset.attributes, dataset.values, strict=True):
+        cells = np.ascontiguousarray(column, float)
+        found.append(_fill_bins(cells, _cuts(attribute, cells, partitions, binning)))
+    columns = np.repeat(np.arange(len(found)), [len(bins) for bins in found])
+    counts, low, high = np.concatenate(found).T
+    kept = (counts >= min_count) & (counts <= max_count)
+    conditions = Conditions.of(columns[kept], low[kept], high[kept])
+    bitmaps = condition_bitmaps(conditions, dataset.values)
+    return Items(conditions, counts[kept].astype(np.int64), bitmaps)
+
+
+def _cuts(attribute: Attribute, cells: np.ndarray, partitions: int, binning: Binning) -> np.ndarray:
+    """Give the upper ends of all bins but the last. A value on a cut is in the lower bin."""
+    if attribute.kind == "nominal":
+        return np.arange(len(attribute.labels) - 1.0)
+    if binning == "frequency":
+        return _equal_frequency_cuts(cells, partitions)
+    return _equal_width_cuts(attribute.low, attribute.high, partitions)
+
+
+def _equal_width_cuts(low: float, high: float, partitions: int) -> np.ndarray:
+    """Cut the domain evenly.
+
+    Rounding can put a cut just under a value that lies on it. In everyday units we round as KEEL
+    does, on which the published counts rest. In others each cut is raised by a rounding error, so
+    that rescaling a table does not push such values into the upper bin.
+    """
+    half_width = (high / 2 - low / 2) / partitions  # halves, because a range can overflow
+    cuts = 2 * (low / 2 + half_width * np.arange(1, partitions))
+    if _EVERYDAY_RANGE[0] <= high - low <= _EVERYDAY_RANGE[1]:
+        return cuts
+    return cuts + min(8 * math.ulp(max(abs(low), abs(high))), half_width / 1000)
+
+
+def _equal_frequency_cuts(cells: np.ndarray, partitions: int) -> np.ndarray:
+    """Cut between the two different values that lie nearest to each quantile."""
+    values, sizes = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    ranks = np.cumsum(sizes[:-1])
+    quantiles = sizes.sum() * np.arange(1, partitions) / partitions
+    return (
+        values[np.searchsorted((ranks[:-1] + ranks[1:]) / 2, quantiles)] if len(ranks) else values
+    )
+
+
+@kernel
+def _fill_bins(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Give each bin's number of rows, smallest value and largest value: shape (bins, 3)."""
+    bins = np.empty((len(cuts) + 1, 3))
+    for b in range(len(bins)):
+        bins[b, 0], bins[b, 1], bins[b, 2] = 0, np.inf, -np.inf
+    for value in cells:
+        if value == value:
+            at, span = np.uint64(0), np.uint64(len(bins))
+            while span > 1:  # a binary search without branches
+                half = span >> np.uint64(1)
+                at += half * np.uint64(cuts[at + half - np.uint64(1)] < value)
+                span -= half
+            bins[at, 0] += 1
+            if value < bins[at, 1]:
+                bins[at, 1] = value
+            if value > bins[at, 2]:
+                bins[at, 2] = value
+    return bins
