@@ -1,0 +1,64 @@
+"""How the measures of single rules are distributed, as boxplots."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from qarmine.stats.figures.boxplots import Box, box_of, draw_boxplots
+from qarmine.stats.figures.figure import Figure
+from qarmine.stats.filenames import slug
+from qarmine.stats.measures import CATALOGUE
+from qarmine.stats.study import Study
+from qarmine.stats.wording import capitalised
+
+_SEARCHED = ("certainty_factor", "netconf", "diversity")
+_HELD_OUT = ("test_certainty_factor", "test_netconf")
+_NOTE = (
+    "The rules of all seeds together. A box spans the quartiles, with the median in black; "
+    "whiskers reach the last rule within 1.5 box lengths, and dots are the rules beyond."
+)
+
+Place = tuple[str, str]  # a dataset and an algorithm
+
+
+def boxplots(study: Study) -> Iterator[Figure]:
+    """All algorithms on each dataset, then each algorithm across the datasets."""
+    boxes = {(d, a): _boxes(study, d, a) for d in study.independent for a in study.labels}
+
+    def figures(name: str, subject: str, rows: dict[str, Place]) -> Iterator[Figure]:
+        for prefix, keys in (("boxplot", _SEARCHED), ("boxplot_held_out", _HELD_OUT)):
+            panels = {
+                capitalised(CATALOGUE[key].title): [boxes[place][key] for place in rows.values()]
+                for key in keys
+            }
+            if any(isinstance(box, Box) for panel in panels.values() for box in panel):
+                title = f"{subject}, on held-out rows" if keys == _HELD_OUT else subject
+                draw = partial(draw_boxplots, list(rows), panels)
+                yield Figure(f"{prefix}_{name}", title, _NOTE, draw)
+
+    for dataset in study.independent:
+        rows = {label: (dataset, label) for label in study.labels}
+        yield from figures(f"dataset_{slug(dataset)}", f"Rules found in {dataset}", rows)
+    for label in study.labels:
+        rows = {dataset: (dataset, label) for dataset in study.independent}
+        yield from figures(f"algorithm_{slug(label)}", f"Rules found by {label}", rows)
+
+
+def _boxes(study: Study, dataset: str, algorithm: str) -> dict[str, Box | str]:
+    """Each measure's box, or the reason that there is none."""
+    finished = study.finished(dataset, algorithm)
+    runs = [run for run in finished if run.has_rules and run.has_file]
+    boxes: dict[str, Box | str] = {}
+    if runs:
+        keys: Sequence[str] = _SEARCHED + (_HELD_OUT if dataset in study.with_test_rows else ())
+        tables = [run.folder.read_rules(run.id, keys) for run in runs]
+        for key in keys:
+            values = np.concatenate([table[key].to_numpy() for table in tables], dtype=float)
+            boxes[key] = box_of(values) or "undefined"
+        reason = "no held-out rows"
+    elif study.found_no_rules(dataset, algorithm):
+        reason = "no rules"
+    else:
+        reason = "rules not stored" if finished else "no result"
+    return dict.fromkeys(_SEARCHED + _HELD_OUT, reason) | boxes

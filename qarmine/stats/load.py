@@ -1,0 +1,122 @@
+"""Finding results folders, and reading them into a study."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isnan
+from pathlib import Path
+
+from qarmine.errors import InputError
+from qarmine.stats.measures import CATALOGUE
+from qarmine.stats.study import Run, Study
+from qarmine.store.folder import ResultsFolder
+from qarmine.store.records import SUMMARY, AlgorithmRecord, DatasetRecord
+
+_REQUIRED = ("dataset", "algorithm", "seed", "status", "seconds", *SUMMARY)
+_REMEDY = "`qarmine run` writes this file again"
+
+
+def find_experiments(path: Path) -> list[ResultsFolder]:
+    """The results folder at `path`, or else all those under it."""
+    if _holds_results(folder := ResultsFolder(path)):
+        return [folder]
+    below = (ResultsFolder(file.parent) for file in path.rglob(folder.runs_table_file.name))
+    if found := sorted(filter(_holds_results, below), key=lambda folder: folder.path):
+        return found
+    raise InputError(
+        f"{path}: no folder here has both experiment.yaml and runs.csv; "
+        "give the folder that `qarmine run` wrote, or a CSV table"
+    )
+
+
+def _holds_results(folder: ResultsFolder) -> bool:
+    return folder.manifest_file.is_file() and folder.runs_table_file.is_file()
+
+
+def read_study(folder: ResultsFolder) -> Study:
+    manifest = folder.read_manifest()
+    recorded = _read_runs(folder)
+    cells = {
+        (dataset.name, algorithm.label): [
+            recorded.get((dataset.name, algorithm.label, seed))
+            or Run(folder, dataset.name, algorithm.label, seed)
+            for seed in manifest.seeds
+        ]
+        for dataset in manifest.datasets
+        for algorithm in manifest.algorithms
+    }
+    versions = [f"{name} {version}" for name, version in manifest.versions.items()]
+    return Study(
+        manifest.name, manifest.datasets, manifest.algorithms, cells, manifest.stats, versions
+    )
+
+
+def _read_runs(folder: ResultsFolder) -> dict[tuple[str, str, int], Run]:
+    file = folder.runs_table_file
+    with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        rows = csv.DictReader(stream)
+        if lacking := [name for name in _REQUIRED if name not in (rows.fieldnames or ())]:
+            raise InputError(f"{file}: there is no column {lacking[0]!r}; {_REMEDY}")
+        try:
+            runs = [_parse_run(folder, row) for row in rows]
+        except (ValueError, csv.Error) as error:
+            raise InputError(f"{file}: line {rows.line_num}: {error}; {_REMEDY}") from None
+    return {(run.dataset, run.algorithm, run.seed): run for run in runs}
+
+
+def _parse_run(folder: ResultsFolder, row: dict[str, str]) -> Run:
+    if None in row or None in row.values():
+        raise ValueError("the cells do not match the header")
+    numbers = {key: float(row[key]) for key in (*CATALOGUE, "diversity_sample") if row.get(key)}
+    return Run(
+        folder,
+        row["dataset"],
+        row["algorithm"],
+        int(row["seed"]),
+        row["status"],
+        row.get("message", ""),
+        row.get("digest", ""),
+        row.get("run", ""),
+        {
+            key: value
+            for key, value in numbers.items()
+            if row["status"] == "ok" and not isnan(value)
+        },
+    )
+
+
+def join(studies: Sequence[Study]) -> Study:
+    """Put studies side by side. A run that several of them hold counts once."""
+    datasets: dict[str, DatasetRecord] = {}
+    algorithms: dict[str, AlgorithmRecord] = {}
+    cells: dict[tuple[str, str], dict[int, Run]] = {}
+    for study in studies:
+        for dataset in study.datasets:
+            if datasets.setdefault(dataset.name, dataset) != dataset:
+                raise InputError(
+                    f"{study.name}: dataset {dataset.name!r} is not the same data as in an earlier "
+                    "folder; name the two differently, or report on each folder alone"
+                )
+        labels = {a.label: _admit(a, study.name, algorithms) for a in study.algorithms}
+        for run in study.runs():
+            label = labels[run.algorithm]
+            by_seed = cells.setdefault((run.dataset, label), {})
+            if run.seed not in by_seed or (run.ok and not by_seed[run.seed].ok):
+                by_seed[run.seed] = replace(run, algorithm=label)
+    return Study(
+        " + ".join(study.name for study in studies),
+        list(datasets.values()),
+        list(algorithms.values()),
+        {cell: list(by_seed.values()) for cell, by_seed in cells.items()},
+        studies[0].options,
+        list(dict.fromkeys(version for study in studies for version in study.versions)),
+    )
+
+
+def _admit(algorithm: AlgorithmRecord, study: str, known: dict[str, AlgorithmRecord]) -> str:
+    """Add an algorithm to `known`, under a longer label if its own means something else there."""
+    while True:
+        rival = known.setdefault(algorithm.label, algorithm)
+        if rival.model_dump(exclude={"swept"}) == algorithm.model_dump(exclude={"swept"}):
+            return algorithm.label
+        algorithm = algorithm.model_copy(update={"label": f"{algorithm.label} ({study})"})

@@ -1,0 +1,72 @@
+"""Run time against the size of a dataset, from the shares of it that were mined."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from qarmine.stats.figures.figure import Figure
+from qarmine.stats.figures.lines import draw_run_times
+from qarmine.stats.filenames import slug
+from qarmine.stats.measures import CATALOGUE
+from qarmine.stats.study import Study
+from qarmine.stats.tables.means import across_algorithms
+from qarmine.stats.tables.table import Column, Table
+from qarmine.stats.wording import counted
+from qarmine.store.records import DatasetRecord
+
+
+@dataclass(frozen=True)
+class Series:
+    """The names of a dataset's shares by their size, which grows in "rows" or "attributes"."""
+
+    name: str
+    title: str
+    dimension: str
+    shares: dict[int, str]
+
+
+def find_series(study: Study) -> Iterator[Series]:
+    for dimension, fixed in (("rows", "attribute"), ("attributes", "row")):
+        families: dict[tuple[str, int], list[DatasetRecord]] = defaultdict(list)
+        for dataset in study.datasets:
+            whole = dataset.share_of or dataset.name
+            families[whole, getattr(dataset, f"{fixed}s")].append(dataset)
+        for (whole, fixed_size), family in families.items():
+            shares = {getattr(dataset, dimension): dataset.name for dataset in family}
+            if len(shares) > 1:
+                yield Series(
+                    f"seconds_by_{dimension}_{slug(whole)}_{fixed_size}_{fixed}s",
+                    f"Seconds against {dimension} on {whole}, with {counted(fixed_size, fixed)}",
+                    dimension,
+                    dict(sorted(shares.items())),
+                )
+
+
+def run_time_table(study: Study, series: Series) -> Table:
+    return Table(
+        series.name,
+        series.title,
+        [
+            Column(series.dimension, series.dimension.capitalize(), decimals=0),
+            *(Column(label, label) for label in study.labels),
+        ],
+        [
+            [size, *across_algorithms(study, name, CATALOGUE["seconds"])]
+            for size, name in series.shares.items()
+        ],
+        "Mean ± standard deviation over the seeds that finished. Bold marks the fastest.",
+    )
+
+
+def run_time_figure(study: Study, series: Series) -> Figure:
+    seconds = {
+        label: [study.mean(name, label, "seconds") for name in series.shares.values()]
+        for label in study.labels
+    }
+    return Figure(
+        series.name,
+        series.title,
+        "Means over the seeds that finished. A line breaks where none did.",
+        partial(draw_run_times, series.dimension, list(series.shares), seconds),
+    )

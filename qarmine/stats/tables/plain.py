@@ -1,0 +1,77 @@
+"""Tables as CSV, as Markdown and for the terminal."""
+
+import csv
+import io
+import re
+import textwrap
+from math import isnan
+
+from qarmine.stats.tables.table import Cell, Column, Table, Value, is_bold, shown
+
+LINE = 100  # the longest that prose runs in a terminal
+_GAP = "  "
+
+
+def to_csv(table: Table) -> str:
+    """Write the values unrounded and unmarked. An undefined one is an empty cell."""
+    table = table.tidy or table
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_csv_cell(column.key) for column in table.columns)
+    writer.writerows(map(_csv_cell, row) for row in table.rows)
+    return text.getvalue()
+
+
+def _csv_cell(value: Value) -> str:
+    if isinstance(value, str):
+        could_be_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if could_be_formula else value
+    number = value.value if isinstance(value, Cell) else value
+    return "" if isnan(number) else str(number)
+
+
+def to_markdown(table: Table) -> str:
+    lines = [
+        [_markdown(column.heading) for column in table.columns],
+        ["--:" if column.numeric else ":--" for column in table.columns],
+        *(list(map(_markdown_cell, row, table.columns)) for row in table.rows),
+    ]
+    grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    parts = f"**{_markdown(table.title)}**", grid, _markdown(table.note)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _markdown_cell(value: Value, column: Column) -> str:
+    text = _markdown(shown(value, column))
+    return f"**{text}**" if is_bold(value) else text
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text.replace("\n", " "))
+
+
+def to_terminal(table: Table, width: int) -> str:
+    """Align the columns, in as many blocks as the width calls for. A star stands for bold."""
+    columns = [_aligned(table, position) for position in range(len(table.columns))]
+    keys = columns[: table.n_keys]
+    blocks: list[list[list[str]]] = []
+    for column in columns[table.n_keys :]:
+        if not blocks or len(_GAP.join(lines[0] for lines in [*blocks[-1], column])) > width:
+            blocks.append(list(keys))
+        blocks[-1].append(column)
+    grids = (
+        "\n".join(_GAP.join(line).rstrip() for line in zip(*block, strict=True)) for block in blocks
+    )
+    note = textwrap.fill(table.note.replace("Bold", "A star"), min(width, LINE))
+    return "\n".join(filter(None, [table.title, "\n\n".join(grids), note]))
+
+
+def _aligned(table: Table, position: int) -> list[str]:
+    """A column's heading, rule and cells, all of one width."""
+    column, values = table.columns[position], [row[position] for row in table.rows]
+    unstarred = " " if any(map(is_bold, values)) else ""
+    heading = column.heading + unstarred
+    cells = [shown(value, column) + ("*" if is_bold(value) else unstarred) for value in values]
+    width = max(map(len, [heading, *cells]))
+    align = str.rjust if column.numeric else str.ljust
+    return [align(text, width) for text in (heading, "-" * width, *cells)]

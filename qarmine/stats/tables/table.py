@@ -1,0 +1,93 @@
+"""A table, apart from any format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isnan, nan
+
+import numpy as np
+
+from qarmine.stats.measures import Direction
+from qarmine.stats.nonparametric import rounded
+from qarmine.stats.wording import number
+
+PARTIAL = "†"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`key` heads the column in CSV, and `heading` elsewhere. `prose` wraps over several lines."""
+
+    key: str
+    heading: str
+    numeric: bool = True
+    decimals: int | None = None
+    prose: bool = False
+
+
+def text_column(key: str, heading: str = "", *, prose: bool = False) -> Column:
+    return Column(key, heading or key.capitalize(), numeric=False, prose=prose)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A number with its marks, which CSV leaves out. A `partial` mean skips some datasets."""
+
+    value: float
+    spread: float = nan
+    partial: bool = False
+    bold: bool = False
+
+
+Value = str | float | Cell
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is the path of its files, without a suffix.
+
+    The first `n_keys` columns identify a row. Where a table is laid out wide for reading,
+    `tidy` is its form for CSV, with a row for each value.
+    """
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Value]]
+    note: str = ""
+    n_keys: int = 1
+    tidy: Table | None = None
+
+    def starts_group(self, row: int) -> bool:
+        """Whether a row's first key differs from the last row's, where there are further keys."""
+        return self.n_keys > 1 and row > 0 and self.rows[row][0] != self.rows[row - 1][0]
+
+
+def shown(value: Value, column: Column) -> str:
+    """The text that a reader sees, on one line."""
+    if isinstance(value, str):
+        return " ".join(value.split())
+    if not isinstance(value, Cell):
+        return number(value, column.decimals)
+    text = number(value.value, column.decimals)
+    if not isnan(value.spread):
+        text += f" ± {number(value.spread, column.decimals)}"
+    return text + PARTIAL if value.partial else text
+
+
+def is_bold(value: Value) -> bool:
+    return isinstance(value, Cell) and value.bold
+
+
+def mark_best(cells: Sequence[Cell], better: Direction | None) -> list[Cell]:
+    """Embolden the best value, unless all share it or it is a mean that skips datasets."""
+    values = rounded(np.array([cell.value for cell in cells], dtype=float))
+    defined = values[~np.isnan(values)]
+    if better is None or len(set(defined)) < 2:
+        return list(cells)
+    best = defined.max() if better == "higher" else defined.min()
+    return [
+        replace(cell, bold=True) if value == best and not cell.partial else cell
+        for cell, value in zip(cells, values, strict=True)
+    ]

@@ -1,0 +1,127 @@
+"""Results folders made up for the tests, and ways to run `qarmine stats` on them."""
+
+import csv
+import zlib
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from qarmine.cli import main
+from qarmine.stats import output
+from qarmine.stats.figures.figure import Image
+from qarmine.store.folder import ResultsFolder
+from qarmine.store.records import DETAILS, HELD_OUT, MEASURES, SUMMARY, Manifest
+
+COLUMNS = (
+    *("dataset", "algorithm", "seed", "status", "seconds", "evaluations", "digest"),
+    *(*SUMMARY, *DETAILS, *HELD_OUT, "run", "message"),
+)
+
+
+def made_up_rules(rng, n_rules, quality, held_out):
+    """Rules whose measures scatter around `quality`."""
+    rules = {
+        "text": [f"x{i} in [{i}, {i + 1}] → y <= 50% & <b>" for i in range(n_rules)],
+        "xy": rng.integers(1, 50, n_rules),
+    }
+    for name in (*MEASURES, "diversity"):
+        rules[name] = rng.beta(8 * quality, 8 * (1 - quality), n_rules)
+    rules["lift"] = 1 + 10 * rules["lift"]
+    for name in MEASURES if held_out else ():
+        rules[f"test_{name}"] = rules[name] * (1 - quality)
+    return rules
+
+
+def write_results(path, datasets, algorithms, seeds=(1, 2), *, edit=None, **options):
+    """Write a folder in which each algorithm does better, and takes longer, than the next.
+
+    Datasets and algorithms are names or the fields of their records. `edit(row)` gives what to
+    change in a run's row: its "rules" and "history" shape the run, and "skip" leaves it out.
+    """
+    held_out = options.pop("held_out", False)
+    sizes = {"checksum": "c", "rows": 100, "real": 4, "integer": 0, "nominal": 1, "missing": 0}
+    recipe = {"name": "miner", "revision": "1", "parameters": {"population_size": 100}}
+    manifest = Manifest(
+        name=path.name,
+        versions={"qarmine": "0.1.0"},
+        datasets=[sizes | (d if isinstance(d, dict) else {"name": d}) for d in datasets],
+        algorithms=[recipe | (a if isinstance(a, dict) else {"label": a}) for a in algorithms],
+        seeds=list(seeds),
+        stats=options,
+    )
+    folder = ResultsFolder(path)
+    folder.run_file("any").parent.mkdir(parents=True, exist_ok=True)
+    folder.manifest_file.write_text(yaml.safe_dump(manifest.model_dump()), "utf-8")
+    with folder.runs_table_file.open("w", encoding="utf-8", newline="") as stream:
+        table = csv.DictWriter(stream, COLUMNS, extrasaction="ignore")
+        table.writeheader()
+        for dataset in manifest.datasets:
+            for place, algorithm in enumerate(manifest.algorithms):
+                quality = 0.85 - 0.7 * place / len(algorithms)
+                for seed in seeds:
+                    row = {"dataset": dataset.name, "algorithm": algorithm.label, "seed": seed}
+                    row |= {"status": "ok", "rules": 40, "seconds": quality * dataset.rows / 100}
+                    changes = (edit and edit(row)) or {}
+                    if not changes.get("skip"):
+                        table.writerow(
+                            write_run(folder, row | changes, quality, held_out) | changes
+                        )
+    return path
+
+
+def write_run(folder, row, quality, held_out):
+    if row["status"] != "ok":
+        return {key: row[key] for key in ("dataset", "algorithm", "seed")}
+    number = zlib.crc32(f"{row['dataset']}/{row['algorithm']}/{row['seed']}".encode())
+    rules = made_up_rules(np.random.default_rng(number), row["rules"], quality, held_out)
+    history = {"qarmine.history": row["history"].model_dump_json()} if "history" in row else None
+    pq.write_table(pa.table(rules, metadata=history), folder.run_file(number))
+    row |= {"run": number, "coverage": 100 * quality * bool(row["rules"])}
+    if held_out:
+        row["test_coverage"] = row["coverage"]
+    if row["rules"]:
+        row |= {name: values.mean() for name, values in rules.items() if name != "text"}
+        row |= {"length": 3 - quality, "tiny_share": 0.0, "infinite_conviction_share": 0.0}
+        row["finite_conviction"] = row["conviction"]
+    return row
+
+
+@pytest.fixture
+def results(tmp_path):
+    def write(datasets, algorithms, *args, name="study", **options):
+        if isinstance(datasets, int):
+            datasets = [f"d{number}" for number in range(datasets)]
+        return write_results(tmp_path / name, datasets, algorithms, *args, **options)
+
+    return write
+
+
+@pytest.fixture
+def stats(monkeypatch):
+    """Run the command. Its figures are blank, as drawing takes most of the time."""
+
+    def blanks(figures):
+        return {figure.name: Image(b"png", b"pdf", 100) for figure in figures}
+
+    monkeypatch.setattr(output, "render_all", blanks)
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, ["stats", *map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return SimpleNamespace(said=" ".join(result.stdout.split()), error=result.stderr)
+
+    return run
+
+
+@pytest.fixture
+def rows():
+    def read(file, **where):
+        with file.open(encoding="utf-8", newline="") as stream:
+            return [row for row in csv.DictReader(stream) if where.items() <= row.items()]
+
+    return read
