@@ -53,6 +53,8 @@ def distinct(cells: Cells) -> list[str]:
 
 def without(cells: Cells, markers: Sequence[str]) -> Cells:
     """Turn the cells that equal a marker into missing ones."""
+    if not markers:
+        return cells
     is_marker = pc.is_in(cells, text_cells(markers).cast(cells.type))
     if not pc.any(is_marker).as_py():
         return cells

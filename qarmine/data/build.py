@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from qarmine.data.columns import Column, read_column
 from qarmine.data.dataset import Dataset
@@ -49,6 +50,7 @@ def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
             columns[position] = column._replace(values=target)
             table.columns[position] = None
         options = _learn(options, columns.values())
+    pa.default_memory_pool().release_unused()
     ordered = [columns[position] for position in kept]
     notes = [f"column {c.attribute.name!r} {note}" for c in ordered for note in c.notes]
     return Dataset(source, tuple(c.attribute for c in ordered), values, (*table.notes, *notes))

@@ -63,8 +63,8 @@ def locate(name: str, data_dir: str | os.PathLike[str] | None = None) -> Path:
         return path
     if name in entries():
         raise InputError(f"{name}: not downloaded yet; run: qarmine datasets fetch {name}")
-    if Path(name).is_dir():
-        raise InputError(f"{name}: a folder, not a file; name a file in it")
+    if Path(name).exists():
+        raise InputError(f"{name}: a folder or a pipe; name an ordinary file")
     if is_bare:
         raise InputError(f"{name}: no such file, and {unknown('dataset', name, entries())}")
     raise InputError(f"{name}: no such file")

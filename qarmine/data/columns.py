@@ -22,8 +22,10 @@ _NO_VALUE = (
     *("NA", "na", "N.A.", "n.a.", "NAN", "NaT", "Null", "None", "none", "missing"),
     *("-", "--", "–", "—", ".", "..", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
 )
-_MOST_TYPOS = 0.1  # with a larger share of other text, numbers are codes among codes
+# Numbers beside text are labels (1, 2, 5+) if they are few, or if the text takes many forms.
 _FEW_LABELS = 12
+_FEW_MARKERS = 3
+_MOST_TYPOS = 0.1
 
 
 class Column(NamedTuple):
@@ -47,10 +49,11 @@ def read_column(
     else:
         cells = arrow.without(cells.cast(pa.string()), ["nan", *options.missing])
     if heading.kind == "nominal":
-        return _from_labels(heading, cells)
+        is_declared = heading.labels or heading.name not in options.types
+        return _from_labels(heading, cells) if is_declared else _read_text(heading, cells)
 
     filled = arrow.without(cells, _NO_VALUE)
-    sample = arrow.sample(filled)
+    sample = pa.chunked_array([arrow.sample(filled).unique()])
     if heading.kind in TIME_UNITS or (not heading.kind and _mostly(sample, DATE_LIKE)):
         return _read_dates(heading, filled, options)
     if heading.kind or not len(sample) or _mostly(sample, NUMBER_LIKE):
@@ -82,7 +85,7 @@ def _read_text(heading: Heading, cells: Cells, *notes: str) -> Column:
 def _read_numbers(
     heading: Heading, cells: Cells, options: ReadOptions, usual_mark: str | None
 ) -> Column:
-    if not heading.kind and _is_zero_padded(arrow.sample(cells)):
+    if not heading.kind and _is_zero_padded(cells):
         return _read_text(heading, cells, _as_labels(heading, "has leading zeros", "integer"))
     values, mark = parse_numbers(cells, options.decimal, usual_mark)
     if column := _check_unread(heading, cells, values, "number"):
@@ -93,9 +96,10 @@ def _read_numbers(
     return column._replace(decimal=mark)
 
 
-def _is_zero_padded(sample: Cells) -> bool:
+def _is_zero_padded(cells: Cells) -> bool:
     """Say whether these are codes such as 00501, which only look like numbers."""
-    return bool(arrow.matches(sample, r"0\d{2,}").any() and arrow.matches(sample, r"\d+").all())
+    are_digits = arrow.matches(arrow.sample(cells), r"\d+").all()
+    return bool(are_digits and arrow.matches(cells, r"0\d{2,}").any())
 
 
 def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
@@ -119,8 +123,9 @@ def _check_unread(heading: Heading, cells: Cells, values: np.ndarray, what: str)
     is_unread = np.isnan(values) & arrow.is_present(cells)
     if not (n_unread := is_unread.sum()):
         return None
-    n_filled = len(cells) - cells.null_count
-    is_coded = n_unread > _MOST_TYPOS * n_filled or len(cells.unique()) <= _FEW_LABELS
+    texts = arrow.positions(cells, arrow.distinct(cells))
+    n_words, n_values = len(np.unique(texts[is_unread])), len(np.unique(values))
+    is_coded = n_values <= _FEW_LABELS or n_words > max(_MOST_TYPOS * n_values, _FEW_MARKERS)
     if heading.kind or n_unread == 1 or not is_coded:
         remedy = f"mend it, or give it to --missing, or give --type {heading.name}=nominal"
         reject_first(is_unread, cells, f"is not a {what}; {remedy}")
@@ -164,6 +169,9 @@ def _with_domain(heading: Heading, kind: Kind, values: np.ndarray, notes: list[s
     """Take the declared range, widened to hold every value."""
     known = np.append(values[~np.isnan(values)], heading.bounds or ())
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    if high - low == np.inf:
+        row = int(np.nanargmax(np.abs(values)))
+        raise CellError(row, f"{values[row]} is too large to compute with; rescale the column")
     attribute = Attribute(heading.name, kind, low, high)
     if heading.bounds not in (None, (low, high)):
         span = f"[{attribute.show(low)}, {attribute.show(high)}]"

@@ -39,6 +39,8 @@ def read_declared(path: Path) -> Table:
 
 def _split_sections(path: Path) -> tuple[list[str], str]:
     text = read_text(path)
+    if not text or text.isspace():
+        raise InputError(f"{path}: the file is empty")
     if not (data := _DATA_LINE.search(text)):
         raise InputError(f"{path}: no KEEL or ARFF header ending in @data; name a plain table .csv")
     return text[: data.start()].split("\n"), text[data.end() :]

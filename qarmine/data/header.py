@@ -107,5 +107,7 @@ def _date_heading(name: str, text: str) -> Heading:
 
     pattern = unquote(text.partition("%")[0].strip())
     date_format = re.sub(r"'[^']*'|([A-Za-z])\1*", translate, pattern)
+    if re.search(r"(%.).*\1", date_format):
+        raise ValueError(f"the date format {pattern!r} repeats a field")
     has_time = not date_format or re.search("%[HI]", date_format)
     return Heading(name, "datetime" if has_time else "date", date_format=date_format or None)

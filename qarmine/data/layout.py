@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from qarmine.data.numbers import NUMBER_LIKE
@@ -35,6 +35,13 @@ class Record(NamedTuple):
         return next(n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip())
 
 
+class _Fit(NamedTuple):
+    """How many of the first rows a separator cuts to one width, and where they begin."""
+
+    n_rows: int
+    first_line: int
+
+
 def records(source: str, data: bytes, separator: str, strict: bool = False) -> Iterator[Record]:
     """Yield the rows of UTF-8 text that are not empty."""
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore")
@@ -55,60 +62,79 @@ def first_records(source: str, data: bytes, separator: str) -> list[Record]:
 
 
 def find_separator(source: str, data: bytes) -> str:
-    """Choose the separator that cuts most rows into the same number of cells."""
-    if hint := re.match(rb'"?sep=([ -~\t])', data):
+    """Choose the separator that cuts most rows evenly, and of several such, the earliest rows."""
+    if hint := re.match(rb'"?sep=([\t !#-~])', data):
         return hint[1].decode()
-    votes = {separator: _votes(source, data, separator) for separator in SEPARATORS + " "}
-    if b",\t" in data[:1000] and votes[","] >= votes["\t"]:  # tabs that only align the columns
-        return ","
-    best = max(votes[separator] for separator in SEPARATORS)
-    if 2 * best < votes[" "] and not any(votes[separator] > 1 for separator in SEPARATORS):
+    fits = {separator: _fit(source, data, separator) for separator in SEPARATORS}
+    most = max(fit.n_rows for fit in fits.values())
+    if most <= 1 and _fit(source, data, " ").n_rows > 2 * most:
         return " "
-    if not best:
+    if not most:
         raise InputError(f"{source}: only one column is found; give --separator")
-    return next(separator for separator in SEPARATORS if votes[separator] >= 0.8 * best)
+    rivals = [separator for separator in SEPARATORS if fits[separator].n_rows >= 0.8 * most]
+    if "," in rivals and b",\t" in data[:1000]:  # tabs that only align the columns
+        return ","
+    return min(rivals, key=lambda separator: fits[separator].first_line)
 
 
-def _votes(source: str, data: bytes, separator: str) -> int:
-    """Count the first rows that have the commonest width, give or take a trailing separator."""
+def _fit(source: str, data: bytes, separator: str) -> _Fit:
     try:
         rows = first_records(source, data, separator)
     except InputError:
-        return 0
-    widths = Counter(n for row in rows if len(row.cells) > 1 for n in {len(row.cells), row.reach})
-    return max(widths.values(), default=0)
+        return _Fit(0, 0)
+    widths = [{len(row.cells), row.reach} if len(row.cells) > 1 else set() for row in rows]
+    for width, n_rows in Counter(chain(*widths)).most_common(1):
+        # One row alone may be a title that happens to hold the separator.
+        pairs = zip(rows, widths, widths[1:], strict=False)
+        starts = (row.line for row, own, following in pairs if width in own & following)
+        return _Fit(n_rows, next(starts, rows[-1].line))
+    return _Fit(0, 0)
 
 
 def find_header(source: str, rows: list[Record]) -> Record:
     """Find the row of names: the first that is as wide as the table, below any titles."""
-    reaches = Counter(row.reach for row in rows if row.reach > 1)
+    reaches = Counter(row.reach for row in rows if row.reach > 1 and not _is_remark(row))
     width = max(reaches, key=lambda reach: reaches[reach], default=1)
-    wide = (n for n, row in enumerate(rows) if row.reach >= width and 2 * len(row.filled) >= width)
-    first = next(wide, 0)
-    if not _is_data(rows[first], rows[first + 1 :]):
-        return rows[first]
-    if first and len(rows[first - 1].filled) > 1:
-        return rows[first - 1]
-    raise InputError(
-        f"{source}: line {rows[first].line} holds numbers where names are expected; give "
-        f"--header-line 0 if the columns have no names, or --header-line {rows[first].line}"
+    first = next((n for n, row in enumerate(rows) if _is_wide(row, width)), 0)
+    row, above = rows[first], rows[first - 1] if first else None
+    if _has_words_over_numbers(row, rows[first + 1 :]) or _counts_columns(row):
+        return row
+    has_numbers = any(map(_is_number, row.cells))
+    if above and len(above.filled) > 1:  # names that are one short, or written as a comment
+        is_close = above.last_line + 1 == row.line and len(above.filled) >= width - 1
+        if has_numbers or (is_close and not _is_remark(above)):
+            return above
+    if has_numbers:
+        raise InputError(
+            f"{source}: line {row.line} holds numbers where names are expected; give "
+            "--header-line with the line of the names, or 0 if there are none"
+        )
+    return row
+
+
+def _is_wide(row: Record, width: int) -> bool:
+    return row.reach >= width and 2 * len(row.filled) >= width and not _is_remark(row)
+
+
+def _is_remark(row: Record) -> bool:
+    """Say whether a row is a comment, or a caption and its value such as "Date:,today"."""
+    first, *others = row.filled
+    return first.startswith("# ") or (first.endswith(":") and len(others) == 1)
+
+
+def _has_words_over_numbers(row: Record, below: list[Record]) -> bool:
+    return any(
+        _is_number(under) and not _is_number(cell) and cell.strip() not in ("", "?", "NA")
+        for cell, under in zip(row.cells, below[0].cells if below else [], strict=False)
     )
 
 
-def _is_data(row: Record, below: list[Record]) -> bool:
-    """Say whether a row has numbers wherever the next row does, other than years or 0, 1, 2."""
-    numbers = {n: cell.strip() for n, cell in enumerate(row.cells) if _is_number(cell)}
-    if len(numbers) > 2 and re.fullmatch(r"0|(19|20)\d\d", start := numbers[min(numbers)]):
-        counted = [str(int(start) + step) for step in range(len(numbers))]
-        if list(numbers.values()) == counted:
-            return False
-    next_cells = below[0].cells if below else []
-    words = [
-        cell
-        for cell, under in zip(row.cells, next_cells, strict=False)
-        if _is_number(under) and not _is_number(cell) and cell.strip() not in ("", "?", "NA")
-    ]
-    return bool(numbers) and not words
+def _counts_columns(row: Record) -> bool:
+    """Say whether a row's numbers are names: 0, 1, 2, or one year after another."""
+    numbers = [cell for cell in row.filled if _is_number(cell)]
+    if len(numbers) < 3 or not re.fullmatch(r"0|(19|20)\d\d", numbers[0]):
+        return False
+    return numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]
 
 
 def _is_number(cell: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, floats
+from qarmine.data.arrow import Cells, floats, matches
 from qarmine.data.options import DECIMAL_MARKS
 from qarmine.data.table import AmbiguousCellError
 
@@ -36,23 +36,26 @@ def parse_numbers(
             values = _read_plain(cells, mark)
             if decimal or not _has(cells, f"[{mark}]"):
                 return values, None
-            if _has(cells, _NO_GROUPING):
+            if mark == usual_mark or _has(cells, _NO_GROUPING):
                 return values, mark
+            raise _ambiguous(cells)
     bare = _strip_units(cells)
     if decimal:
         return _read(bare, decimal), None
     with_point, with_comma = _read(bare, "."), _read(bare, ",")
     if lead := int(np.isnan(with_comma).sum() - np.isnan(with_point).sum()):
         return (with_point, ".") if lead > 0 else (with_comma, ",")
-    differs = (with_point < with_comma) | (with_point > with_comma)
-    if not differs.any() or (usual_mark and not _has(bare, ",")):
+    if np.array_equal(with_point, with_comma, equal_nan=True):
         return with_point, None
-    row = int(differs.argmax())
-    raise AmbiguousCellError(
-        row,
-        f"{cells[row].as_py()!r} may be {with_point[row]:g} or {with_comma[row]:g}; "
-        "give --decimal . or --decimal ,",
-    )
+    if usual_mark and not _has(bare, ","):
+        return with_point, usual_mark
+    raise _ambiguous(cells)
+
+
+def _ambiguous(cells: Cells) -> AmbiguousCellError:
+    row = int(matches(cells, ".*[.,].*").argmax())
+    problem = f"the mark in {cells[row].as_py()!r} may set off decimals or thousands"
+    return AmbiguousCellError(row, f"{problem}; give --decimal . or --decimal ,")
 
 
 def first_rounded(cells: Cells, values: np.ndarray) -> int | None:

@@ -1,5 +1,6 @@
 """What a user can say about a file that the file does not say for itself."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
@@ -33,7 +34,7 @@ class ReadOptions:
             raise InputError(f"the decimal mark is '.' or ',', not {self.decimal!r}")
         if self.date_order and self.date_order not in DATE_ORDERS:
             raise InputError(unknown("date order", self.date_order, DATE_ORDERS))
-        if self.separator and not (len(self.separator) == 1 and self.separator.isascii()):
-            raise InputError(f"the separator is one ASCII character, not {self.separator!r}")
+        if self.separator and not re.fullmatch(r"[\t !#-~]", self.separator):
+            raise InputError(f"the separator is one character such as ';', not {self.separator!r}")
         if self.header_line and self.header_line < 0:
             raise InputError("the header line counts from 1, or is 0 for a file without one")

@@ -1,10 +1,13 @@
 """Text files, in the encodings that editors and spreadsheets save."""
 
+import logging
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
 from qarmine.errors import InputError
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of an empty file
 
 
 def read_text(path: Path) -> str:

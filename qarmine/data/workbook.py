@@ -14,7 +14,7 @@ def sheet_as_csv(path: Path, name: str | None) -> bytes:
     """Write one sheet as comma-separated UTF-8, a row on each line."""
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheet = book.get_sheet_by_name(_choose_sheet(path, book, name))
+            sheet = book.get_sheet_by_name(_choose_sheet(path, book, name), load_merged_cells=False)
     except (CalamineError, OSError) as error:
         raise InputError(f"{path}: not a readable workbook ({error}); save it again") from None
     check_size(path, sheet.height, sheet.width)
@@ -31,7 +31,7 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None) -> str:
         return name
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(names) > 1:
-        names = [name for name in names if book.get_sheet_by_name(name).height]
+        names = [n for n in names if book.get_sheet_by_name(n, load_merged_cells=False).height]
     if len(names) > 1:
         raise InputError(f"{path}: several sheets hold data; give --sheet, one of {names}")
     return (names or book.sheet_names)[0]

@@ -31,6 +31,7 @@ from qarmine.data.numbers import parse_numbers
         "sep=; / x;y / 1,5;2 / 2,5;3",
         "Sales report, / , / x,y / 1.5,2 / , /    / 2.5,3 / , / ",
         "Informe, enero /  / x;y / 1,5;2 / 2,5;3",
+        "# made by a, b / Date:,today / x,y / 1.5,2 / 2.5,3",
         "x,y / 1.5,2 / 2.5,3 /  / Source: our own",
     ],
 )
@@ -84,7 +85,7 @@ def test_cells(read, shown, cells, kind, expected):
 @pytest.mark.parametrize(
     ("text", "message", "remedy", "expected"),
     [
-        ("x;y / 7;a / 1.234;b", "line 3.*1.234 or 1234", {"decimal": ","}, "7 1234"),
+        ("x;y / 7;a / 1.234;b", "line 3.*1.234.*thousands", {"decimal": ","}, "7 1234"),
         ('x,y / "1,234",a', "line 2.*--decimal", {"decimal": "."}, "1234"),
         ("x,y / 01/02/2024,a", "line 2.*--date-order", {"date_order": "mdy"}, "2024-01-02"),
         ("x,y / 1,a /  / 2,b / 3o,c", "line 5.*'3o' is not a", {"missing": "3o"}, "1 2 ?"),
@@ -92,7 +93,7 @@ def test_cells(read, shown, cells, kind, expected):
         ("x,y / 1,a / inf,b", "line 3.*not finite", {"missing": ["inf"]}, "1 ?"),
         ("x,y / 1,a / 1e999,b", "line 3.*not finite", {"missing": ["inf"]}, "1 ?"),
         ("x:y / 1:2", "--separator", {"separator": ":"}, "1"),
-        ("x,7 / a,2 / b,3", "--header-line 1", {"header_line": 1}, "a b"),
+        ("x,7 / a,2 / b,3", "--header-line", {"header_line": 1}, "a b"),
     ],
 )
 def test_doubt_stops_with_a_remedy_that_works(read, shown, text, message, remedy, expected):
@@ -117,12 +118,26 @@ def test_other_columns_settle_an_ambiguous_one(read, shown):
         ('x,y / 1,a / 2,"b / 3,c', "line 3.*quotation"),
         ("bread,milk / milk / bread,milk,eggs", "--baskets"),
         ("x,y / 2024-02-28,a / 2024-02-29,a / 2024-02-30,a", "line 4.*not a date"),
+        ("x,y / p,q,a / r,s,b / t,u,c", "line 2 has 3 cells"),
+        ("x,y / 1e308,a / -1e308,b", "line 2.*too large"),
         ("x,y\0 / 1,2", "not text"),
     ],
 )
 def test_damaged_files(read, text, message):
     with pytest.raises(InputError, match=f"t.csv: .*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize("inner", ";|")
+def test_a_separator_inside_every_value(read, inner):
+    assert read("tags,n" + f" / a{inner}b,1" * 20).names == ["tags", "n"]
+
+
+def test_a_frequent_marker_does_not_turn_numbers_into_labels(read):
+    text = "x,y" + "".join(f" / {n},a / unknown,b / unknown,c" for n in range(50))
+    with pytest.raises(InputError, match=r"line 3.*'unknown' is not a number"):
+        read(text)
+    assert read(text, missing=["unknown"]).attributes[0].kind == "integer"
 
 
 def test_file_without_names(read, shown):
