@@ -6,6 +6,7 @@ from math import isinf
 
 from qarmine.stats.study import Run, Study, mean
 from qarmine.stats.wording import counted, listed
+from qarmine.store.records import AlgorithmRecord
 
 _NOTABLE_TINY_SHARE = 0.1
 
@@ -15,8 +16,8 @@ def caveats(study: Study) -> list[str]:
     return [sentence for check in checks for sentence in check(study)]
 
 
-def reconstructions(study: Study) -> list[str]:
-    labels = [algorithm.label for algorithm in study.algorithms if algorithm.reconstruction]
+def reconstructions(algorithms: Iterable[AlgorithmRecord]) -> list[str]:
+    labels = [algorithm.label for algorithm in algorithms if algorithm.reconstruction]
     if not labels:
         return []
     return [
@@ -88,7 +89,7 @@ def _estimates(study: Study) -> Iterator[str]:
 
 
 def _scope(study: Study) -> Iterator[str]:
-    yield from reconstructions(study)
+    yield from reconstructions(study.algorithms)
     if n_shares := len(study.datasets) - len(study.independent):
         yield (
             f"Shares of a dataset ({n_shares} here) are not independent datasets: they enter only "
@@ -96,8 +97,8 @@ def _scope(study: Study) -> Iterator[str]:
         )
     if not study.with_test_rows:
         yield (
-            "Every measure is taken on the rows that were searched, which can overstate how rules "
-            "hold on new rows; `holdout:` in the experiment file measures that."
+            "Every measure is taken on the rows that were searched, which can overstate how "
+            "rules hold on new rows; the holdout option of an experiment measures that."
         )
 
 
@@ -106,6 +107,6 @@ def _absent_files(study: Study) -> Iterator[str]:
     if absent := [run for run in finished if not run.has_file]:
         which = "" if len(absent) == len(finished) else f" ({_where(absent)})"
         yield (
-            f"The folder lacks the rules of {counted(len(absent), 'run')}{which}, so boxplots, "
-            "example rules, fronts and curves skip them. `qarmine run` restores them."
+            f"The rules of {counted(len(absent), 'run')} are missing or damaged{which}, so "
+            "boxplots, example rules, fronts and curves skip them."
         )

@@ -84,17 +84,18 @@ def _leaders(c: Comparison) -> str:
     best = min(c.mean_ranks.values())
     leaders = [name for name, rank in c.mean_ranks.items() if rank == best]
     verb = "has" if len(leaders) == 1 else "share"
-    return f"Over {_datasets(c)}, {listed(leaders)} {verb} the best mean rank of {c.k}, {best:.2f}."
+    return f"Over {_datasets(c)}, {listed(leaders)} {verb} the best mean rank ({best:.2f})."
 
 
 def _omnibus(c: Comparison) -> str:
     assert c.omnibus is not None
     evidence = f"Iman-Davenport p = {number(c.omnibus.iman_davenport_p)}"
-    if c.n <= FRIEDMAN_IS_ROUGH_UP_TO:
+    is_rough = c.n <= FRIEDMAN_IS_ROUGH_UP_TO
+    if is_rough:
         evidence += ", approximate with so few datasets"
     if c.omnibus_rejects:
-        return f"The algorithms do not all rank alike ({evidence})."
-    return f"The ranks show no overall difference ({evidence})."
+        return f"The ranks {'suggest' if is_rough else 'show'} an overall difference ({evidence})."
+    return f"No overall difference in ranks is shown ({evidence})."
 
 
 def _against_control(c: Comparison) -> str:

@@ -1,10 +1,11 @@
 """How the measures of single rules are distributed, as boxplots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
+from qarmine.data.arrow import floats
 from qarmine.stats.figures.boxplots import Box, box_of, draw_boxplots
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.filenames import slug
@@ -47,18 +48,17 @@ def boxplots(study: Study) -> Iterator[Figure]:
 
 def _boxes(study: Study, dataset: str, algorithm: str) -> dict[str, Box | str]:
     """Each measure's box, or the reason that there is none."""
-    finished = study.finished(dataset, algorithm)
-    runs = [run for run in finished if run.has_rules and run.has_file]
+    runs = study.with_stored_rules(dataset, algorithm)
+    if len({run.rule_set for run in runs}) == 1:
+        runs = runs[:1]
     boxes: dict[str, Box | str] = {}
     if runs:
-        keys: Sequence[str] = _SEARCHED + (_HELD_OUT if dataset in study.with_test_rows else ())
-        tables = [run.folder.read_rules(run.id, keys) for run in runs]
-        for key in keys:
-            values = np.concatenate([table[key].to_numpy() for table in tables], dtype=float)
-            boxes[key] = box_of(values) or "undefined"
+        for key in _SEARCHED + (_HELD_OUT if dataset in study.with_test_rows else ()):
+            values = [floats(run.folder.read_rules(run.id, [key])[key]) for run in runs]
+            boxes[key] = box_of(np.concatenate(values)) or "undefined"
         reason = "no held-out rows"
     elif study.found_no_rules(dataset, algorithm):
         reason = "no rules"
     else:
-        reason = "rules not stored" if finished else "no result"
+        reason = "rules not stored" if study.finished(dataset, algorithm) else "no result"
     return dict.fromkeys(_SEARCHED + _HELD_OUT, reason) | boxes

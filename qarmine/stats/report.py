@@ -10,7 +10,7 @@ from qarmine.stats.caveats import caveats
 from qarmine.stats.comparison import Comparison
 from qarmine.stats.conclusions import method, omissions
 from qarmine.stats.distributions import boxplots
-from qarmine.stats.examples import examples_table, rule_browser
+from qarmine.stats.examples import Examples
 from qarmine.stats.figures.critical_difference import draw_critical_difference
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.histories import history_figures
@@ -67,6 +67,7 @@ def report_on_study(
     """Describe a study by every measure, and test it on `measures`."""
     scores = [study.scores(CATALOGUE[key]) for key in measures if study.independent]
     comparisons = [Comparison(table, options.alpha, options.control) for table in scores]
+    examples = Examples(study)
     series = list(find_series(study))
     run_times = [
         item for s in series for item in (run_time_figure(study, s), run_time_table(study, s))
@@ -85,7 +86,7 @@ def report_on_study(
         Section("Distributions", folded=list(boxplots(study))),
         Section("Fronts and curves", folded=list(history_figures(study))),
         Section("Run time", run_times),
-        Section("Examples", folded=[examples_table(study)]),
+        Section("Examples", folded=[examples.table()]),
         Section(
             "Setup",
             [setup.datasets_table(study), setup.parameters_table(study)],
@@ -97,7 +98,7 @@ def report_on_study(
         f"{_size(len(study.labels), len(study.independent))}; "
         f"{sum(run.ok for run in runs):,} of {counted(len(runs), 'run')} finished."
     )
-    rules = rule_browser(study, output)
+    rules = examples.for_browser(output)
     return Report(study.name, scope, caveats(study), comparisons, sections, rules, study.versions)
 
 

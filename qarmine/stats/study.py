@@ -6,6 +6,7 @@ from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from qarmine.stats.measures import Measure
 from qarmine.stats.scores import Scores
@@ -37,7 +38,16 @@ class Run:
 
     @cached_property
     def has_file(self) -> bool:
-        return bool(self.id) and self.folder.run_file(self.id).is_file()
+        try:
+            pq.read_metadata(self.folder.run_file(self.id))
+        except (OSError, ValueError):
+            return False
+        return True
+
+    @property
+    def rule_set(self) -> tuple[str, str, str]:
+        """Equal for runs that found the same rules, as the seeds of an exhaustive miner do."""
+        return self.dataset, self.algorithm, self.digest or self.id
 
 
 def mean(values: Iterable[float]) -> float:
@@ -86,6 +96,9 @@ class Study:
 
     def finished(self, dataset: str, algorithm: str) -> list[Run]:
         return [run for run in self.cells.get((dataset, algorithm), []) if run.ok]
+
+    def with_stored_rules(self, dataset: str, algorithm: str) -> list[Run]:
+        return [run for run in self.finished(dataset, algorithm) if run.has_rules and run.has_file]
 
     def over_seeds(self, dataset: str, algorithm: str, key: str) -> list[float]:
         """A measure's value in each run that defines it."""

@@ -116,7 +116,7 @@ def test_nothing_is_claimed_against_the_control_without_the_omnibus_test(results
         return {"support": (ABC.index(row["algorithm"]) + int(row["dataset"][1])) % 3}
 
     folder = results(6, ABC, edit=edit)
-    assert "The ranks show no overall difference" in stats(folder, "--measures", "support").said
+    assert "No overall difference in ranks" in stats(folder, "--measures", "support").said
     assert all(row["verdict"].startswith("no claim") for row in rows(folder / "stats/posthoc.csv"))
 
 
@@ -158,13 +158,15 @@ def test_a_sweep_has_a_table_and_its_labels_can_be_chosen(results, stats, rows):
 
 def test_a_folder_without_rules_still_gets_its_tests(results, stats):
     folder = results(2, ABC)
+    next(folder.glob("runs/*")).write_bytes(b"PAR1")
+    assert "The rules of 1 run are missing or damaged (" in stats(folder).said
     shutil.rmtree(folder / "runs")
-    assert "The folder lacks the rules of 12 runs" in stats(folder).said
+    assert "The rules of 12 runs are missing" in stats(folder).said
     assert not list(folder.glob("stats/figures/boxplot*"))
     assert (folder / "stats/friedman.tex").exists()
 
 
-def test_every_kind_of_figure_is_drawn_without_the_compiler(results):
+def test_every_kind_of_figure_is_drawn_without_slow_imports(results):
     moment = {"support": [0.1], "lift": [3], "certainty_factor": [0.9], "antecedent_length": [2]}
     snapshots = [Snapshot(evaluations=n, **moment) for n in (100, 200)]
     history = History(snapshots=snapshots, curves={"online": [1, 2, 3]})
@@ -172,7 +174,7 @@ def test_every_kind_of_figure_is_drawn_without_the_compiler(results):
     folder = results(["d0", "d1", share], ["a", "$b_^$"], edit=at("d0", history=history))
     code = (
         "import sys; from qarmine.cli import main; main(sys.argv[1:], standalone_mode=False); "
-        "assert 'numba' not in sys.modules"
+        "assert not {'numba', 'pandas', 'scipy.stats'} & set(sys.modules)"
     )
     words = ["stats", folder, "--measures", "lift"]
     subprocess.run([sys.executable, "-c", code, *words], check=True, capture_output=True)

@@ -55,8 +55,8 @@ def escape(text: str) -> str:
 def _cell(value: Value, column: Column) -> str:
     text = escape(shown(value, column))
     if not isinstance(value, str):
+        text = re.sub(r"(?<![e-])-(?!-)", "$-$", text)
         text = re.sub(r"e([+-]\d+)", lambda e: rf"$\times10^{{{int(e[1])}}}$", text)
-        text = re.sub(r"^-(?!-)", "$-$", text)
     return rf"\textbf{{{text}}}" if is_bold(value) else text
 
 
@@ -97,7 +97,7 @@ def _float(table: Table, rows: range) -> str:
         r"\begin{table}[htbp]",
         r"\centering\small",
         caption,
-        rf"\smallskip{_SHRINK_TO_FIT}{{%",
+        rf"\medskip{_SHRINK_TO_FIT}{{%",
         rf"\begin{{tabular}}{{{''.join(map(_alignment, table.columns))}}}",
         r"\toprule",
         " & ".join(escape(column.heading) for column in table.columns) + r" \\",

@@ -12,14 +12,14 @@ from qarmine.stats.study import Study, mean
 from qarmine.stats.tables.setup import parameter_text
 from qarmine.stats.tables.table import PARTIAL, Cell, Column, Table, Value, mark_best, text_column
 from qarmine.stats.wording import capitalised, counted, listed
-from qarmine.store.records import HELD_OUT, SUMMARY
+from qarmine.store.records import HELD_OUT, SUMMARY, AlgorithmRecord
 
 _MAIN = [CATALOGUE[key] for key in (*SUMMARY, "tiny_share")]
 _HELD_OUT = [CATALOGUE[key] for key in HELD_OUT]
 _DATASET, _ALGORITHM = text_column("dataset"), text_column("algorithm")
 _RUNS = [Column("runs", "Runs", decimals=0), Column("runs_with_rules", "With rules", decimals=0)]
 _BEST = "Bold marks the best mean, which is not a test."
-_TINY = "'≤ 2 rows' is the share of rules that cover two rows or fewer."
+_TINY = "The column ≤ 2 rows is the share of rules that cover two rows or fewer."
 
 
 def _column(measure: Measure) -> Column:
@@ -52,12 +52,14 @@ def _means(
     return list(zip(*columns, strict=True))
 
 
-def _note(study: Study, rows: Sequence[Sequence[Value]], *sentences: str) -> str:
+def _note(
+    algorithms: list[AlgorithmRecord], rows: Sequence[Sequence[Value]], *sentences: str
+) -> str:
     if any(isinstance(cell, Cell) and cell.partial for row in rows for cell in row):
         sentences += (
             f"{PARTIAL} Over fewer datasets, as it is undefined on some; never marked best.",
         )
-    return " ".join([*sentences, *reconstructions(study)])
+    return " ".join([*sentences, *reconstructions(algorithms)])
 
 
 def _run_counts(study: Study, datasets: list[str], label: str) -> tuple[int, int]:
@@ -73,7 +75,7 @@ def means_table(study: Study) -> Table:
         f"Mean measures over {counted(len(datasets), 'dataset')}",
         [_ALGORITHM, *map(_column, _MAIN)],
         [[label, *row] for label, row in zip(study.labels, means, strict=True) if datasets],
-        _note(study, means, _BEST, _TINY, *_skipped(study, datasets)),
+        _note(study.algorithms, means, _BEST, _TINY, *_skipped(study, datasets)),
     )
 
 
@@ -91,7 +93,7 @@ def held_out_table(study: Study) -> Table:
         [_ALGORITHM, *columns],
         [[label, *row] for label, row in zip(study.labels, means, strict=True) if datasets],
         _note(
-            study,
+            study.algorithms,
             means,
             "The last two columns are on the rows that were searched.",
             _BEST,
@@ -126,7 +128,7 @@ def details_table(study: Study) -> Table:
         "Finished runs, medians and conviction",
         [_ALGORITHM, *_RUNS, *middles, *map(_column, measures)],
         rows,
-        _note(study, rows, note),
+        _note(study.algorithms, rows, note),
     )
 
 
@@ -154,7 +156,9 @@ def means_by_dataset_table(study: Study) -> Table:
         "Mean measures by dataset",
         [_DATASET, _ALGORITHM, *_RUNS, *map(_column, measures)],
         rows,
-        _note(study, rows, "Quality is averaged over the runs with rules.", _BEST, _TINY),
+        _note(
+            study.algorithms, rows, "Quality is averaged over the runs with rules.", _BEST, _TINY
+        ),
         n_keys=2,
     )
 
@@ -227,6 +231,6 @@ def sweep_tables(study: Study) -> Iterator[Table]:
                 [*(parameter_text(setting.parameters[key]) for key in swept), *row]
                 for setting, row in zip(settings, means, strict=True)
             ],
-            _note(study, means, _BEST, _TINY, *_skipped(study, datasets)),
+            _note(settings, means, _BEST, _TINY, *_skipped(study, datasets)),
             n_keys=len(swept),
         )

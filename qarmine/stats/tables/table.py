@@ -73,7 +73,7 @@ def shown(value: Value, column: Column) -> str:
     text = number(value.value, column.decimals)
     if not isnan(value.spread):
         text += f" ± {number(value.spread, column.decimals)}"
-    return text + PARTIAL if value.partial else text
+    return PARTIAL + text if value.partial else text  # in front, to keep the digits aligned
 
 
 def is_bold(value: Value) -> bool:

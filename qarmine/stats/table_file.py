@@ -1,0 +1,111 @@
+"""A datasets × algorithms table from elsewhere."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from qarmine.data import arrow
+from qarmine.data.columns import read_column
+from qarmine.data.delimited import read_delimited
+from qarmine.data.numbers import NUMBER_LIKE
+from qarmine.data.options import ReadOptions
+from qarmine.data.table import CellError, Heading, Table
+from qarmine.data.text import read_text
+from qarmine.errors import InputError
+from qarmine.stats.measures import Direction, Measure
+from qarmine.stats.scores import Scores
+from qarmine.stats.wording import listed
+
+MOST_CELLS = 200_000
+_LAYOUT = (
+    "a table has a row of algorithms' names, then a row for each dataset: its name and a number "
+    "for each algorithm, best saved with commas between cells and decimal points"
+)
+_UNNAMED = "column_1"
+_NAMES_DATASETS = re.compile(rf"(?i){_UNNAMED}|#|no\.?|id|name|data.*|problem.*|instance.*|func.*")
+_SUMMARY = re.compile(r"(?i)(mean|average|avg|median|total|sum|std|sd|stdev|wins)\.?( ranks?)?:?")
+_INFINITY = re.compile(r"(?i)[-−+]?(inf|infinity|∞)")
+
+
+def read_scores(path: Path, better: Direction) -> tuple[Scores, list[str]]:
+    """Read a table's scores, with notes on what was skipped. An empty cell is missing."""
+    try:
+        table = read_delimited(str(path), lambda: read_text(path).encode(), ReadOptions())
+    except InputError as error:  # its remedies are the options of other commands
+        problem, _, remedy = str(error).rpartition("; ")
+        raise (InputError(f"{problem}; {_LAYOUT}") if "--" in remedy else error) from None
+    if (n_cells := len(table.columns) * len(table.columns[0])) > MOST_CELLS:
+        raise InputError(f"{path}: {n_cells:,} cells are more than the limit of {MOST_CELLS:,}")
+    if table.headings[0].name == _UNNAMED and len(table.columns) > 2 and _is_row_index(table):
+        del table.headings[0], table.columns[0]
+    datasets = _dataset_names(path, table)
+    rows = [row for row, name in enumerate(datasets) if not _SUMMARY.fullmatch(name)]
+    names = [heading.name for heading in table.headings]
+    columns = [c for c in range(1, len(names)) if not _SUMMARY.fullmatch(names[c])]
+    if len(columns) < 2 or not rows:
+        raise InputError(f"{path}: there are not two algorithms to compare; {_LAYOUT}")
+
+    values = _numbers(path, table, rows, columns)
+    measure = Measure("score", "score", "Score", better, _decimals(values))
+    scores = Scores(
+        measure,
+        [datasets[row] for row in rows],
+        [names[column] for column in columns],
+        values,
+        no_rules=np.zeros(values.shape, dtype=bool),
+    )
+    notes = [f"In the file, {note}." for note in table.notes]
+    if summaries := list(filter(_SUMMARY.fullmatch, [*datasets, *names[1:]])):
+        notes.append(f"Skipped, as a summary of the other rows or columns: {listed(summaries)}.")
+    return scores, notes
+
+
+def _is_row_index(table: Table) -> bool:
+    """Whether the first column only numbers the rows, as pandas and R write it."""
+    first, second = (arrow.matches(cells, NUMBER_LIKE) for cells in table.columns[:2])
+    return bool(first.all() and second.mean() < 0.5 and table.columns[1].null_count == 0)
+
+
+def _dataset_names(path: Path, table: Table) -> list[str]:
+    heading, cells = table.headings[0].name, table.columns[0]
+    names = cells.to_pylist()
+    if None in names:
+        raise InputError(f"{path}: {table.locate(names.index(None))}: the dataset has no name")
+    if arrow.matches(cells, NUMBER_LIKE).all() and not _NAMES_DATASETS.fullmatch(heading):
+        raise InputError(
+            f"{path}: the first column, {heading!r}, holds numbers; if they name the datasets, "
+            "head it 'dataset', and if they are scores, put a column of names before it"
+        )
+    name, n_rows = Counter(names).most_common(1)[0]
+    if n_rows > 1:
+        raise InputError(
+            f"{path}: dataset {name!r} has {n_rows} rows; average its seeds or folds into one, as "
+            "they are not independent datasets (for a runs.csv, give its folder)"
+        )
+    return names
+
+
+def _numbers(path: Path, table: Table, rows: list[int], columns: list[int]) -> np.ndarray:
+    """Read all the cells as one column, since they share their decimal mark."""
+    by_column = [table.columns[column].to_pylist() for column in columns]
+    texts = [cells[row] for row in rows for cells in by_column]
+    infinite = {i: text for i, text in enumerate(texts) if text and _INFINITY.fullmatch(text)}
+    finite = arrow.text_cells([None if i in infinite else text for i, text in enumerate(texts)])
+    try:
+        read = read_column(Heading("score", "real"), finite, ReadOptions(), table.decimal)
+    except CellError as error:
+        row, column = divmod(error.row, len(columns))
+        place = f"{table.locate(rows[row])}, column {table.headings[columns[column]].name!r}"
+        raise InputError(f"{path}: {place}: {str(error).rpartition('; ')[0]}; {_LAYOUT}") from None
+    values = read.values.copy()
+    for position, text in infinite.items():
+        values[position] = -np.inf if text[0] in "-−" else np.inf
+    return values.reshape(len(rows), len(columns))
+
+
+def _decimals(values: np.ndarray) -> int | None:
+    """The decimals that the table was written with, if they are few."""
+    finite = values[np.isfinite(values)].tolist()
+    return next((n for n in range(7) if all(round(v, n) == v for v in finite)), None)

@@ -1,0 +1,74 @@
+"""`qarmine stats TABLE.csv`."""
+
+import pytest
+
+CLEAN = """\
+dataset,A,B
+NA,0.3,0.2
+001,0.5,0.6
+año,0.8,0.7
+d,0.9,0.7
+e,0.7,0.4
+f,0.6,0.2
+"""
+SAVED_OTHERWISE = {
+    "clean": CLEAN.encode(),
+    "semicolons": CLEAN.replace(",", ";").replace(".", ",").encode("cp1252"),
+    "utf-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "title": f"Accuracy,,\n,,\n{CLEAN}\n\n".encode("utf-8-sig"),
+    "mean row": f"{CLEAN}Average,0.63,0.47\n".encode(),
+    "no corner": CLEAN.removeprefix("dataset").encode(),
+    "row index": "\n".join(f"{n or ''},{row}" for n, row in enumerate(CLEAN.split())).encode(),
+}
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(content):
+        file = tmp_path / "accuracy.csv"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    return write
+
+
+@pytest.mark.parametrize("way", SAVED_OTHERWISE)
+def test_a_table_gives_one_result_however_it_is_saved(table, stats, rows, tmp_path, way):
+    stats(table(SAVED_OTHERWISE[way]))
+    (pair,) = rows(tmp_path / "accuracy-stats/wilcoxon.csv")
+    assert (pair["r_plus"], pair["r_minus"], pair["p"]) == ("19.0", "2.0", "0.125")
+    assert (tmp_path / "accuracy-stats/scores.csv").read_text("utf-8") == CLEAN
+
+
+def test_lower_can_be_better(table, stats, rows, tmp_path):
+    file = table("dataset,A,B,C\n" + "".join(f"d{n},1,2,3\n" for n in range(5)))
+    assert "A has the best mean rank" in stats(file, "--better", "lower", "-o", tmp_path / "o").said
+    (omnibus,) = rows(tmp_path / "o/friedman.csv")
+    assert (omnibus["chi2"], omnibus["iman_davenport"]) == ("10.0", "inf")
+    assert float(omnibus["p"]) == pytest.approx(0.00674, abs=5e-6)
+
+
+def test_missing_cells_drop_their_dataset_and_infinite_ones_count(table, stats, rows, tmp_path):
+    said = stats(table("dataset,A,B\nx,inf,Inf\ny,1,-inf\nz,,2\nw,3,NA\n")).said
+    assert "some algorithm has no value there: z and w." in said
+    (pair,) = rows(tmp_path / "accuracy-stats/wilcoxon.csv")
+    assert (pair["wins"], pair["ties"], pair["median_difference"]) == ("1", "1", "")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("dataset,A,B\nx,1,2\ny,3,fast\n", "line 3, column 'B': 'fast' is not a number"),
+        ("dataset,A,B\nx,1,2\nx,3,4\n", "dataset 'x' has 2 rows"),
+        ("dataset,A,B\nx,1,2\n,3,4\n", "line 3: the dataset has no name"),
+        ("A,B,C\n1,2,3\n4,5,6\n", "the first column, 'A', holds numbers"),
+        ("dataset,A\nx,1\ny,2\n", "there are not two algorithms"),
+        ("dataset;A;B\nx;1,234;2,345\n", "may be 1234 or 1.234"),
+        ("x,1,2\ny,3,4\n", "holds numbers where names are expected"),
+        ("", "the file is empty"),
+    ],
+)
+def test_a_wrong_table_gets_its_cause_and_no_foreign_option(table, stats, content, message):
+    error = stats(table(content), status=2).error
+    assert message in error
+    assert "--" not in error.partition("accuracy.csv")[2]
