@@ -12,6 +12,7 @@ _HOMES = {
     "Condition": "qarmine.rules.rule",
     "Rule": "qarmine.rules.rule",
     "mine": "qarmine.algorithms.mining",
+    "itemsets": "qarmine.algorithms.itemsets",
     "InputError": "qarmine.errors",
     "read_dataset": "qarmine.data.read",
 }

@@ -10,6 +10,9 @@ BUILT_IN = (
     "nsga2",
     "mopnar",
     "nigar",
+    "apriori",
+    "eclat",
+    "fpgrowth",
 )
 _ALIASES = {"nicgar": "nigar", "qarcipnsgaii": "qar-cip-nsga2", "nsgaii": "nsga2"}
 

@@ -9,7 +9,18 @@ import click
 from qarmine import __version__
 from qarmine.errors import InputError, LimitError
 
-COMMANDS = ("mine", "score", "inspect", "init", "run", "stats", "verify", "algorithms", "datasets")
+COMMANDS = (
+    "mine",
+    "itemsets",
+    "score",
+    "inspect",
+    "init",
+    "run",
+    "stats",
+    "verify",
+    "algorithms",
+    "datasets",
+)
 
 
 def note(message: str) -> None:

@@ -1,0 +1,80 @@
+"""`qarmine itemsets`."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qarmine.cli import note
+from qarmine.cli.data_options import data_options
+from qarmine.errors import InputError
+
+if TYPE_CHECKING:
+    from qarmine.algorithms.itemsets import Itemsets
+
+
+def _print_table(found: Itemsets) -> None:
+    width = max(len("count"), len(str(found.dataset.n_rows)))
+    if len(found):
+        sys.stdout.write(f"support  {'count':>{width}}  itemset\n")
+    for text, _, count, support in found.records():
+        sys.stdout.write(f"{support:7.5f}  {count:{width}}  {text}\n")
+
+
+def _print_csv(found: Itemsets) -> None:
+    from qarmine.algorithms.itemsets import RECORD_FIELDS
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(RECORD_FIELDS)
+    for text, *numbers in found.records():
+        could_be_formula = text.startswith(("=", "+", "-", "@"))
+        writer.writerow([f"'{text}" if could_be_formula else text, *numbers])
+
+
+def _print_json(found: Itemsets) -> None:
+    from qarmine.rules.formats.json import _item
+
+    n_rows, comma = found.dataset.n_rows, ""
+    sys.stdout.write(f'{{"n": {n_rows}, "itemsets": [')
+    for items, count in found.named([json.dumps(_item(item)) for item in found.items]):
+        numbers = f'"count": {count}, "support": {count / n_rows}'
+        sys.stdout.write(f'{comma}\n{{"items": [{", ".join(items)}], {numbers}}}')
+        comma = ","
+    sys.stdout.write("\n]}\n")
+
+
+_PRINTERS = {"table": _print_table, "csv": _print_csv, "json": _print_json}
+
+
+@click.command("itemsets")
+@click.argument("data")
+@click.option("--algorithm", "-a", default="eclat", help="apriori, eclat (default) or fpgrowth.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Set a parameter, such as min_support=0.05 or itemsets=closed.",
+)
+@click.option("--format", "form", type=click.Choice(list(_PRINTERS)), default="table")
+@data_options
+def command(
+    data: str, algorithm: str, settings: tuple[str, ...], form: str, reading: dict[str, Any]
+) -> None:
+    """List the frequent, closed or maximal itemsets of DATA, commonest first."""
+    from qarmine.algorithms.itemsets import itemsets
+    from qarmine.algorithms.operators.classic import ItemsetParameters
+    from qarmine.data.read import read_dataset
+
+    if any("=" not in setting for setting in settings):
+        raise InputError("--set takes NAME=VALUE")
+    params = ItemsetParameters.checked(dict(setting.split("=", 1) for setting in settings))
+    dataset = read_dataset(data, **reading)
+    found = itemsets(dataset, algorithm, **params.model_dump())
+    for message in (*dataset.notes, *found.notes):
+        note(f"note: {message}")
+    _PRINTERS[form](found)
