@@ -142,7 +142,8 @@ class Comparison:
         """In the measure's own units, over the datasets where both values are finite."""
         both = self.scores.values[:, [first, second]]
         both = both[np.isfinite(both).all(axis=1)]
-        return float(np.median(both[:, 0] - both[:, 1])) if len(both) else np.nan
+        differences = nonparametric.rounded(both[:, 0] - both[:, 1])
+        return float(np.median(differences)) if len(differences) else np.nan
 
     @property
     def datasets_needed(self) -> int:

@@ -38,12 +38,14 @@ def read_scores(path: Path, better: Direction) -> tuple[Scores, list[str]]:
         raise (InputError(f"{problem}; {_LAYOUT}") if "--" in remedy else error) from None
     if (n_cells := len(table.columns) * len(table.columns[0])) > MOST_CELLS:
         raise InputError(f"{path}: {n_cells:,} cells are more than the limit of {MOST_CELLS:,}")
-    if table.headings[0].name == _UNNAMED and len(table.columns) > 2 and _is_row_index(table):
+    if _has_row_index(table):
         del table.headings[0], table.columns[0]
     datasets = _dataset_names(path, table)
     rows = [row for row, name in enumerate(datasets) if not _SUMMARY.fullmatch(name)]
     names = [heading.name for heading in table.headings]
-    columns = [c for c in range(1, len(names)) if not _SUMMARY.fullmatch(names[c])]
+    remarks = [names[c] for c in range(1, len(names)) if _is_wordy(table.columns[c])]
+    summaries = list(filter(_SUMMARY.fullmatch, [*datasets, *names[1:]]))
+    columns = [c for c in range(1, len(names)) if names[c] not in (*remarks, *summaries)]
     if len(columns) < 2 or not rows:
         raise InputError(f"{path}: there are not two algorithms to compare; {_LAYOUT}")
 
@@ -57,15 +59,24 @@ def read_scores(path: Path, better: Direction) -> tuple[Scores, list[str]]:
         no_rules=np.zeros(values.shape, dtype=bool),
     )
     notes = [f"In the file, {note}." for note in table.notes]
-    if summaries := list(filter(_SUMMARY.fullmatch, [*datasets, *names[1:]])):
+    if remarks:
+        notes.append(f"Skipped, as a column without any number: {listed(remarks)}.")
+    if summaries:
         notes.append(f"Skipped, as a summary of the other rows or columns: {listed(summaries)}.")
     return scores, notes
 
 
-def _is_row_index(table: Table) -> bool:
+def _is_wordy(cells: arrow.Cells) -> bool:
+    return not arrow.matches(cells, NUMBER_LIKE).any()
+
+
+def _has_row_index(table: Table) -> bool:
     """Whether the first column only numbers the rows, as pandas and R write it."""
-    first, second = (arrow.matches(cells, NUMBER_LIKE) for cells in table.columns[:2])
-    return bool(first.all() and second.mean() < 0.5 and table.columns[1].null_count == 0)
+    if table.headings[0].name != _UNNAMED or len(table.columns) < 2:
+        return False
+    first, second = table.columns[:2]
+    names_datasets = arrow.matches(second, NUMBER_LIKE).mean() < 0.5 and not second.null_count
+    return bool(arrow.matches(first, r"\d+").all() and names_datasets)
 
 
 def _dataset_names(path: Path, table: Table) -> list[str]:
