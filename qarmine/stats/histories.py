@@ -15,6 +15,7 @@ from qarmine.stats.wording import capitalised
 from qarmine.store.records import Snapshot
 
 _PANELS_ON_A_PAGE = 6
+_MOST_MOMENTS = 8
 
 
 def history_figures(study: Study) -> Iterator[Figure]:
@@ -27,12 +28,18 @@ def history_figures(study: Study) -> Iterator[Figure]:
                     continue
                 history = run.folder.read_history(run.id)
                 if history.snapshots and label not in fronts:
-                    fronts[label] = history.snapshots
+                    fronts[label] = _thinned(history.snapshots)
                 for quantity, values in history.curves.items():
                     curves[quantity][label].append(values)
         yield from _front_figures(dataset, fronts)
         for quantity, by_algorithm in curves.items():
             yield _curve_figure(study, dataset, quantity, by_algorithm)
+
+
+def _thinned(snapshots: list[Snapshot]) -> list[Snapshot]:
+    """Keep as many as a reader can tell apart, from the first to the last."""
+    places = np.linspace(0, len(snapshots) - 1, min(len(snapshots), _MOST_MOMENTS))
+    return [snapshots[round(place)] for place in places]
 
 
 def _front_figures(dataset: str, fronts: dict[str, list[Snapshot]]) -> Iterator[Figure]:

@@ -32,6 +32,10 @@ def test_a_box_is_matplotlibs(hundredths):
     assert set(box.outliers) == set(twin["fliers"])
 
 
+def test_a_name_is_drawn_as_plain_text():
+    assert figure.literal("$año$\n中") == r"\$año\$ [U+4E2D]"
+
+
 def test_twenty_lines_differ_without_their_colours():
     assert len({(s["marker"], s["linestyle"]) for s in map(line_style, range(20))}) == 20
 

@@ -4,7 +4,6 @@ import io
 import multiprocessing
 import os
 import signal
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
 WIDTH = 6.5  # inches: the text of a one-column page
@@ -70,8 +69,7 @@ def house_style() -> AbstractContextManager[None]:
 
 def render(figure: Figure) -> Image:
     png, pdf = io.BytesIO(), io.BytesIO()
-    with house_style(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # once for each letter
+    with house_style():
         canvas = figure.draw()
         canvas.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
         canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
@@ -91,8 +89,10 @@ def render_all(figures: Sequence[Figure]) -> dict[str, Image]:
 
 
 def literal(name: str) -> str:
-    """Fit a user's name on one line, and keep matplotlib from reading mathematics in it."""
-    name = " ".join(name.split())
+    """Fit a user's name on one line, as plain text, with code points for what the font lacks."""
+    font = get_font(findfont(FontProperties(family="DejaVu Sans")))
+    letters = " ".join(name.split())
+    name = "".join(c if font.get_char_index(ord(c)) else f"[U+{ord(c):04X}]" for c in letters)
     if len(name) > _LONGEST_LABEL:
         name = f"{name[: _LONGEST_LABEL // 2]}…{name[-_LONGEST_LABEL // 2 :]}"
     return name.replace("$", r"\$")
