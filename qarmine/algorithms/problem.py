@@ -1,0 +1,232 @@
+"""The interface for plug-ins: the data, random numbers, and compiled evaluation on a budget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Any, ClassVar
+
+import numpy as np
+
+from qarmine.algorithms.parameters import BaseParameters, MaxEvaluations
+from qarmine.algorithms.task import Task
+from qarmine.core import gene, rng
+from qarmine.core.bitmap import Bitmap, new_bitmap
+from qarmine.core.compile import inline, kernel
+from qarmine.core.cover import EVERY_ROW, Cover, add_to, count_in, narrow, new_cover
+from qarmine.core.index import Index
+from qarmine.core.measures import measure_all
+from qarmine.data.dataset import Attribute
+from qarmine.errors import InputError, LimitError
+from qarmine.rules.encode import encode
+from qarmine.rules.referee import referee
+from qarmine.rules.rule import Rule
+from qarmine.rules.ruleset import Conditions, RuleSet
+
+
+class Parameters(BaseParameters):
+    """A plug-in's parameters. Subclass this to add your own, each with a default."""
+
+    max_evaluations: MaxEvaluations = 50_000
+
+
+@dataclass
+class Batch:
+    """Many rules, as arrays that broadcast to the shape (rules, conditions).
+
+    A condition tests whether the value in `column` lies from `low` to `high`, inclusive, or outside
+    if `negated`. A label is its position in the attribute's `labels`. `side` places the condition.
+    """
+
+    UNUSED: ClassVar = gene.UNUSED
+    ANTECEDENT: ClassVar = gene.ANTECEDENT
+    CONSEQUENT: ClassVar = gene.CONSEQUENT
+
+    column: Any
+    side: Any
+    low: Any
+    high: Any
+    negated: Any = False
+
+    def __post_init__(self) -> None:
+        arrays = np.broadcast_arrays(*map(np.atleast_2d, self._arrays()))
+        kinds = np.int64, np.int64, float, float, bool
+        self.column, self.side, self.low, self.high, self.negated = (
+            np.array(array, kind, order="C") for array, kind in zip(arrays, kinds, strict=True)
+        )
+
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.column, self.side, self.low, self.high, self.negated
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    def __getitem__(self, rules: Any) -> Batch:
+        """Select rules by position, slice or mask."""
+        return Batch(*(array[rules] for array in self._arrays()))
+
+    def __add__(self, other: Batch) -> Batch:
+        """Join two batches that have room for equally many conditions."""
+        return Batch(*map(np.concatenate, zip(self._arrays(), other._arrays(), strict=True)))
+
+
+Found = Batch | Iterable[Rule]
+
+
+class Problem:
+    """What a plug-in's `search` is given.
+
+    Attributes
+    ----------
+    dataset
+        The rows to search. Its `values` have the shape (columns, rows).
+    seed
+        For a library's own random numbers; otherwise use `random`.
+    target
+        The position of the column that every consequent must test, or None.
+    """
+
+    def __init__(self, task: Task, budget: int) -> None:
+        self.dataset, self.seed, self.target = task.dataset, task.seed, task.target
+        self._task, self._budget = task, budget
+
+    @property
+    def remaining(self) -> int:
+        """How many rules may still be evaluated."""
+        return self._budget - self._task.evaluations
+
+    def random(self, *shape: int) -> np.ndarray:
+        """Draw numbers from [0, 1) that depend on the seed alone, on any machine."""
+        numbers = np.empty(shape)
+        _fill_randomly(self._task.rng, numbers.reshape(-1))
+        return numbers
+
+    def evaluate(self, rule: Rule) -> dict[str, float]:
+        """Give one rule's counts x, y and xy and its seven measures, for one evaluation."""
+        rules = encode([rule], self.dataset.attributes)
+        column, negated, starts, low, high = rules.conditions
+        if rules.any_of or (np.diff(starts) != 1).any():
+            self._spend(1)
+            scores = self._scores(referee(rules, self.dataset).counts)
+        else:
+            side = np.repeat([Batch.ANTECEDENT, Batch.CONSEQUENT], np.diff(rules.starts))
+            at = rules.items
+            scores = self.evaluate_batch(Batch(column[at], side, low[at], high[at], negated[at]))
+        return {name: values.item() for name, values in scores.items()}
+
+    def evaluate_batch(self, batch: Batch) -> dict[str, np.ndarray]:
+        """Like `evaluate`, with an array over the rules for each count and measure."""
+        _check(batch, self.dataset.attributes)
+        self._spend(len(batch))
+        counts = np.empty((3, len(batch)), np.int64)
+        _count(self._task.index, *self._workspace, batch._arrays(), counts)
+        return self._scores(counts)
+
+    def note(self, message: str) -> None:
+        """Tell the user something about this run."""
+        self._task.note(message)
+
+    def checkpoint(self, found: Found) -> None:
+        """Offer the best rules so far, which are kept if the experiment wants a snapshot now."""
+        self._task.checkpoint(lambda: _as_rules(found, self.dataset.attributes))
+
+    def _spend(self, n_evaluations: int) -> None:
+        if n_evaluations > self.remaining:
+            raise LimitError(
+                f"the miner asked for more than max_evaluations = {self._budget:,}; "
+                "it must stop when problem.remaining is 0"
+            )
+        self._task.meter += n_evaluations
+
+    def _scores(self, counts: np.ndarray) -> dict[str, np.ndarray]:
+        x, y, xy = counts
+        return {"x": x, "y": y, "xy": xy} | measure_all(self.dataset.n_rows, counts)
+
+    @cached_property
+    def _workspace(self) -> tuple[Cover, Bitmap, np.ndarray]:
+        n_rows = self.dataset.n_rows
+        return new_cover(n_rows), new_bitmap(n_rows), np.zeros(1, gene.GENE)
+
+
+def on_a_budget(search: Callable[[Problem, Any], Found]) -> Callable[[Task, Any], RuleSet]:
+    """Turn a plug-in's `search` into an Algorithm's."""
+
+    @wraps(search)
+    def metered(task: Task, params: Parameters) -> RuleSet:
+        found = search(Problem(task, params.max_evaluations), params)
+        return _as_rules(found, task.dataset.attributes)
+
+    return metered
+
+
+def _check(batch: Batch, attributes: tuple[Attribute, ...]) -> None:
+    """Refuse what the kernel, which trusts its input, could not count."""
+    if batch.column.ndim != 2:
+        raise InputError("a batch's arrays must have the shape (rules, conditions)")
+    if ((batch.side < Batch.UNUSED) | (batch.side > Batch.CONSEQUENT)).any():
+        raise InputError("a batch's sides are Batch.UNUSED, .ANTECEDENT and .CONSEQUENT")
+    outside = (batch.column < 0) | (batch.column >= len(attributes))
+    if (outside & (batch.side != Batch.UNUSED)).any():
+        raise InputError(f"a batch's columns must be from 0 to {len(attributes) - 1}")
+    if not _side_sizes(batch).all():
+        raise InputError("each rule of a batch needs a condition on each side")
+
+
+def _side_sizes(batch: Batch) -> np.ndarray:
+    sides = Batch.ANTECEDENT, Batch.CONSEQUENT
+    return np.stack([(batch.side == side).sum(axis=1) for side in sides], axis=1)
+
+
+def _as_rules(found: Found, attributes: tuple[Attribute, ...]) -> RuleSet:
+    if not isinstance(found, Batch):
+        if not isinstance(found, Iterable):
+            raise InputError(f"search must return a Batch or a list of Rules, not {found!r}")
+        return encode(found, attributes)
+    _check(found, attributes)
+    rule, place = np.nonzero(found.side)
+    order = np.lexsort((found.column[rule, place], found.side[rule, place], rule))
+    column, _, low, high, negated = (array[rule[order], place[order]] for array in found._arrays())
+    if np.isnan(low).any() or np.isnan(high).any():
+        raise InputError("a bound of a returned rule is NaN")
+    # A bound past the last label would take in labels that only the held-out rows have.
+    last = np.array([a.high if a.kind == "nominal" else np.inf for a in attributes])
+    conditions = Conditions.of(column, low, np.minimum(high, last[column]), negated)
+    return RuleSet.without_sharing(attributes, conditions, _side_sizes(found))
+
+
+@kernel
+def _fill_randomly(state: rng.Rng, numbers: np.ndarray) -> None:
+    for i in range(len(numbers)):
+        numbers[i] = rng.random(state)
+
+
+@kernel
+def _count(
+    index: Index, cover: Cover, marked: Bitmap, genes: np.ndarray, batch: tuple, counts: np.ndarray
+) -> None:
+    """Fill in x, y and xy. `marked` is empty before and after; in between it holds a consequent."""
+    for rule in range(counts.shape[1]):
+        for side in (gene.CONSEQUENT, gene.ANTECEDENT):
+            size = _cover_side(index, cover, genes[0], batch, rule, side)
+            if side == gene.CONSEQUENT:
+                counts[1, rule] = size
+                add_to(cover, size, marked)
+            else:
+                counts[0, rule], counts[2, rule] = size, count_in(cover, size, marked)
+        for word in range(len(marked)):
+            marked[word] = 0
+
+
+@inline
+def _cover_side(
+    index: Index, cover: Cover, condition: gene.Gene, batch: tuple, rule: int, wanted: int
+) -> int:
+    column, side, low, high, negated = batch
+    size = EVERY_ROW
+    for place in range(column.shape[1]):
+        if side[rule, place] == wanted:
+            gene.set_bounds(condition, low[rule, place], high[rule, place])
+            condition.negated = negated[rule, place]
+            size = narrow(index, cover, size, column[rule, place], condition)
+    return size
