@@ -13,6 +13,10 @@ _HOMES = {
     "Rule": "qarmine.rules.rule",
     "mine": "qarmine.algorithms.mining",
     "itemsets": "qarmine.algorithms.itemsets",
+    "run": "qarmine.experiment.runner",
+    "Batch": "qarmine.algorithms.problem",
+    "Parameters": "qarmine.algorithms.problem",
+    "Problem": "qarmine.algorithms.problem",
     "InputError": "qarmine.errors",
     "read_dataset": "qarmine.data.read",
 }

@@ -7,8 +7,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
+from pydantic import ValidationError
 
-from qarmine.store.records import History, Manifest
+from qarmine.errors import InputError
+from qarmine.store.records import FORMAT_VERSION, History, Manifest
+
+
+class NewerFormatError(InputError):
+    """The folder is sound, but this version of qarmine would misread it."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +31,24 @@ class ResultsFolder:
     def runs_table_file(self) -> Path:
         return self.path / "runs.csv"
 
+    @property
+    def runs_folder(self) -> Path:
+        return self.path / "runs"
+
     def run_file(self, run: str) -> Path:
-        return self.path / "runs" / f"{run}.parquet"
+        return self.runs_folder / f"{run}.parquet"
 
     def read_manifest(self) -> Manifest:
-        return Manifest.model_validate(yaml.safe_load(self.manifest_file.read_bytes()))
+        file = self.manifest_file
+        try:
+            manifest = Manifest.model_validate(yaml.safe_load(file.read_bytes()))
+        except OSError as error:
+            raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+        except (yaml.YAMLError, ValidationError):
+            raise InputError(f"{file}: damaged, or not written by `qarmine run`") from None
+        if manifest.format > FORMAT_VERSION:
+            raise NewerFormatError(f"{file}: written by a newer qarmine; upgrade to use it")
+        return manifest
 
     def read_rules(self, run: str, columns: Sequence[str] | None = None) -> pa.Table:
         """Read a run's rules, one to a row."""

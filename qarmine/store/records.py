@@ -16,6 +16,8 @@ DETAILS = (
 )
 HELD_OUT = tuple(f"test_{name}" for name in (*MEASURES, "coverage"))
 
+Row = dict[str, Any]  # a run's cells in runs.csv, by column
+
 
 class DatasetRecord(BaseModel):
     """A dataset of an experiment. A share of another dataset names that one in `share_of`."""
@@ -30,6 +32,9 @@ class DatasetRecord(BaseModel):
     share_of: str | None = None
     row_share: float = 1.0
     attribute_share: float = 1.0
+    target: str | None = None
+    test_rows: int = 0  # held out; the fields above describe the rows that were searched
+    test_checksum: str | None = None
 
     @property
     def attributes(self) -> int:
@@ -62,6 +67,12 @@ class Manifest(BaseModel):
     algorithms: list[AlgorithmRecord]
     seeds: list[int]
     stats: StatsOptions = StatsOptions()
+    holdout: float | None = None
+    timeout: float | None = None
+    snapshots: list[int] = []
+    # How to read each dataset and find each plug-in's file, by paths relative to the folder.
+    sources: list[dict[str, Any]] = []
+    plugins: dict[str, str] = {}
 
 
 class Snapshot(BaseModel):

@@ -1,0 +1,29 @@
+"""`qarmine init`."""
+
+import json
+import shlex
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from qarmine.cli import note
+from qarmine.errors import InputError
+
+
+@click.command("init")
+@click.argument("folder", type=click.Path(path_type=Path), default=".")
+def command(folder: Path) -> None:
+    """Write a starter experiment to edit."""
+    file = folder / "experiment.yaml"
+    starter = files("qarmine.experiment").joinpath("starter.yaml").read_text(encoding="utf-8")
+    name = json.dumps(folder.resolve().name.lstrip(".=+-@") or "study", ensure_ascii=False)
+    if file.exists():
+        raise InputError(f"{file}: already exists; edit it, or choose another folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(starter.replace("NAME", name, 1), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{file}: cannot be written: {error.strerror}") from None
+    click.echo(file)
+    note(f"Next: qarmine run {shlex.quote(str(file))}")

@@ -1,0 +1,23 @@
+"""`qarmine verify`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qarmine.cli.run import execution_options
+
+
+@click.command("verify")
+@click.argument("results", type=click.Path(path_type=Path))
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Check only N runs.")
+@execution_options
+def command(results: Path, **options: Any) -> None:
+    """Run recorded results again and compare; exit 1 on any difference."""
+    from qarmine.experiment.verify import verify
+
+    verdict = verify(results, **options)
+    click.echo(verdict)
+    if verdict.differences:
+        sys.exit(1)

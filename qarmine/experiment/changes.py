@@ -1,0 +1,48 @@
+"""What has changed between two records of an experiment, in words."""
+
+from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest
+from qarmine.store.table import RunKey
+
+
+class Changes:
+    """Explains why a run must be done again, or why it no longer gives its recorded result."""
+
+    def __init__(self, old: Manifest, new: Manifest) -> None:
+        datasets = {dataset.name: dataset for dataset in old.datasets}
+        algorithms = {algorithm.label: algorithm for algorithm in old.algorithms}
+        self._by_dataset = {d.name: _in_dataset(datasets.get(d.name), d) for d in new.datasets}
+        self._by_label = {
+            a.label: _in_algorithm(algorithms.get(a.label), a) for a in new.algorithms
+        }
+        self._old_seeds = set(old.seeds)
+        self._in_snapshots = "" if old.snapshots == new.snapshots else "the snapshots changed"
+
+    def affecting(self, run: RunKey) -> str:
+        """Name the changes that bear on a run; empty if there are none."""
+        dataset, label, seed = run
+        in_seed = "" if seed in self._old_seeds else "new seed"
+        changes = self._by_dataset[dataset], self._by_label[label], in_seed, self._in_snapshots
+        return "; ".join(filter(None, changes))
+
+
+def _in_dataset(old: DatasetRecord | None, new: DatasetRecord) -> str:
+    if old is None:
+        return f"new dataset {new.name}"
+    if old.test_rows != new.test_rows:
+        return f"the held-out rows of {new.name} changed"
+    if (old.checksum, old.test_checksum) != (new.checksum, new.test_checksum):
+        return f"the data of {new.name} changed"
+    return "" if old.target == new.target else f"the target of {new.name} changed"
+
+
+def _in_algorithm(old: AlgorithmRecord | None, new: AlgorithmRecord) -> str:
+    if old is None:
+        return f"new algorithm {new.label}"
+    if (old.name, old.revision) != (new.name, new.revision):
+        return f"the code of {new.label} changed (revision {old.revision} to {new.revision})"
+    changed = [
+        f"{name} from {old.parameters.get(name)} to {new.parameters.get(name)}"
+        for name in old.parameters | new.parameters
+        if old.parameters.get(name) != new.parameters.get(name)
+    ]
+    return f"the parameters of {new.label} changed ({', '.join(changed)})" if changed else ""

@@ -1,0 +1,55 @@
+"""Where jobs are done: in this process, in worker processes, or on a Dask cluster."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+
+from qarmine.algorithms.registry import BUILT_IN
+from qarmine.errors import InputError
+from qarmine.experiment.job import Job, Outcome, perform
+from qarmine.experiment.plan import Plan
+from qarmine.experiment.pool import local_pool
+from qarmine.experiment.progress import Progress
+
+
+def outcomes(
+    plan: Plan, jobs: Iterable[Job], n_workers: int, scheduler: str | None, progress: Progress
+) -> Generator[tuple[Job, Outcome], None, None]:
+    """Yield each job with its outcome, as they finish. Closing the generator stops the workers."""
+    if scheduler:
+        from qarmine.experiment.cluster import cluster_outcomes
+
+        yield from cluster_outcomes(jobs, scheduler, progress.say)
+    elif n_workers == 1 and not _needs_isolation(plan):
+        yield from ((job, perform(job, progress.compiling)) for job in jobs)
+    else:
+        yield from _pool_outcomes(iter(jobs), n_workers, progress)
+
+
+def count_workers(wanted: int | None, n_jobs: int) -> int:
+    """By default, one for each core that this process may use."""
+    if wanted is not None and wanted < 1:
+        raise InputError(f"jobs = {wanted}: must be at least 1")
+    n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(wanted or n_cores or 1, n_jobs))
+
+
+def _needs_isolation(plan: Plan) -> bool:
+    """Only another process can be stopped on time, or crash without taking the runner along."""
+    has_plugins = any(m.plugin or m.record.name not in BUILT_IN for m in plan.methods)
+    return has_plugins or plan.experiment.timeout is not None
+
+
+def _pool_outcomes(
+    jobs: Iterator[Job], n_workers: int, progress: Progress
+) -> Iterator[tuple[Job, Outcome]]:
+    """Keep a few jobs ahead of the workers, so that none waits and memory stays flat."""
+    running: dict[Future[Outcome], Job] = {}
+    with local_pool(n_workers, progress.compiling) as submit:
+        while True:
+            running |= {submit(job): job for job in islice(jobs, 2 * n_workers - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()

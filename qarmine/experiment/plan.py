@@ -1,0 +1,121 @@
+"""The plan: an experiment checked to the last detail, as a grid of jobs."""
+
+import os
+import platform
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+
+from qarmine import __version__
+from qarmine.errors import InputError, unknown
+from qarmine.experiment import datasets, methods
+from qarmine.experiment.datasets import Data
+from qarmine.experiment.job import Job
+from qarmine.experiment.methods import Method
+from qarmine.experiment.spec import MAX_RUNS, DatasetEntry, Experiment, located
+from qarmine.store.records import Manifest, StatsOptions
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`sources` are the experiment's datasets with patterns expanded, relative to `base`."""
+
+    experiment: Experiment
+    base: Path
+    sources: list[DatasetEntry]
+    datasets: list[Data]
+    methods: list[Method]
+
+    def __len__(self) -> int:
+        return len(self.datasets) * len(self.methods) * len(self.experiment.seeds)
+
+    def __iter__(self) -> Iterator[Job]:
+        """Go dataset by dataset, so that a worker needs only one at a time."""
+        snapshots, timeout = tuple(sorted(self.experiment.snapshots)), self.experiment.timeout
+        for data in self.datasets:
+            for method in self.methods:
+                for seed in self.experiment.seeds:
+                    yield Job(data, method, seed, snapshots, timeout)
+
+    def manifest(self, folder: Path) -> Manifest:
+        """Record the plan, with its files as seen from a results folder."""
+
+        def seen_from_folder(file: Path) -> str:
+            return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+
+        def source(entry: DatasetEntry) -> dict[str, Any]:
+            fields = entry.model_dump(exclude_defaults=True)
+            for key, is_there in ("path", Path.is_file), ("test", Path.is_file), ("data_dir", bool):
+                if key in fields and is_there(file := self.base / Path(fields[key]).expanduser()):
+                    fields[key] = seen_from_folder(file)
+            return fields
+
+        return Manifest(
+            versions=versions(),
+            datasets=[data.record for data in self.datasets],
+            algorithms=[method.record for method in self.methods],
+            stats=StatsOptions(**self.experiment.stats.model_dump()),
+            sources=[source(entry) for entry in self.sources],
+            plugins={
+                m.record.label: seen_from_folder(m.plugin.path) for m in self.methods if m.plugin
+            },
+            **self.experiment.model_dump(include={"name", "seeds", "holdout", "timeout"}),
+            snapshots=sorted(self.experiment.snapshots),
+        )
+
+
+def versions() -> dict[str, str]:
+    return {
+        "qarmine": __version__,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "numba": numba.__version__,
+    }
+
+
+def make_plan(experiment: Experiment, file: Path, data_dir: Path | None = None) -> Plan:
+    """Check everything that the experiment in `file` names, reading the data last."""
+    base = file.parent
+    sources: list[tuple[str, DatasetEntry]] = []
+    for number, entry in enumerate(experiment.datasets):
+        with located(place := f"{file}: datasets[{number}]"):
+            sources += [(place, source) for source in datasets.expand(entry, base)]
+    with located(str(file)):
+        _check_size(experiment, [source for _, source in sources])
+
+    resolved: list[Method] = []
+    for number, algorithm in enumerate(experiment.algorithms):
+        with located(f"{file}: algorithms[{number}]"):
+            resolved += methods.resolve(algorithm, base)
+    labels = [method.record.label for method in resolved]
+    _check_distinct(labels, f"{file}: algorithms", "label")
+    if (control := experiment.stats.control) is not None and control not in labels:
+        raise InputError(f"{file}: stats.control: {unknown('label', control, labels)}")
+
+    loaded: list[Data] = []
+    for place, source in sources:
+        with located(place):
+            loaded += datasets.load(source, base, experiment.holdout, data_dir)
+    _check_distinct([data.record.name for data in loaded], f"{file}: datasets", "name")
+    return Plan(experiment, base, [source for _, source in sources], loaded, resolved)
+
+
+def _check_size(experiment: Experiment, sources: list[DatasetEntry]) -> None:
+    n_datasets = sum(map(datasets.n_variants, sources))
+    n_methods = sum(map(methods.n_settings, experiment.algorithms))
+    if n_datasets * n_methods * len(experiment.seeds) > MAX_RUNS:
+        raise InputError(
+            f"datasets × algorithms × seeds = {n_datasets:,} × {n_methods:,} × "
+            f"{len(experiment.seeds):,} exceeds the limit of {MAX_RUNS:,} runs; split it up"
+        )
+
+
+def _check_distinct(names: list[str], place: str, key: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{place}: {count} are called {name!r}; give each its own `{key}`")

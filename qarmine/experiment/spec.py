@@ -1,0 +1,183 @@
+"""The experiment file: what it may hold, and the checks that need no data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from qarmine.algorithms.parameters import Count, Fraction
+from qarmine.errors import InputError, unknown
+from qarmine.experiment.yamlfile import read_yaml
+from qarmine.store.table import FORMULA_STARTS
+
+MAX_RUNS = 250_000
+
+
+def check_name(name: str) -> str:
+    """Refuse a name that would not stay one cell of plain text in every table."""
+    if not name.strip() or not name.isprintable() or name.lstrip().startswith(FORMULA_STARTS):
+        raise InputError(
+            f"{name!r} cannot be a name: it must be one line, and not begin with any of "
+            f"{' '.join(FORMULA_STARTS)} like a spreadsheet's formula; give another"
+        )
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise ValueError(f"{value} is listed twice")
+        seen.add(value)
+    return values
+
+
+def _counted_seeds(value: Any) -> Any:
+    if isinstance(value, list):
+        return value
+    if not str(value).isdecimal() or int(value) < 1:
+        raise ValueError(f"must be a number of seeds or a list such as [1, 2, 3], not {value!r}")
+    if int(value) > MAX_RUNS:
+        raise ValueError(f"{int(value):,} seeds exceed the limit of {MAX_RUNS:,} runs")
+    return list(range(1, int(value) + 1))
+
+
+_Listed, _Distinct = BeforeValidator(_listed), AfterValidator(_distinct)
+_Name = Annotated[str, AfterValidator(check_name)]
+_Path = Annotated[str, AfterValidator(lambda text: text.replace("\\", "/"))]
+_Texts = Annotated[list[str], _Listed]
+_Shares = Annotated[list[Annotated[Fraction, Field(gt=0)]], _Listed, _Distinct]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """Refuse unknown keys, and treat a key without a value as left out."""
+        if not isinstance(given, dict):
+            raise ValueError(f"expected keys with values, from: {', '.join(cls.model_fields)}")
+        if cls.model_config.get("extra") == "allow":
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", str(key), cls.model_fields))
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class Reading(_Section):
+    """The keywords of `read_dataset`."""
+
+    drop: _Texts = []
+    types: dict[str, str] = {}
+    baskets: bool = False
+    missing: _Texts = []
+    decimal: str | None = None
+    date_order: str | None = None
+    separator: str | None = None
+    header_line: int | None = None
+    sheet: str | None = None
+
+
+class DatasetEntry(Reading):
+    path: _Path
+    name: _Name | None = None
+    data_dir: _Path | None = None
+    target: str | None = None
+    test: _Path | None = None
+    row_shares: _Shares = []
+    attribute_shares: _Shares = []
+
+
+class AlgorithmEntry(_Section):
+    """An algorithm. Any other key is one of its parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: _Path
+    label: _Name | None = None
+    sweep: dict[str, Annotated[list[Any], _Listed, Field(min_length=1)]] = {}
+
+
+class StatsEntry(_Section):
+    control: str | None = None
+    alpha: Annotated[Fraction, Field(gt=0, lt=1)] = 0.05
+
+
+def _dataset_entry(given: Any) -> Any:
+    """Let a name stand for the whole entry, or for its path."""
+    if isinstance(given, dict):
+        return {"path": given["name"]} | given if "name" in given else given
+    return {"path": given}
+
+
+def _algorithm_entry(given: Any) -> Any:
+    return given if isinstance(given, dict) else {"name": given}
+
+
+class Experiment(_Section):
+    name: _Name
+    datasets: Annotated[
+        list[Annotated[DatasetEntry, BeforeValidator(_dataset_entry)]], Field(min_length=1), _Listed
+    ]
+    algorithms: Annotated[
+        list[Annotated[AlgorithmEntry, BeforeValidator(_algorithm_entry)]],
+        Field(min_length=1),
+        _Listed,
+    ]
+    seeds: Annotated[
+        list[Annotated[int, Field(ge=0)]],
+        Field(min_length=1),
+        BeforeValidator(_counted_seeds),
+        _Distinct,
+    ] = [1, 2, 3, 4, 5]
+    holdout: Annotated[Fraction, Field(gt=0, lt=1)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    snapshots: Annotated[list[Annotated[Count, Field(ge=1)]], _Listed, _Distinct] = []
+    stats: StatsEntry = StatsEntry.model_construct()
+
+
+def read_experiment(path: Path) -> Experiment:
+    given = read_yaml(path)
+    if isinstance(given, dict) and given.get("name") is None:
+        given["name"] = path.stem
+    with located(str(path)):
+        return Experiment.model_validate(given)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place in front of any complaint about the input."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{place}: {_first_complaint(error)}") from None
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _first_complaint(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    reason = {"missing": "is missing", "too_short": "must not be empty"}.get(first["type"])
+    if first["type"] == "value_error":
+        reason = first["msg"].removeprefix("Value error, ")
+    elif reason is None:
+        reason = first["msg"].replace("Input should", "must").split(", unable")[0]
+        reason += f", not {first['input']!r}" if isinstance(first["input"], str) else ""
+    return f"{place.lstrip('.')}: {reason}" if place else reason

@@ -1,0 +1,69 @@
+"""Parts of a dataset: the rows to search, the rows held out, and shares of rows and columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qarmine.core.rng import new_rng, sample
+from qarmine.data.dataset import Attribute, Dataset
+from qarmine.errors import InputError
+
+
+def hold_out(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
+    """Split into rows to search and rows to test on, by a draw that depends on their number."""
+    n_held = round(share * dataset.n_rows)
+    if not 0 < n_held < dataset.n_rows:
+        raise InputError(f"{dataset.n_rows} rows are too few for a holdout of {share:g}")
+    held = sample(new_rng(0, "holdout"), dataset.n_rows, n_held)
+    return dataset.take_rows(np.delete(np.arange(dataset.n_rows), held)), dataset.take_rows(held)
+
+
+def share_of_rows(dataset: Dataset, share: float) -> Dataset:
+    n_kept = max(1, round(share * dataset.n_rows))
+    return dataset.take_rows(sample(new_rng(0, "rows"), dataset.n_rows, n_kept))
+
+
+def share_of_columns(dataset: Dataset, share: float, target: str | None) -> Dataset:
+    """Keep the first columns, at least two, with the target among them."""
+    n_kept = max(2, round(share * len(dataset.attributes)))
+    by_priority = np.argsort([name != target for name in dataset.names], kind="stable")
+    return dataset.take_columns(sorted(by_priority[:n_kept].tolist()))
+
+
+def fitted(dataset: Dataset) -> Dataset:
+    """Describe each column by these rows alone, so that it tells nothing about any others."""
+    attributes = tuple(map(_observed, dataset.attributes, dataset.values))
+    return replace(recoded(dataset, attributes), attributes=attributes)
+
+
+def _observed(attribute: Attribute, column: np.ndarray) -> Attribute:
+    known = column[~np.isnan(column)].astype(float)
+    if attribute.kind == "nominal":
+        labels = tuple(attribute.labels[int(code)] for code in np.unique(known))
+        return replace(attribute, high=max(len(labels) - 1.0, 0.0), labels=labels)
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    is_whole = attribute.kind == "real" and max(-low, high) <= 2**53 and not (known % 1).any()
+    return Attribute(attribute.name, "integer" if is_whole else attribute.kind, low, high)
+
+
+def recoded(dataset: Dataset, attributes: tuple[Attribute, ...]) -> Dataset:
+    """Arrange a dataset's columns and code its labels as these attributes do, matching by name.
+
+    Labels that they lack get further codes. A column that the dataset lacks is all missing.
+    """
+    own = dict(
+        zip(dataset.names, zip(dataset.attributes, dataset.values, strict=True), strict=True)
+    )
+    values = np.full((len(attributes), dataset.n_rows), np.nan, dataset.values.dtype)
+    extended = list(attributes)
+    for position, wanted in enumerate(attributes):
+        if wanted.name not in own:
+            continue
+        attribute, column = own[wanted.name]
+        if wanted.kind == "nominal":
+            codes = {label: code for code, label in enumerate(wanted.labels)}
+            new_codes = [codes.setdefault(label, len(codes)) for label in attribute.labels]
+            column = np.array([*new_codes, np.nan])[np.nan_to_num(column, nan=-1).astype(int)]
+            extended[position] = replace(wanted, labels=tuple(codes))
+        values[position] = column
+    return replace(dataset, attributes=tuple(extended), values=values)

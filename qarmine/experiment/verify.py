@@ -1,0 +1,140 @@
+"""Checking that recorded results still come out, from experiment.yaml and runs.csv alone."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from qarmine.core.stopwatch import on_first_compile
+from qarmine.experiment.changes import Changes
+from qarmine.experiment.execution import count_workers, outcomes
+from qarmine.experiment.job import Job
+from qarmine.experiment.plan import Plan, make_plan
+from qarmine.experiment.progress import Progress, n_runs
+from qarmine.experiment.spec import Experiment, located
+from qarmine.store.folder import ResultsFolder
+from qarmine.store.records import DETAILS, HELD_OUT, SUMMARY, Manifest, Row
+from qarmine.store.table import read_rows
+
+_TOLERANCE = 1e-9  # a mean's last digits depend on the order in which NumPy adds
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`differences` has a line for each run that differs, listed under its likely cause."""
+
+    n_checked: int
+    n_runs: int
+    differences: dict[str, list[str]]
+
+    def __str__(self) -> str:
+        lines = []
+        for cause, runs in self.differences.items():
+            lines += [f"Likely cause: {cause}", *(f"  {run}" for run in runs)]
+        n_different = sum(map(len, self.differences.values()))
+        outcome = f"{n_different:,} different" if n_different else "all the same as recorded"
+        return "\n".join(
+            [*lines, f"Checked {self.n_checked:,} of {n_runs(self.n_runs)}: {outcome}."]
+        )
+
+
+def verify(
+    path: Path,
+    *,
+    sample: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    data_dir: Path | None = None,
+) -> Verdict:
+    """Do the runs again, or a sample of them, and compare. Nothing is written."""
+    folder, progress = ResultsFolder(path), Progress()
+    then, recorded = folder.read_manifest(), dict(read_rows(folder.runs_table_file))
+    with on_first_compile(progress.compiling):
+        plan = make_plan(_experiment_in(then, folder), folder.manifest_file, data_dir)
+    now = plan.manifest(path)
+    changes = Changes(then, now)
+
+    chosen = list(plan) if sample is None else _sample(plan, sample)
+    found = {job.key: ("the experiment is unfinished", "not in runs.csv") for job in chosen}
+    due = [job for job in chosen if job.key in recorded]
+    finished = outcomes(plan, due, count_workers(jobs, len(due)), scheduler, progress)
+    with progress.bar(len(due)), closing(finished):
+        for job, outcome in finished:
+            old, new = recorded[job.key], outcome.row
+            cause = changes.affecting(job.key) or _hidden_cause(job, old, new, then, now)
+            found[job.key] = cause, ", ".join(_differences(old, new))
+            progress.advance()
+
+    differences: dict[str, list[str]] = {}
+    for job in chosen:
+        cause, difference = found[job.key]
+        if difference:
+            differences.setdefault(cause, []).append(f"{job}: {difference}")
+    strays = sorted(recorded.keys() - {job.key for job in plan})
+    if strays:
+        lines = ["{}, {}, seed {}: not in experiment.yaml".format(*key) for key in strays]
+        differences["the two files are not from the same experiment"] = lines
+    return Verdict(len(chosen) + len(strays), len(plan) + len(strays), differences)
+
+
+def _experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
+    algorithms = [
+        {"name": manifest.plugins.get(a.label, a.name), "label": a.label, **a.parameters}
+        for a in manifest.algorithms
+    ]
+    settings = manifest.model_dump(include={"name", "seeds", "holdout", "timeout", "snapshots"})
+    with located(str(folder.manifest_file)):
+        return Experiment(datasets=manifest.sources, algorithms=algorithms, **settings)  # type: ignore[arg-type]
+
+
+def _sample(plan: Plan, size: int) -> list[Job]:
+    """Choose the same runs every time, from each algorithm in turn."""
+    by_label: dict[str, list[Job]] = {}
+    for job in sorted(plan, key=lambda job: hashlib.sha256(str(job).encode()).digest()):
+        by_label.setdefault(job.method.record.label, []).append(job)
+    in_turn = [job.key for turn in zip(*by_label.values(), strict=True) for job in turn]
+    chosen = set(in_turn[:size])
+    return [job for job in plan if job.key in chosen]
+
+
+def _differences(old: Row, new: Row) -> Iterator[str]:
+    if old["status"] != new["status"]:
+        reason = f" ({new['message']})" if new["status"] != "ok" else ""
+        yield f"status was {old['status']}, now {new['status']}{reason}"
+    elif old["digest"] != new.get("digest", ""):
+        yield f"digest was {old['digest']}, now {new.get('digest')}"
+        if not _agree(old.get("rules", ""), new.get("rules")):
+            yield f"rules was {old.get('rules')}, now {new.get('rules')}"
+    else:
+        for column in ("evaluations", *SUMMARY, *DETAILS, *HELD_OUT):
+            if column in old and not _agree(old[column], new.get(column)):
+                yield f"{column} was {old[column] or 'empty'}, now {new.get(column)}"
+
+
+def _agree(cell: str, value: float | None) -> bool:
+    if value is None:
+        return not cell
+    try:
+        return math.isclose(float(cell), value, rel_tol=_TOLERANCE, abs_tol=1e-12)
+    except ValueError:
+        return False
+
+
+def _hidden_cause(job: Job, old: Row, new: Row, then: Manifest, now: Manifest) -> str:
+    """Explain a difference although the data and the algorithm's revision are as recorded."""
+    label = job.method.record.label
+    if {old["status"], new["status"]} & {"timeout", "lost"}:
+        return "this machine's speed or memory"
+    if old.get("run") not in ("", None, job.id):
+        return f"the parameters of {label} in experiment.yaml are not those that were run"
+    upgrades = [
+        f"{name} {then.versions.get(name)} to {version}"
+        for name, version in now.versions.items()
+        if then.versions.get(name) != version
+    ]
+    cause = (
+        f"the code of {label} changed without a new revision or is unseeded, or runs.csv was edited"
+    )
+    return f"{cause}; versions changed: {', '.join(upgrades)}" if upgrades else cause

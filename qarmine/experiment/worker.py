@@ -1,0 +1,80 @@
+"""The inside of a worker process: it takes jobs on one pipe and answers on another."""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, BinaryIO
+
+from numba.core import event
+
+from qarmine.experiment.compiling import Around
+from qarmine.experiment.job import Job, perform
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Signal(Enum):
+    """What a worker may say before a job's outcome."""
+
+    CLOCK_ON = auto()
+    CLOCK_OFF = auto()
+    COMPILING = auto()
+
+
+def send(pipe: Any, message: object) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def serve(answers_descriptor: int) -> None:
+    """Do jobs until the runner is gone.
+
+    A job's data is None when it is that of the job before, and its method is an identity once the
+    method has been sent.
+    """
+    answers, jobs = os.fdopen(answers_descriptor, "wb"), _incoming_jobs()
+    data, methods = None, {}
+
+    @contextmanager
+    def clock_stopped(_: object) -> Iterator[None]:
+        send(answers, Signal.CLOCK_OFF)
+        yield
+        send(answers, Signal.CLOCK_ON)
+
+    event.register("numba:compiler_lock", Around(clock_stopped))
+    while True:
+        job = jobs.get()
+        data = job.data or data
+        if not isinstance(method := job.method, str):
+            methods[method.identity] = method
+        job = job._replace(data=data, method=methods[getattr(method, "identity", method)])
+        if job.timeout:
+            send(answers, Signal.CLOCK_ON)
+        outcome = perform(job, lambda: send(answers, Signal.COMPILING))
+        sys.stdout.flush()
+        send(answers, outcome)
+
+
+def _incoming_jobs() -> "SimpleQueue[Any]":
+    """Read jobs in a thread, which ends the process, even in mid-run, when their pipe closes."""
+    if sys.platform == "linux":  # this also stops compiled code, which no thread can interrupt
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    jobs: SimpleQueue[Job] = SimpleQueue()
+
+    def read(pipe: BinaryIO) -> None:
+        try:
+            while True:
+                jobs.put(pickle.load(pipe))
+        finally:
+            os._exit(1)
+
+    Thread(target=read, args=[os.fdopen(os.dup(0), "rb")], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return jobs

@@ -1,0 +1,82 @@
+"""Writing a results folder: one runner at a time, and every file whole or not at all."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import yaml
+from filelock import FileLock, Timeout
+
+from qarmine.errors import InputError, LimitError
+from qarmine.store.folder import NewerFormatError, ResultsFolder
+from qarmine.store.records import Manifest
+
+_UNFINISHED = ".unfinished"
+
+
+def previous_manifest(folder: ResultsFolder) -> Manifest | None:
+    """Read what an earlier run left, and refuse a folder that is not ours to write in."""
+    parts = [part.lower() for part in folder.path.resolve().parts]
+    if parts[-2:] == ["results", "reference"]:
+        raise InputError(
+            f"{folder.path}: holds the reference results, which no run overwrites; "
+            "choose another name or --output"
+        )
+    try:
+        return folder.read_manifest()
+    except NewerFormatError:
+        raise
+    except InputError:
+        in_the_way = [f for f in (folder.manifest_file, folder.runs_table_file) if f.exists()]
+        if in_the_way and not _lock_file(folder).exists():
+            raise InputError(
+                f"{in_the_way[0]}: not written by `qarmine run`, which would overwrite it; "
+                "choose another --output"
+            ) from None
+        return None
+
+
+def _lock_file(folder: ResultsFolder) -> Path:
+    return folder.runs_folder / ".lock"
+
+
+@contextmanager
+def locked(folder: ResultsFolder) -> Iterator[None]:
+    """Create the folder and keep other runners out. A killed runner's lock goes with it."""
+    with ExitStack() as stack:
+        try:
+            folder.runs_folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(_lock_file(folder), timeout=0))
+        except Timeout:
+            raise InputError(
+                f"{folder.path}: another `qarmine run` is writing here; "
+                "wait for it, or choose another --output"
+            ) from None
+        except OSError as error:
+            raise InputError(f"{folder.path}: cannot be written: {error.strerror}") from None
+        yield
+
+
+def write_manifest(folder: ResultsFolder, manifest: Manifest) -> None:
+    text = yaml.safe_dump(manifest.model_dump(), sort_keys=False, allow_unicode=True)
+    write_whole(folder.manifest_file, [text.encode()])
+
+
+def write_whole(file: Path, chunks: Iterable[bytes | bytearray]) -> None:
+    """Write beside the file, then rename. Only the holder of the lock may call this."""
+    draft = file.with_name(_UNFINISHED)
+    try:
+        with draft.open("wb") as stream:
+            stream.writelines(chunks)
+        draft.replace(file)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise LimitError(
+            f"{file}: cannot be written: {error.strerror}. "
+            "The finished runs are kept; make room, then run again to continue"
+        ) from None
+
+
+def set_aside(file: Path) -> None:
+    """Keep a damaged file under another name, out of the way of its replacement."""
+    file.replace(file.with_suffix(".damaged"))
