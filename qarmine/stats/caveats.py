@@ -95,6 +95,15 @@ def _scope(study: Study) -> Iterator[str]:
             f"Shares of a dataset ({n_shares} here) are not independent datasets: they enter only "
             "the run-time tables and curves."
         )
+    names = defaultdict(list)
+    for dataset in study.datasets:
+        if dataset.share_of is None:
+            names[dataset.checksum].append(dataset.name)
+    for same in (group for group in names.values() if len(group) > 1):
+        yield (
+            f"{listed(same)} are the same rows. The tests take them for independent datasets, so "
+            "their p-values are too small."
+        )
     if not study.with_test_rows:
         yield (
             "Every measure is taken on the rows that were searched, which can overstate how "

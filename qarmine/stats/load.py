@@ -1,6 +1,5 @@
 """Finding results folders, and reading them into a study."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isnan
@@ -10,10 +9,8 @@ from qarmine.errors import InputError
 from qarmine.stats.measures import CATALOGUE
 from qarmine.stats.study import Run, Study
 from qarmine.store.folder import ResultsFolder
-from qarmine.store.records import SUMMARY, AlgorithmRecord, DatasetRecord
-
-_REQUIRED = ("dataset", "algorithm", "seed", "status", "seconds", *SUMMARY)
-_REMEDY = "`qarmine run` writes this file again"
+from qarmine.store.records import SUMMARY, AlgorithmRecord, DatasetRecord, Row
+from qarmine.store.table import RunKey, read_rows
 
 
 def find_experiments(path: Path) -> list[ResultsFolder]:
@@ -51,38 +48,28 @@ def read_study(folder: ResultsFolder) -> Study:
     )
 
 
-def _read_runs(folder: ResultsFolder) -> dict[tuple[str, str, int], Run]:
-    file = folder.runs_table_file
-    with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        rows = csv.DictReader(stream)
-        if lacking := [name for name in _REQUIRED if name not in (rows.fieldnames or ())]:
-            raise InputError(f"{file}: there is no column {lacking[0]!r}; {_REMEDY}")
+def _read_runs(folder: ResultsFolder) -> dict[RunKey, Run]:
+    runs = {}
+    for key, row in read_rows(folder.runs_table_file):
         try:
-            runs = [_parse_run(folder, row) for row in rows]
-        except (ValueError, csv.Error) as error:
-            raise InputError(f"{file}: line {rows.line_num}: {error}; {_REMEDY}") from None
-    return {(run.dataset, run.algorithm, run.seed): run for run in runs}
+            values = _measures(row) if row["status"] == "ok" else {}
+        except ValueError as error:
+            place = "{}, {}, seed {}".format(*key)
+            raise InputError(
+                f"{folder.runs_table_file}: {place}: {error}; `qarmine run` writes this file again"
+            ) from None
+        message, run_id = row.get("message", ""), row.get("run", "")
+        runs[key] = Run(folder, *key, row["status"], message, row["digest"], run_id, values)
+    return runs
 
 
-def _parse_run(folder: ResultsFolder, row: dict[str, str]) -> Run:
-    if None in row or None in row.values():
+def _measures(row: Row) -> dict[str, float]:
+    if lacking := [name for name in SUMMARY if name not in row]:
+        raise ValueError(f"there is no column {lacking[0]!r}")
+    if None in row or not row["rules"] or not row["coverage"]:
         raise ValueError("the cells do not match the header")
     numbers = {key: float(row[key]) for key in (*CATALOGUE, "diversity_sample") if row.get(key)}
-    return Run(
-        folder,
-        row["dataset"],
-        row["algorithm"],
-        int(row["seed"]),
-        row["status"],
-        row.get("message", ""),
-        row.get("digest", ""),
-        row.get("run", ""),
-        {
-            key: value
-            for key, value in numbers.items()
-            if row["status"] == "ok" and not isnan(value)
-        },
-    )
+    return {key: value for key, value in numbers.items() if not isnan(value)}
 
 
 def join(studies: Sequence[Study]) -> Study:
@@ -94,8 +81,8 @@ def join(studies: Sequence[Study]) -> Study:
         for dataset in study.datasets:
             if datasets.setdefault(dataset.name, dataset) != dataset:
                 raise InputError(
-                    f"{study.name}: dataset {dataset.name!r} is not the same data as in an earlier "
-                    "folder; name the two differently, or report on each folder alone"
+                    f"{study.name}: dataset {dataset.name!r} is not the same data, hold-out and "
+                    "target as in an earlier folder; name the two differently, or leave out --join"
                 )
         labels = {a.label: _admit(a, study.name, algorithms) for a in study.algorithms}
         for run in study.runs():

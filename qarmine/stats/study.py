@@ -6,12 +6,12 @@ from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from qarmine.stats.measures import Measure
 from qarmine.stats.scores import Scores
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, StatsOptions
+from qarmine.store.runfile import DamagedRunError, read_row
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Run:
     @cached_property
     def has_file(self) -> bool:
         try:
-            pq.read_metadata(self.folder.run_file(self.id))
-        except (OSError, ValueError):
+            read_row(self.folder.run_file(self.id))
+        except (OSError, DamagedRunError):
             return False
         return True
 
@@ -87,7 +87,7 @@ class Study:
 
     @cached_property
     def with_test_rows(self) -> set[str]:
-        return {run.dataset for run in self.runs() if "test_coverage" in run.values}
+        return {dataset.name for dataset in self.datasets if dataset.test_rows}
 
     def runs(self) -> Iterator[Run]:
         for dataset in self.datasets:

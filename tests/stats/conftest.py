@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -15,12 +14,9 @@ from qarmine.cli import main
 from qarmine.stats import output
 from qarmine.stats.figures.figure import Image
 from qarmine.store.folder import ResultsFolder
-from qarmine.store.records import DETAILS, HELD_OUT, MEASURES, SUMMARY, Manifest
-
-COLUMNS = (
-    *("dataset", "algorithm", "seed", "status", "seconds", "evaluations", "digest"),
-    *(*SUMMARY, *DETAILS, *HELD_OUT, "run", "message"),
-)
+from qarmine.store.records import MEASURES, History, Manifest
+from qarmine.store.runfile import encode_run
+from qarmine.store.table import columns
 
 
 def made_up_rules(rng, n_rules, quality, held_out):
@@ -44,12 +40,14 @@ def write_results(path, datasets, algorithms, seeds=(1, 2), *, edit=None, **opti
     change in a run's row: its "rules" and "history" shape the run, and "skip" leaves it out.
     """
     held_out = options.pop("held_out", False)
-    sizes = {"checksum": "c", "rows": 100, "real": 4, "integer": 0, "nominal": 1, "missing": 0}
+    sizes = {"rows": 100, "real": 4, "integer": 0, "nominal": 1, "missing": 0}
+    sizes["test_rows"] = 30 * held_out
+    datasets = [dataset if isinstance(dataset, dict) else {"name": dataset} for dataset in datasets]
     recipe = {"name": "miner", "revision": "1", "parameters": {"population_size": 100}}
     manifest = Manifest(
         name=path.name,
         versions={"qarmine": "0.1.0"},
-        datasets=[sizes | (d if isinstance(d, dict) else {"name": d}) for d in datasets],
+        datasets=[sizes | {"checksum": dataset["name"]} | dataset for dataset in datasets],
         algorithms=[recipe | (a if isinstance(a, dict) else {"label": a}) for a in algorithms],
         seeds=list(seeds),
         stats=options,
@@ -58,7 +56,7 @@ def write_results(path, datasets, algorithms, seeds=(1, 2), *, edit=None, **opti
     folder.run_file("any").parent.mkdir(parents=True, exist_ok=True)
     folder.manifest_file.write_text(yaml.safe_dump(manifest.model_dump()), "utf-8")
     with folder.runs_table_file.open("w", encoding="utf-8", newline="") as stream:
-        table = csv.DictWriter(stream, COLUMNS, extrasaction="ignore")
+        table = csv.DictWriter(stream, columns(held_out), extrasaction="ignore")
         table.writeheader()
         for dataset in manifest.datasets:
             for place, algorithm in enumerate(manifest.algorithms):
@@ -69,7 +67,8 @@ def write_results(path, datasets, algorithms, seeds=(1, 2), *, edit=None, **opti
                     changes = (edit and edit(row)) or {}
                     if not changes.get("skip"):
                         table.writerow(
-                            write_run(folder, row | changes, quality, held_out) | changes
+                            write_run(folder, row | changes, quality, dataset.test_rows > 0)
+                            | changes
                         )
     return path
 
@@ -79,8 +78,8 @@ def write_run(folder, row, quality, held_out):
         return {key: row[key] for key in ("dataset", "algorithm", "seed")}
     number = zlib.crc32(f"{row['dataset']}/{row['algorithm']}/{row['seed']}".encode())
     rules = made_up_rules(np.random.default_rng(number), row["rules"], quality, held_out)
-    history = {"qarmine.history": row["history"].model_dump_json()} if "history" in row else None
-    pq.write_table(pa.table(rules, metadata=history), folder.run_file(number))
+    contents = encode_run(iter([pa.record_batch(rules)]), {}, row.get("history", History()))
+    folder.run_file(number).write_bytes(contents)
     row |= {"run": number, "coverage": 100 * quality * bool(row["rules"])}
     if held_out:
         row["test_coverage"] = row["coverage"]

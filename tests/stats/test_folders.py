@@ -74,8 +74,8 @@ def test_a_folder_without_results_is_refused(stats, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (",ok,0.85,", ",ok,fast,", "runs.csv: line 2"),
-        (",ok,0.85,", ",ok,", "line 2: the cells do not match the header"),
+        (",ok,0.85,", ",ok,fast,", "runs.csv: d0, a, seed 1: could not convert"),
+        (",ok,0.85,", ",ok,,,", "seed 1: the cells do not match the header"),
         ("netconf", "netcnf", "there is no column 'netconf'"),
     ],
 )

@@ -61,7 +61,7 @@ def test_two_algorithms_get_wilcoxon_only(results, stats, rows):
 
 
 @pytest.mark.parametrize(
-    ("n_datasets", "algorithms", "edit", "sentence"),
+    ("datasets", "algorithms", "edit", "sentence"),
     [
         (1, ABC, None, "Nothing is tested: one dataset, d0, is too few."),
         (3, ["a"], None, "Nothing is tested: fewer than two algorithms have a value."),
@@ -77,11 +77,12 @@ def test_two_algorithms_get_wilcoxon_only(results, stats, rows):
         (2, ABC, at("d0", "a", conviction="inf"), "Mean conviction is infinite in 2 runs"),
         (2, ABC, at(algorithm="a", tiny_share=0.47), "Their share is 47% for a."),
         (2, ABC, at("d0", "c", diversity_sample=9), "from a sample of the rules for c on d0."),
+        (["x", {"name": "y", "checksum": "x"}], ABC, None, "x and y are the same rows."),
         (2, ["a", {"label": "b", "reconstruction": True}], None, "incomplete description: b."),
     ],
 )
-def test_a_gap_is_named_and_leaves_no_nan(results, stats, n_datasets, algorithms, edit, sentence):
-    folder = results(n_datasets, algorithms, edit=edit)
+def test_a_gap_is_named_and_leaves_no_nan(results, stats, datasets, algorithms, edit, sentence):
+    folder = results(datasets, algorithms, edit=edit)
     said = stats(folder).said
     assert sentence in said
     texts = [file.read_text("utf-8") for file in (folder / "stats").rglob("*.*")]
@@ -121,8 +122,8 @@ def test_nothing_is_claimed_against_the_control_without_the_omnibus_test(results
 
 
 def test_held_out_measures_are_shown_and_tested_where_there_are_test_rows(results, stats, rows):
-    blank = dict.fromkeys(["test_coverage", "test_certainty_factor"], "")
-    folder = results(7, ["a", "b"], held_out=True, edit=at("d6", **blank))
+    datasets = [*(f"d{n}" for n in range(6)), {"name": "whole", "test_rows": 0}]
+    folder = results(datasets, ["a", "b"], held_out=True)
     said = stats(folder).said
     assert "Held-out certainty factor. Over 6 of the 7 datasets, a beats b on 0" in said
     assert "Certainty factor. Over all 7 datasets, a beats b on 7" in said

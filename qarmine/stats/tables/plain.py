@@ -7,6 +7,7 @@ import textwrap
 from math import isnan
 
 from qarmine.stats.tables.table import Cell, Column, Table, Value, is_bold, shown
+from qarmine.store.table import FORMULA_STARTS
 
 LINE = 100  # the longest that prose runs in a terminal
 _GAP = "  "
@@ -24,8 +25,7 @@ def to_csv(table: Table) -> str:
 
 def _csv_cell(value: Value) -> str:
     if isinstance(value, str):
-        could_be_formula = value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if could_be_formula else value
+        return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
     number = value.value if isinstance(value, Cell) else value
     return "" if isnan(number) else str(number)
 

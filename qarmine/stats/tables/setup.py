@@ -7,26 +7,22 @@ from qarmine.stats.study import Study
 from qarmine.stats.tables.table import Column, Table, text_column
 
 _LONGEST_MESSAGE = 400
+_ATTRIBUTE_COUNTS = ("attributes", "real", "integer", "nominal")
 
 
 def datasets_table(study: Study) -> Table:
-    headings = {
-        "rows": "Rows",
-        "attributes": "Attributes",
-        "real": "Real",
-        "integer": "Integer",
-        "nominal": "Nominal",
-        "missing": "Missing cells",
-    }
-    return Table(
-        "datasets",
-        "Datasets",
-        [text_column("dataset"), *(Column(k, text, decimals=0) for k, text in headings.items())],
-        [
-            [dataset.name, *(getattr(dataset, key) for key in headings)]
-            for dataset in study.datasets
-        ],
-    )
+    columns = [
+        Column("rows", "Rows searched" if study.with_test_rows else "Rows", decimals=0),
+        *([Column("test_rows", "Rows held out", decimals=0)] if study.with_test_rows else []),
+        *(Column(key, key.capitalize(), decimals=0) for key in _ATTRIBUTE_COUNTS),
+        Column("missing", "Missing cells", decimals=0),
+        *([text_column("target")] if any(dataset.target for dataset in study.datasets) else []),
+    ]
+    rows = [
+        [d.name, *("" if (value := getattr(d, c.key)) is None else value for c in columns)]
+        for d in study.datasets
+    ]
+    return Table("datasets", "Datasets", [text_column("dataset"), *columns], rows)
 
 
 def parameter_text(value: Any) -> str:
