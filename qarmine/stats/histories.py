@@ -47,9 +47,9 @@ def _front_figures(dataset: str, fronts: dict[str, list[Snapshot]]) -> Iterator[
     for page, start in enumerate(range(0, len(panels), _PANELS_ON_A_PAGE), start=1):
         yield Figure(
             f"fronts_{slug(dataset)}_{page}",
-            f"Pareto fronts on {dataset}" + (" (continued)" if start else ""),
-            "The rules held at several moments of the first seed's run. The third objective, a "
-            "short antecedent, is the size of the marker: its area is 1 / conditions.",
+            f"Rules at several moments of a run on {dataset}" + (" (continued)" if start else ""),
+            "From the first seed. For a multi-objective miner these are its Pareto fronts. Larger "
+            "markers are shorter rules: the area is 1 / conditions in the antecedent.",
             partial(draw_fronts, dict(panels[start : start + _PANELS_ON_A_PAGE])),
         )
 

@@ -54,6 +54,8 @@ def escape(text: str) -> str:
 
 def _cell(value: Value, column: Column) -> str:
     text = escape(shown(value, column))
+    if column.prose:
+        text = text.replace(" -$>$ ", r" $\rightarrow$ ")
     if not isinstance(value, str):
         text = re.sub(r"(?<![e-])-(?!-)", "$-$", text)
         text = re.sub(r"e([+-]\d+)", lambda e: rf"$\times10^{{{int(e[1])}}}$", text)
