@@ -1,0 +1,164 @@
+import itertools
+import math
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qarmine.errors import InputError
+from qarmine.rules import diversity
+from qarmine.rules.counting import count_rules
+from qarmine.rules.encode import encode
+from qarmine.rules.referee import referee
+from qarmine.rules.rule import AnyOf, Condition, Rule
+from qarmine.rules.scan import ItemBitmaps
+from qarmine.rules.text import rule_text
+
+DATASET = naive.awkward_tables()["missing"].take_columns([0, 1, 2])
+
+bounds = st.none() | st.integers(-3, 3)
+intervals = st.tuples(bounds, bounds).filter(lambda b: None in b or b[0] <= b[1])
+conditions = st.builds(
+    Condition,
+    st.sampled_from("ab"),
+    st.lists(intervals, min_size=1, max_size=2),
+    negated=st.booleans(),
+) | st.builds(
+    Condition,
+    st.just("c"),
+    values=st.lists(st.sampled_from(["low", "middle", "high"]), min_size=1, unique=True),
+    negated=st.booleans(),
+)
+plain_sides = st.lists(conditions, min_size=1, max_size=3)
+sides = st.lists(
+    conditions | st.builds(AnyOf, st.lists(plain_sides, min_size=2, max_size=2)),
+    min_size=1,
+    max_size=3,
+)
+rule_lists = st.lists(st.builds(Rule, sides, sides), max_size=6)
+
+
+def scored(rules, dataset=DATASET, **options):
+    return referee(encode(rules, dataset.attributes), dataset, **options)
+
+
+def flat(side):
+    for item in side:
+        yield from flat(itertools.chain(*item.branches)) if isinstance(item, AnyOf) else [item]
+
+
+def cover(rule):
+    return naive.rows_of_side([*rule.antecedent, *rule.consequent], DATASET)
+
+
+def spans(rule):
+    found = {}
+    for attribute in DATASET.attributes:
+        own = [
+            c for c in flat([*rule.antecedent, *rule.consequent]) if c.attribute == attribute.name
+        ]
+        ends = [attribute.labels.index(label) for c in own for label in c.values]
+        for low, high in (interval for c in own for interval in c.intervals):
+            ends += [-math.inf if low is None else low, math.inf if high is None else high]
+        if own:
+            low, high = np.clip([min(ends), max(ends)], attribute.low, attribute.high)
+            found[attribute.name] = low, high, all(c.negated for c in own)
+    return found
+
+
+def distance(first, second):
+    a, b, apart = spans(first), spans(second), []
+    for name in a.keys() & b.keys():
+        common = min(a[name][1], b[name][1]) - max(a[name][0], b[name][0])
+        shorter = min(a[name][1] - a[name][0], b[name][1] - b[name][0])
+        overlap = 0 if common < 0 else 1 if shorter == 0 else common / shorter
+        apart.append(1 - overlap if a[name][2] == b[name][2] else overlap)
+    smaller = min(len(cover(first)), len(cover(second)))
+    by_rows = 1 - len(cover(first) & cover(second)) / smaller if smaller else 1
+    return ((np.mean(apart) if apart else 1) + by_rows) / 2
+
+
+@given(rule_lists, st.sampled_from([8, 1 << 20]))
+def test_counts_are_true_in_one_block_of_rows_or_many(rules, block_bytes):
+    encoded = encode(rules, DATASET.attributes)
+    tally = count_rules(encoded, ItemBitmaps(encoded, DATASET.values, block_bytes))
+    assert tally.counts.T.tolist() == [naive.counts(rule, DATASET) for rule in rules]
+    assert tally.n_covered == len(set().union(*map(cover, rules)))
+
+
+@given(rule_lists, st.sampled_from([8, 1 << 20]))
+def test_diversity_is_the_mean_distance_to_the_other_rules(rules, block_bytes):
+    encoded = encode(rules, DATASET.attributes)
+    found = diversity.diversity(encoded, ItemBitmaps(encoded, DATASET.values, block_bytes))
+    expected = [
+        np.mean([distance(rule, other) for j, other in enumerate(rules) if j != i] or [math.nan])
+        for i, rule in enumerate(rules)
+    ]
+    assert found.tolist() == pytest.approx(expected, nan_ok=True)
+
+
+@given(rule_lists)
+def test_the_first_of_rules_that_select_the_same_rows_is_kept(rules):
+    rules += [Rule(rule.antecedent[::-1] * 2, rule.consequent) for rule in rules]
+    identities = [naive.identity(rule, DATASET) for rule in rules]
+    kept = [naive.identity(rule, DATASET) for rule in scored(rules)]
+    assert kept == list(dict.fromkeys(identities))
+
+
+@given(rule_lists)
+def test_the_table_shows_each_rules_text_and_length(rules):
+    found = scored(rules, keep_repeats=True)
+    table = found.to_pandas()
+    assert table["text"].tolist() == list(map(rule_text, found))
+    assert table["length"].tolist() == [
+        len([*flat(r.antecedent), *flat(r.consequent)]) for r in rules
+    ]
+
+
+def test_missing_values_stay_in_the_denominator():
+    dataset = naive.table(a=[1, 1, None, 1, 0, 0], b=[1, None, 1, 1, 0, 1])
+    a, b = Condition("a", [(1, 1)]), Condition("b", [(1, 1)])
+    measures = scored([Rule([a], [b]), Rule([b], [a])], dataset).measures()
+    assert (measures["support"][0], measures["confidence"][0]) == (2 / 6, 2 / 3)
+    assert measures["lift"].tolist() == [1, 1]
+
+
+def test_the_summary_of_two_rules_and_of_none():
+    dataset = naive.table(x=[1, 2, 3, 4], y=[1, 2, 3, 4])
+    perfect = Rule([Condition("x", [(1, 2)])], [Condition("y", [(1, 2)])])
+    loose = Rule([Condition("x", [(1, 3)])], [Condition("y", [(1, 2)])])
+    summary = scored([perfect, loose], dataset).summary
+    assert summary["confidence"] == pytest.approx(5 / 6)
+    assert (summary["conviction"], summary["finite_conviction"]) == (math.inf, 1.5)
+    assert (summary["coverage"], summary["length"], summary["tiny_share"]) == (50, 2, 1)
+    empty = scored([], dataset).summary
+    assert {name: v for name, v in empty.items() if v is not None} == {"rules": 0, "coverage": 0}
+
+
+def test_the_digest_follows_bounds_sides_order_and_counts():
+    a, wider, b = (
+        Condition("a", [(0, 1)]),
+        Condition("a", [(0, 1.0000001)]),
+        Condition("b", [(0, 2)]),
+    )
+    sets = [[Rule([a], [b])], [Rule([wider], [b])], [Rule([b], [a])]]
+    sets += [sets[0] + sets[2], sets[2] + sets[0]]
+    digests = [scored(rules).digest for rules in sets]
+    digests.append(scored(sets[0], DATASET.take_rows(np.zeros(DATASET.n_rows, int))).digest)
+    assert len(set(digests)) == 6
+    assert scored(sets[0]).digest == digests[0]
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        (Condition("bb", [(0, 1)]), "rule 1: unknown column 'bb'; did you mean 'b'"),
+        (Condition("c", [(0, 1)]), "holds labels"),
+        (Condition("a", values=["low"]), "needs a number, not 'low'"),
+    ],
+)
+def test_a_rule_that_does_not_fit_the_data_is_refused(condition, message):
+    with pytest.raises(InputError, match=message):
+        scored([Rule([condition], [Condition("b", [(0, 1)])])])
