@@ -18,7 +18,7 @@ from qarmine.rules.encode import encode
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.ruleset import RuleSet
 
-DEFAULT_ALGORITHM = "mopnar"
+DEFAULT_ALGORITHM = "sieve"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from qarmine.algorithms.plugins import PluginFile, installed_plugins, load_insta
 from qarmine.errors import InputError, unknown
 
 BUILT_IN = (
+    "sieve",
     "qar-cip-nsga2",
     "nsga2",
     "mopnar",

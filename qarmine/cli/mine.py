@@ -10,7 +10,7 @@ from qarmine.errors import InputError
 
 @click.command("mine")
 @click.argument("data")
-@click.option("--algorithm", "-a", default="mopnar", help="See `qarmine algorithms`.")
+@click.option("--algorithm", "-a", default="sieve", help="See `qarmine algorithms`.")
 @click.option("--seed", type=int, default=1, show_default=True, help="Same seed, same rules.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter.")
 @click.option("--target", metavar="COLUMN", help="The column of every consequent.")

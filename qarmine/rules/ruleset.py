@@ -63,6 +63,9 @@ class RuleSet:
     Rule r's antecedent is `items[starts[2r]:starts[2r + 1]]`, and its consequent follows, up to
     `starts[2r + 2]`. The first items are the `conditions`. The ORs in `any_of` are numbered after
     them; each lists its branches, which hold earlier items.
+
+    A miner that knows how many rules it could have reported gives `log_corrections`: for each rule,
+    the log of the factor by which its p-value must be multiplied.
     """
 
     attributes: tuple[Attribute, ...]
@@ -70,6 +73,7 @@ class RuleSet:
     items: np.ndarray  # int32
     starts: np.ndarray  # int64
     any_of: tuple[Branches, ...] = ()
+    log_corrections: np.ndarray | None = None
 
     @staticmethod
     def without_sharing(
@@ -120,7 +124,8 @@ class RuleSet:
     def take(self, rules: np.ndarray) -> RuleSet:
         """Keep the rules at these positions."""
         items, starts = _take(self.items, self.starts, np.asarray(rules, np.int64))
-        return replace(self, items=items, starts=starts)
+        corrections = None if self.log_corrections is None else self.log_corrections[rules]
+        return replace(self, items=items, starts=starts, log_corrections=corrections)
 
     @cached_property
     def item_objects(self) -> list[Condition | AnyOf]:

@@ -1,0 +1,70 @@
+"""Growing a draft into a rule that passes the test."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qarmine.algorithms.sieve.bench import merits, new_bench
+from qarmine.algorithms.sieve.grid import Grid
+from qarmine.algorithms.sieve.merit import EVIDENCE
+from qarmine.algorithms.sieve.refine import extend, refine
+from qarmine.algorithms.sieve.testing import column_set_shares, examine
+
+CONDITION_COST = 0.03  # the merit that a further condition must add
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A rule that passed the test."""
+
+    terms: np.ndarray
+    strength: float  # less the cost of its further conditions
+    evidence: float
+    certainty: float  # its certainty factor
+    log_correction: float
+    cover: np.ndarray  # the rows that satisfy both sides, eight to a byte
+
+
+class Grower:
+    """Searches on a sample of the rows, and settles and tests on all of them."""
+
+    def __init__(self, grid: Grid, sample: Grid, max_antecedents: int, alpha: float) -> None:
+        self._grid, self._bench = grid, new_bench(grid)
+        self._sample, self._sample_bench = sample, new_bench(sample)
+        self._shares, self._alpha = column_set_shares(grid, max_antecedents), alpha
+        self._max_terms = max_antecedents + 1
+        self._seen: set[object] = set()
+
+    def grow(self, draft: np.ndarray, goal: int) -> Iterator[Candidate]:
+        """Add conditions while they pay, and yield each stage that passes the test."""
+        merit = refine(self._sample, self._sample_bench, draft, goal)
+        stages = []
+        while (key := (goal, draft[0].item(), frozenset(draft[1:].tolist()))) not in self._seen:
+            self._seen.add(key)
+            stages.append(draft)
+            to_beat, draft = merit + CONDITION_COST, np.append(draft, draft[-1])
+            if len(draft) > self._max_terms or to_beat >= 1:
+                break
+            if extend(self._sample, self._sample_bench, draft, goal) <= merit:
+                break
+            merit = refine(self._sample, self._sample_bench, draft, goal)
+            if merit < to_beat:
+                break
+        return filter(None, (self._settle(stage, goal) for stage in stages))
+
+    def _settle(self, stage: np.ndarray, grown_for: int) -> Candidate | None:
+        """Test a rule as it was grown, or failing that at the bounds with most evidence."""
+        grid, bench, terms = self._grid, self._bench, stage.copy()
+        for goal in range(grown_for, EVIDENCE + 1):
+            if goal != grown_for or self._sample is not grid:
+                refine(grid, bench, terms, goal)
+            passes, log_correction = examine(
+                grid, bench, terms, self._shares[len(terms)], self._alpha
+            )
+            if passes:
+                strength, evidence, certainty = merits(bench)
+                strength -= CONDITION_COST * (len(terms) - 2)
+                cover = np.packbits(bench.failures == 0)
+                return Candidate(terms, strength, evidence, certainty, log_correction, cover)
+        return None

@@ -1,0 +1,91 @@
+"""Choosing, from the rules that passed the test, a few that differ and together cover the rows."""
+
+import numpy as np
+
+from qarmine.algorithms.sieve.candidates import Candidate
+
+# A rule's strength, as a share of the best rule's:
+_STRONG = 0.8  # from here it is reported even if it brings no new column and few new rows
+_WEAK = 0.5  # below this it is not reported at all
+_AS_GOOD = {2: 0.85, 3: 0.7}  # by length: a rephrasing this strong may stand in for a rule
+
+# The overlap of two covers:
+_SAME_ROWS = 0.85  # the Jaccard index from which any two rules say the same
+_NESTED = 0.8  # the share of the smaller from which two related rules do
+_REPHRASED = 0.7  # the Jaccard index from which two rules on the same columns are one finding
+
+_NEW_ROWS_WEIGHT = 0.25  # of a rule's worth; it is earned in full by covering this share anew
+_CERTAINTY_WEIGHT = 0.4
+_REPEAT_DISCOUNT = 0.9  # for each chosen rule on the same columns
+
+
+def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray) -> list[Candidate]:
+    """Take the worthiest rule, strike out what it makes redundant, and repeat; strongest first."""
+    if not candidates:
+        return []
+    pool = _Pool(candidates, outcome_ranks)
+    shares = pool.strengths / pool.strengths.max()
+    is_open = shares >= _WEAK
+    # A rule about nearly all rows is as strong as its mirror image, but less certain.
+    certainties = np.minimum(pool.strengths, [candidate.certainty for candidate in candidates])
+    worth = (1 - _CERTAINTY_WEIGHT) * pool.strengths + _CERTAINTY_WEIGHT * certainties
+    uncovered, is_unmentioned = ~np.zeros_like(pool.covers[0]), np.ones(len(outcome_ranks), bool)
+    chosen: list[Candidate] = []
+    while len(chosen) < n_rules:
+        n_new = _count(pool.covers & uncovered)
+        is_news = (2 * n_new > pool.sizes) | (pool.uses & is_unmentioned).any(axis=1)
+        is_open &= is_news | (shares >= _STRONG)
+        if not is_open.any():
+            break
+        for_new_rows = np.minimum(n_new / (8 * len(uncovered)), _NEW_ROWS_WEIGHT)
+        gains = np.where(is_open, worth * (1 - _NEW_ROWS_WEIGHT + for_new_rows), -np.inf)
+        best = pool.best_phrasing(int(gains.argmax()), is_open)
+
+        chosen.append(candidates[best])
+        is_open &= ~pool.redundant_with(best)
+        worth[pool.on_columns_of(best)] *= _REPEAT_DISCOUNT
+        uncovered &= ~pool.covers[best]
+        is_unmentioned &= ~pool.uses[best]
+    return sorted(chosen, key=lambda candidate: -candidate.strength)
+
+
+class _Pool:
+    """The candidates as arrays, and how they relate to each other."""
+
+    def __init__(self, candidates: list[Candidate], outcome_ranks: np.ndarray) -> None:
+        self.covers = np.array([candidate.cover for candidate in candidates])
+        self.sizes = _count(self.covers)
+        self.strengths = np.array([candidate.strength for candidate in candidates])
+        self.uses = np.zeros((len(candidates), len(outcome_ranks)), bool)
+        for row, candidate in zip(self.uses, candidates, strict=True):
+            row[candidate.terms["column"]] = True
+        self._evidence = np.array([candidate.evidence for candidate in candidates])
+        self._outcomes = np.array([candidate.terms["column"][0] for candidate in candidates])
+        self._ranks = outcome_ranks[self._outcomes]
+
+    def on_columns_of(self, rule: int) -> np.ndarray:
+        return (self.uses == self.uses[rule]).all(axis=1)
+
+    def best_phrasing(self, rule: int, is_open: np.ndarray) -> int:
+        """Prefer the same finding with a label as its outcome, at the bounds that fit that best."""
+        as_good = _AS_GOOD[min(self.uses[rule].sum(), 3)] * self.strengths[rule]
+        is_rival = is_open & (self._ranks > 0) & (self.strengths >= as_good)
+        is_rival &= self.on_columns_of(rule) & (self._overlaps(rule)[0] >= _REPHRASED)
+        if not is_rival.any():
+            return rule
+        return int(np.where(is_rival, 2 * self._ranks + self._evidence, -np.inf).argmax())
+
+    def redundant_with(self, rule: int) -> np.ndarray:
+        """Rules are related when they share their outcome's column, or any two columns."""
+        jaccard, nesting = self._overlaps(rule)
+        is_related = (self.uses & self.uses[rule]).sum(axis=1) > 1
+        is_related |= self._outcomes == self._outcomes[rule]
+        return (jaccard >= _SAME_ROWS) | (is_related & (nesting >= _NESTED))
+
+    def _overlaps(self, rule: int) -> tuple[np.ndarray, np.ndarray]:
+        common, size = _count(self.covers & self.covers[rule]), self.sizes[rule]
+        return common / (self.sizes + size - common), common / np.minimum(self.sizes, size)
+
+
+def _count(bitmaps: np.ndarray) -> np.ndarray:
+    return np.bitwise_count(bitmaps).sum(axis=1, dtype=np.int64)

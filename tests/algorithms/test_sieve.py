@@ -1,0 +1,151 @@
+import itertools
+import math
+from dataclasses import replace
+
+import naive
+import numpy as np
+import planted
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import qarmine
+from qarmine.algorithms.sieve import testing
+from qarmine.algorithms.sieve.grid import TERM, build_grid
+from qarmine.algorithms.sieve.merit import STRENGTH, merit
+from qarmine.algorithms.sieve.pairs import best_pairs
+from qarmine.algorithms.sieve.roundness import round_bound
+from qarmine.core.compile import kernel
+from qarmine.rules.text import rule_text
+
+
+def columns_of(rule):
+    return {item.attribute for item in (*rule.antecedent, *rule.consequent)}
+
+
+def whole_grid(dataset):
+    every = np.ones(len(dataset.attributes), bool)
+    return build_grid(dataset, np.flatnonzero(every), every, every)[0]
+
+
+def test_noise_seldom_gives_a_rule():
+    assert sum(len(qarmine.mine(planted.noise_table(seed))) > 0 for seed in range(200)) <= 10
+
+
+@pytest.mark.parametrize("target", ["y", None])
+@pytest.mark.parametrize("shape", planted.SHAPES)
+def test_a_planted_rule_is_recovered(shape, target):
+    dataset, rows = planted.planted_table(shape, 2000, seed=100)
+    assert planted.recovered_share(qarmine.mine(dataset, target=target), dataset, rows) >= 0.85
+
+
+def test_no_condition_is_on_a_column_of_noise():
+    dataset, _ = planted.planted_table("two conditions", 2000, seed=101)
+    assert set().union(*map(columns_of, qarmine.mine(dataset))) == {"x1", "x8", "y"}
+
+
+def test_a_large_table_is_screened_on_a_sample_and_counted_whole():
+    dataset, rows = planted.planted_table("narrow band", 40_000, seed=102)
+    assert planted.recovered_share(qarmine.mine(dataset, target="y"), dataset, rows) >= 0.97
+
+
+def test_one_pair_is_found_on_a_wide_table():
+    values = np.random.default_rng(0).normal(size=(120, 200))
+    values[1] = values[0] + 0.1 * values[1]
+    found = qarmine.mine(naive.table(**{f"c{i}": c.tolist() for i, c in enumerate(values)}))
+    assert {frozenset(columns_of(rule)) for rule in found} == {frozenset({"c0", "c1"})}
+
+
+def test_suspect_columns_are_named_and_left_out():
+    x = np.sort(np.random.default_rng(0).normal(size=200))
+    y = x + np.random.default_rng(1).normal(scale=0.3, size=200)
+    found = qarmine.mine(naive.table(k=[1] * 200, id=list(range(200)), x=x.tolist(), y=y.tolist()))
+    assert set().union(*map(columns_of, found)) == {"x", "y"}
+    assert found.notes == [
+        "left out 'k', which is constant",
+        "left out 'id', which is an identifier",
+    ]
+
+
+def test_a_longer_rule_that_adds_nothing_is_not_given():
+    dataset = naive.table(a=[1, 1, 0, 0] * 50, b=[0, 1, 1, 0] * 50, y=[1, 1, 0, 0] * 50)
+    texts = set(map(rule_text, qarmine.mine(dataset, target="y")))
+    assert texts == {"a = 1 -> y = 1", "a = 0 -> y = 0"}
+
+
+@pytest.mark.parametrize("factor", [1e-7, 1e9])
+@pytest.mark.parametrize("name", ["wine", "segment"])
+def test_units_do_not_matter(name, factor):
+    dataset = qarmine.read_dataset(name)
+    attributes = [
+        a if a.labels else replace(a, low=a.low * factor, high=a.high * factor)
+        for a in dataset.attributes
+    ]
+    factors = np.array([[1 if a.labels else factor] for a in attributes])
+    scaled = replace(dataset, attributes=tuple(attributes), values=dataset.values * factors)
+    before, after = qarmine.mine(dataset), qarmine.mine(scaled)
+    assert [naive.identity(r, dataset) for r in before] == [
+        naive.identity(r, scaled) for r in after
+    ]
+
+
+def test_sides_and_length_steer_the_search():
+    found = qarmine.mine(
+        "wine", antecedent_columns="ash, hue", consequent_columns=["proline"], max_length=2
+    )
+    assert len(found) > 0
+    assert all(len(rule.antecedent) == 1 for rule in found)
+    assert {rule.antecedent[0].attribute for rule in found} <= {"ash", "hue"}
+    assert {rule.consequent[0].attribute for rule in found} == {"proline"}
+
+
+def test_top_is_how_many_are_looked_for():
+    assert [len(qarmine.mine("wdbc", top=top)) for top in (3, 25)] == [3, 25]
+
+
+def test_a_round_threshold_is_printed_round():
+    income = np.random.default_rng(0).uniform(0, 3000, 1000)
+    dataset = naive.table(income=income.tolist(), plan=np.where(income < 900, "a", "b").tolist())
+    assert "income <= 900 -> plan = a" in map(rule_text, qarmine.mine(dataset))
+
+
+@given(st.floats(-1e300, 1e300), st.floats(-1e300, 1e300))
+def test_a_rounded_bound_parts_the_same_two_values(inside, outside):
+    if inside != outside:
+        bound = round_bound(inside, outside)
+        assert inside <= bound < outside or outside < bound <= inside
+
+
+@pytest.mark.parametrize("table", ["plain", "ties"])
+def test_the_shares_of_a_columns_conditions_sum_to_one_at_most(table):
+    grid = whole_grid(naive.awkward_tables()[table])
+    log_n_alternatives = kernel(testing._log_n_alternatives.py_func)
+    for column, about in enumerate(grid.columns):
+        n_bins = about["n_bins"]
+        if about["n_labels"] and n_bins > 2:
+            splits = [(label, label + 1) for label in range(n_bins)]
+        else:  # a half-line and the other half-line are one split
+            splits = [(start, stop) for stop in range(1, n_bins) for start in range(stop)]
+        terms = np.array([(column, *split, 0) for split in splits], TERM)
+        total = sum(2 * math.exp(-log_n_alternatives(grid, term)) for term in terms)
+        assert 0.7 < total <= 1 + 1e-6 or n_bins == 1
+
+
+def test_the_screening_finds_the_strongest_pair_of_coarse_intervals():
+    dataset = naive.awkward_tables()["plain"].take_columns([0, 1, 2])
+    grid, n = whole_grid(dataset), dataset.n_rows
+    intervals = [
+        [
+            (bins >= i) & (bins < j)
+            for j in range(n_coarse + 1)
+            for i in range(j)
+            if j - i < n_coarse
+        ]
+        for bins, n_coarse in zip(grid.coarse_bins, grid.columns["n_coarse"], strict=True)
+    ]
+    strongest = max(
+        merit.py_func(STRENGTH, n, x.sum(), y.sum(), abs((x & y).sum() * n - x.sum() * y.sum()))
+        for first, second in itertools.permutations(intervals, 2)
+        for x, y in itertools.product(first, second)
+    )
+    assert best_pairs(grid, 1)[STRENGTH]["merit"][0] == pytest.approx(strongest)
