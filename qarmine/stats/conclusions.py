@@ -20,6 +20,11 @@ def method(comparisons: list[Comparison]) -> list[str]:
         "algorithm; values that agree to nine decimals tie.",
         "A difference that is not shown may still exist: no test here shows equivalence.",
     ]
+    if any(comparison.omnibus_rejects for comparison in tested):
+        sentences.append(
+            "Tests of mean ranks and pairwise Wilcoxon tests can disagree. Prefer Wilcoxon's: a "
+            "gap in mean ranks depends on which other algorithms take part."
+        )
     if len(tested) > 1:
         sentences.append(
             f"P-values are adjusted within each measure, not across the {len(tested)} measures, "
