@@ -60,6 +60,12 @@ def add_all_rows(bits: Bitmap, n_rows: int) -> None:
 
 
 @inline
+def add_rows(bits: Bitmap, others: Bitmap) -> None:
+    for word in range(len(bits)):
+        bits[word] |= others[word]
+
+
+@inline
 def count(bits: Bitmap) -> int:
     total = 0
     for word in range(len(bits)):

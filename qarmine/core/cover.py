@@ -112,8 +112,15 @@ def add_to(cover: Cover, size: int, bits: Bitmap) -> None:
         for i in range(size):
             add_row(bits, cover.rows[i])
     else:
-        for word in range(len(bits)):
-            bits[word] |= cover.bits[word]
+        bitmap.add_rows(bits, cover.bits)
+
+
+@inline
+def fill_bits(cover: Cover, size: int) -> None:
+    """Bring `cover.bits` up to date, even if the cover is listed."""
+    if is_listed(cover, size):
+        bitmap.clear(cover.bits)
+        add_to(cover, size, cover.bits)
 
 
 @inline

@@ -4,11 +4,12 @@ NumPy may change its streams between releases, so the search never uses them.
 """
 
 import hashlib
+import math
 
 import numpy as np
 
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import signed
+from qarmine.core.intrinsics import popcount, signed
 
 Rng = np.ndarray  # uint64, shape (1,): the state, advanced in place
 
@@ -45,6 +46,14 @@ def random(rng: Rng) -> float:
 def uniform(rng: Rng, start: float, stop: float) -> float:
     """Draw from `start` towards `stop`, which may be the smaller."""
     return start + (stop - start) * random(rng)
+
+
+@inline
+def normal(rng: Rng) -> float:
+    """Draw from a close likeness of the standard normal: 48 coins and a uniform, scaled."""
+    bits = random_bits(rng)
+    total = popcount(bits >> np.uint64(16)) + (signed(bits & np.uint64(0xFFFF)) + 0.5) * 2.0**-16
+    return (total - 24.5) * (1 / math.sqrt(48 / 4 + 1 / 12))
 
 
 @inline

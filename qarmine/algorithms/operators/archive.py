@@ -24,27 +24,31 @@ class ParetoArchive:
     """It has no size limit, and different rules with the same objectives all stay."""
 
     def __init__(self, task: Task) -> None:
-        self._task, self._store, self._size = task, new_population(task, 256), 0
+        self._task, self.store, self.size = task, new_population(task, 256), 0
 
     def offer(self, population: Population, size: int) -> None:
         """Admit those of the first `size` rules that no member dominates or equals."""
-        n_slots = len(self._store.keys)
-        if self._size + size > n_slots:
-            self._store = take(self._store, np.arange(2 * (self._size + size)) % n_slots)
-        self._size = _offer(self._store, self._size, population, size)
+        self.make_room(size)
+        self.size = offer_to(self.store, self.size, population, size)
+
+    def make_room(self, n_more: int) -> None:
+        n_slots = len(self.store.keys)
+        if self.size + n_more > n_slots:
+            self.store = take(self.store, np.arange(2 * (self.size + n_more)) % n_slots)
 
     def uncovered_rows(self, space: Space) -> Bitmap:
-        return uncovered_rows(space, self._store, self._size)
+        return uncovered_rows(space, self.store, self.size)
 
     def rules(self) -> RuleSet:
         """List the members, shortest first, then by falling certainty factor × support."""
-        size, store = self._size, self._store
+        size, store = self.size, self.store
         order = np.lexsort((-store.objectives[PERFORMANCE, :size], store.members["length"][:size]))
         return as_rules(self._task, store.genes.take(order, axis=0))
 
 
 @kernel
-def _offer(archive: Population, size: int, population: Population, n_offered: int) -> int:
+def offer_to(archive: Population, size: int, population: Population, n_offered: int) -> int:
+    """Do the work of `ParetoArchive.offer` on a store with room enough, and return its new size."""
     for slot in range(n_offered):
         if population.members[slot].offered:
             continue

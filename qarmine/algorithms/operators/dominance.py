@@ -13,10 +13,13 @@ def point(objectives: np.ndarray, rule: int) -> Point:
 
 
 @inline
-def dominates(a: Point, b: Point) -> bool:
+def dominates(a: tuple[float, ...], b: tuple[float, ...]) -> bool:
     """Say whether `a` is no worse than `b` in any objective, and better in one."""
-    no_worse = (a[0] >= b[0]) & (a[1] >= b[1]) & (a[2] >= b[2])
-    return no_worse & ((a[0] > b[0]) | (a[1] > b[1]) | (a[2] > b[2]))
+    no_worse, better = True, False
+    for objective in range(len(a)):
+        no_worse &= a[objective] >= b[objective]
+        better |= a[objective] > b[objective]
+    return no_worse & better
 
 
 @routine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.draws import Column, draw_value
+from qarmine.algorithms.operators.draws import Column, draw_row, draw_value
 from qarmine.algorithms.operators.evaluation import evaluate, find_cover, set_key, tighten_rule
 from qarmine.algorithms.operators.population import Population, find_key
 from qarmine.algorithms.operators.space import MAX_REJECTIONS, NO_TARGET, Space
@@ -56,7 +56,7 @@ def _fill(
 ) -> int:
     n_found = n_rejected = 0
     while n_found < size and n_rejected < MAX_REJECTIONS:
-        row = _draw_row(space, uncovered)
+        row = draw_row(space.rng, space.index, uncovered)
         if rows_seed_once:
             bitmap.remove_row(uncovered, row)
         if _try_row(space, population, n_found, row):
@@ -67,15 +67,6 @@ def _fill(
             if n_rejected % _RESET_AFTER == 0:
                 bitmap.clear(uncovered)
     return n_found
-
-
-@inline
-def _draw_row(space: Space, uncovered: Bitmap) -> int:
-    n_left = bitmap.count(uncovered)
-    if n_left == 0:
-        n_left = space.index.order.shape[1]
-        bitmap.add_all_rows(uncovered, n_left)
-    return bitmap.nth_row(uncovered, below(space.rng, n_left))
 
 
 @inline

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.draws import Column, draw_between, draw_value
+from qarmine.algorithms.operators.draws import Column, draw_between, mutate_bounds
 from qarmine.algorithms.operators.population import Population
 from qarmine.algorithms.operators.space import NO_TARGET, Space
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene
 from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.rng import Rng, below, coin, random, random_bits
 
@@ -68,21 +68,8 @@ def mutate_and_repair(space: Space, population: Population, slot: int) -> None:
 @inline
 def _mutate(space: Space, column: Column, gene: Gene) -> None:
     """Move one bound inwards or outwards, or draw another label; then redraw sign and role."""
-    rng, whole, low, high = space.rng, column.whole, gene.low, gene.high
-    widest = (column.high - column.low) / space.amplitude_factor
-    move = below(rng, 4)
-    if column.nominal:
-        low = high = draw_value(rng, column)
-    elif move == 0:
-        low = draw_between(rng, whole, max(high - widest, column.low), low + whole)
-    elif move == 1:
-        low = draw_between(rng, whole, low, high)
-    elif move == 2:
-        limit = min(low + widest, column.high)
-        high = draw_between(rng, whole, high, np.trunc(limit) + 1 if whole else limit)
-    else:
-        high = draw_between(rng, whole, low + column.step, high + whole)
-    set_bounds(gene, low, high)
+    rng = space.rng
+    mutate_bounds(rng, column, gene, (column.high - column.low) / space.amplitude_factor)
     gene.negated = space.style.negations and coin(rng)
     gene.role = below(rng, 3)
 
