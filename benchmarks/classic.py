@@ -2,8 +2,8 @@
 
 Both sides find the same rules at the default parameters, in memory. Our time is `Mined.seconds`:
 binning, search and the referee's recount. pyfim (`pip install pyfim`; optional) is handed rows that
-are binned already, as lists of frequent items, runs with Python's garbage collector off, and is
-credited with the fastest of its variants. Each figure is the best of several runs.
+are binned already, as lists of frequent items, and runs with Python's garbage collector off. Its
+`algo` variants make no difference when it finds rules. Each figure is the best of several runs.
 
 Peak memory is that of a fresh process that reads the data, mines it and writes Parquet.
 """
@@ -32,8 +32,7 @@ except ImportError:
 
 DATASETS = ("vehicle", "letter", "magic", "house16h")
 DEFAULTS = RuleParameters()
-# pyfim's `algo` options that can find rules
-VARIANTS = {"apriori": "b", "eclat": "ao", "fpgrowth": "scdt"}
+ALGORITHMS = ("apriori", "eclat", "fpgrowth")
 
 
 def transactions(dataset: qarmine.Dataset) -> list[list[int]]:
@@ -43,10 +42,10 @@ def transactions(dataset: qarmine.Dataset) -> list[list[int]]:
     return [np.flatnonzero(row).tolist() for row in has_item.T]
 
 
-def run_pyfim(rows: list[list[int]], name: str, variant: str) -> tuple[float, int]:
+def run_pyfim(rows: list[list[int]], name: str) -> tuple[float, int]:
     """Give the seconds and the number of rules. Mode "o" takes the support of both sides."""
     support, confidence = 100 * DEFAULTS.min_support, 100 * DEFAULTS.min_confidence
-    options = {"target": "r", "zmin": 2, "report": "abh", "mode": "o", "algo": variant}
+    options = {"target": "r", "zmin": 2, "report": "abh", "mode": "o"}
     gc.disable()
     start = time.perf_counter()
     rules = getattr(fim, name)(rows, supp=support, conf=confidence, **options)
@@ -57,7 +56,7 @@ def run_pyfim(rows: list[list[int]], name: str, variant: str) -> tuple[float, in
 
 def time_pyfim(dataset: qarmine.Dataset, name: str, n_rules: int, repeats: int) -> float:
     rows = transactions(dataset)
-    runs = [run_pyfim(rows, name, variant) for variant in VARIANTS[name] * repeats]
+    runs = [run_pyfim(rows, name) for _ in range(repeats)]
     if (counts := {count for _, count in runs}) != {n_rules}:
         sys.exit(f"{dataset.name}: our {name} finds {n_rules} rules, and pyfim's {counts}")
     return min(seconds for seconds, _ in runs)
@@ -99,7 +98,7 @@ def main(datasets: tuple[str, ...], data_dir: str | None, repeats: int) -> None:
     print_row("---", "--:", "---", "--:", "--:", "--:", "--:")
     for data in datasets or DATASETS:
         dataset, ours, theirs = qarmine.read_dataset(data, data_dir=data_dir), {}, {}
-        for name in VARIANTS:
+        for name in ALGORITHMS:
             n_rules = len(qarmine.mine(dataset, name))
             ours[name] = min(qarmine.mine(dataset, name).seconds for _ in range(repeats))
             if fim:

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.core import bitmap
-from qarmine.core.compile import inline, kernel
+from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import scramble
+from qarmine.rules.merging import Weighted, weigh_common
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.scan import ItemBitmaps
+
+_WORDS_PER_CALL = 50_000_000  # between returns to Python, where Ctrl-C is heard
+_ONE = np.uint64(1)
 
 
 class Tally(NamedTuple):
@@ -21,11 +24,15 @@ class Tally(NamedTuple):
 def count_rules(rules: RuleSet, blocks: ItemBitmaps) -> Tally:
     counts = np.zeros((3, len(rules)), np.int64)
     item_hashes = np.zeros(blocks.n_items, np.uint64)
-    longest = int(np.diff(rules.starts).max(initial=0))
-    n_covered = 0
-    for bitmaps in blocks:
-        n_covered += _count_block(rules.items, rules.starts, longest, bitmaps, counts)
-        _hash_block(bitmaps, item_hashes)
+    longest, n_covered = _longest_side(rules.starts), 0
+    for block in blocks.weighted():
+        covered = np.zeros(len(block.shifts), np.uint64)
+        step = 1 + _WORDS_PER_CALL // (1 + len(covered))
+        for first in range(0, len(rules), step):
+            starts = rules.starts[2 * first : 2 * (first + step) + 1]
+            _count_block(rules.items, starts, longest, block, covered, *counts[:, first:])
+        n_covered += int((np.bitwise_count(covered) << block.shifts).sum())
+        _hash_block(block.bitmaps, item_hashes)
     return Tally(counts, n_covered, item_hashes)
 
 
@@ -38,9 +45,12 @@ def first_of_each(rules: RuleSet, item_hashes: np.ndarray) -> np.ndarray:
     columns = np.append(rules.conditions.column, np.full(len(rules.any_of), -1))
     # An item that a side holds twice counts once.
     distinct_items = np.unique(item_hashes + columns.astype(np.uint64), return_inverse=True)[1]
+    is_first = np.ones(len(rules), bool)
+    all_differ = distinct_items.max(initial=-1) + 1 == len(distinct_items)
+    if all_differ and _in_strict_order(rules.items, rules.starts):
+        return is_first
     keys = _rule_keys(rules.items, rules.starts, distinct_items)
     in_order = np.sort(keys)
-    is_first = np.ones(len(keys), bool)
     if (in_order[1:] == in_order[:-1]).any():
         is_first[:] = False
         is_first[np.unique(keys, return_index=True)[1]] = True
@@ -48,65 +58,149 @@ def first_of_each(rules: RuleSet, item_hashes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _count_block(
-    items: np.ndarray, starts: np.ndarray, longest: int, bitmaps: np.ndarray, counts: np.ndarray
-) -> int:
-    """Add one block's rows to the counts, and return how many of them some rule covers."""
-    n_words = bitmaps.shape[1]
-    item_sizes = np.empty(len(bitmaps), np.int64)
-    for item in range(len(bitmaps)):
-        item_sizes[item] = bitmap.count(bitmaps[item])
-    # For each side, the rows of the first 1, 2, ... items of the latest rule.
-    prefixes = np.empty((2, longest, n_words), np.uint64)
-    prefix_items = np.full((2, longest + 1), -1, np.int32)
-    prefix_sizes = np.empty((2, longest), np.int64)
-    covered = np.zeros(n_words, np.uint64)
+def _longest_side(starts: np.ndarray) -> int:
+    longest = 0
+    for side in range(len(starts) - 1):
+        longest = max(longest, starts[side + 1] - starts[side])
+    return longest
 
-    for rule in range(counts.shape[1]):
-        start, middle, stop = starts[2 * rule], starts[2 * rule + 1], starts[2 * rule + 2]
-        counts[0, rule] += _extend(
-            items[start:middle], bitmaps, prefixes[0], prefix_items[0], prefix_sizes[0]
-        )
-        if stop - middle == 1:
-            counts[1, rule] += item_sizes[items[middle]]
-            consequent = bitmaps[items[middle]]
+
+class _Prefixes(NamedTuple):
+    """The first 1, 2, ... items of the latest antecedent, or of the latest consequent."""
+
+    items: np.ndarray  # int32, (longest + 1,): -1 follows the last
+    covers: np.ndarray  # uint64, (longest, words)
+    sizes: np.ndarray  # int64, (longest,)
+
+
+@kernel
+def _count_block(
+    items: np.ndarray,
+    starts: np.ndarray,
+    longest: int,
+    block: Weighted,
+    covered: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    xy: np.ndarray,
+) -> None:
+    """Add one block's rows to the counts of some rules, and mark the rows that they cover."""
+    bitmaps, shifts = block
+    item_sizes = np.full(len(bitmaps), -1, np.int64)
+    latest = np.full((2, longest + 1), -1, np.int32)
+    covers = np.empty((2, longest, len(shifts)), np.uint64)
+    sizes = np.empty((2, longest), np.int64)
+    left = _Prefixes(latest[0], covers[0], sizes[0])
+    right = _Prefixes(latest[1], covers[1], sizes[1])
+    _count_each(items, starts, block, item_sizes, left, right, covered, x, y, xy)
+
+
+@routine
+def _count_each(
+    items: np.ndarray,
+    starts: np.ndarray,
+    block: Weighted,
+    item_sizes: np.ndarray,
+    left: _Prefixes,
+    right: _Prefixes,
+    covered: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    xy: np.ndarray,
+) -> None:
+    for rule in range(len(starts) // 2):
+        start, middle, stop = _sides(starts, rule)
+        last = _extend(left, items, start, middle, block)
+        x[rule] += left.sizes[last]
+        if stop - middle == _ONE:
+            item = np.uint32(items[middle])
+            consequent = block.bitmaps[item]
+            if item_sizes[item] < 0:
+                item_sizes[item] = weigh_common(consequent, consequent, block.shifts)
+            y[rule] += item_sizes[item]
         else:
-            counts[1, rule] += _extend(
-                items[middle:stop], bitmaps, prefixes[1], prefix_items[1], prefix_sizes[1]
-            )
-            consequent = prefixes[1, stop - middle - 1]
-        counts[2, rule] += _mark_common(prefixes[0, middle - start - 1], consequent, covered)
-    return bitmap.count(covered)
+            end = _extend(right, items, middle, stop, block)
+            consequent = right.covers[end]
+            y[rule] += right.sizes[end]
+        xy[rule] += _mark_common(left.covers[last], consequent, block.shifts, covered)
+
+
+@inline
+def _sides(starts: np.ndarray, rule: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """Give a rule's three bounds. Unsigned indices spare numba a test for negative ones."""
+    at = np.uint64(2 * rule)
+    return np.uint64(starts[at]), np.uint64(starts[at + _ONE]), np.uint64(starts[at + _ONE + _ONE])
 
 
 @inline
 def _extend(
-    side: np.ndarray,
-    bitmaps: np.ndarray,
-    prefixes: np.ndarray,
-    prefix_items: np.ndarray,
-    prefix_sizes: np.ndarray,
-) -> int:
-    """Intersect a side's items, reusing the prefix that it shares with the side before it."""
-    n_shared = 0
-    while n_shared < len(side) and side[n_shared] == prefix_items[n_shared]:
-        n_shared += 1
-    for depth in range(n_shared, len(side)):
-        item = bitmaps[side[depth]]
-        earlier = prefixes[depth - 1] if depth else item
-        prefix_sizes[depth] = bitmap.intersect(prefixes[depth], earlier, item)
-        prefix_items[depth], prefix_items[depth + 1] = side[depth], -1
-    return prefix_sizes[len(side) - 1]
+    prefixes: _Prefixes, items: np.ndarray, start: np.uint64, stop: np.uint64, block: Weighted
+) -> np.uint64:
+    """Intersect a side's items, reusing the prefix that it shares with the side before it.
+
+    Returns the position of the whole side in `prefixes`.
+    """
+    depth, length = np.uint64(0), stop - start
+    while depth < length and items[start + depth] == prefixes.items[depth]:
+        depth += _ONE
+    while depth < length:
+        item, cover = block.bitmaps[np.uint32(items[start + depth])], prefixes.covers[depth]
+        earlier, size = prefixes.covers[depth - _ONE] if depth else item, 0
+        for word in range(len(cover)):
+            both = cover[word] = earlier[word] & item[word]
+            size += popcount(both) << block.shifts[word]
+        prefixes.items[depth], prefixes.items[depth + _ONE] = items[start + depth], -1
+        prefixes.sizes[depth] = size
+        depth += _ONE
+    return length - _ONE
 
 
 @inline
-def _mark_common(first: np.ndarray, second: np.ndarray, covered: np.ndarray) -> int:
-    total = 0
+def _mark_common(
+    first: np.ndarray, second: np.ndarray, shifts: np.ndarray, covered: np.ndarray
+) -> int:
+    total, is_new = 0, np.uint64(0)
     for word in range(len(covered)):
         both = first[word] & second[word]
-        covered[word] |= both
-        total += popcount(both)
+        total += popcount(both) << shifts[word]
+        is_new |= both & ~covered[word]
+    if is_new:  # seldom, and the loop above is quicker for storing nothing
+        for word in range(len(covered)):
+            covered[word] |= first[word] & second[word]
     return total
+
+
+@kernel
+def _in_strict_order(items: np.ndarray, starts: np.ndarray) -> bool:
+    """Tell whether the items of each side ascend, and the rules too, as words in a dictionary."""
+    old_start = old_middle = old_stop = np.uint64(0)
+    for rule in range(len(starts) // 2):
+        start, middle, stop = _sides(starts, rule)
+        by_antecedent = _compare(items, start, middle, old_start, old_middle)
+        if by_antecedent:
+            old_middle = old_stop  # any consequent may follow
+        if by_antecedent < 0 or _compare(items, middle, stop, old_middle, old_stop) <= 0:
+            return False
+        old_start, old_middle, old_stop = start, middle, stop
+    return True
+
+
+@inline
+def _compare(
+    items: np.ndarray, at: np.uint64, stop: np.uint64, old_at: np.uint64, old_stop: np.uint64
+) -> int:
+    """Give 1 if a side ascends and comes after an old, ascending one, 0 if equal, or else -1."""
+    start = at
+    while at < stop and old_at < old_stop and items[at] == items[old_at]:
+        at, old_at = at + _ONE, old_at + _ONE
+    if at == stop:
+        return 0 if old_at == old_stop else -1
+    if old_at < old_stop and items[at] < items[old_at]:
+        return -1
+    at = max(at, start + _ONE)
+    while at < stop and items[at - _ONE] < items[at]:
+        at += _ONE
+    return 1 if at == stop else -1
 
 
 @kernel

@@ -1,11 +1,15 @@
 """Diversity: a rule's mean distance to the other rules of its set (Martín et al., 2016)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from qarmine.core import bitmap
-from qarmine.core.compile import kernel
+from qarmine.core.compile import inline, kernel
 from qarmine.core.distance import cover_distance, interval_distance
+from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import new_rng, sample
+from qarmine.rules.merging import Weighted
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.scan import ItemBitmaps
 
@@ -27,14 +31,25 @@ def diversity(rules: RuleSet, blocks: ItemBitmaps) -> np.ndarray:
         rules = rules.take(chosen)
 
     n_common = np.zeros((len(rules), len(rules)), np.int32)
-    for bitmaps in blocks:
-        _count_common_rows(rules.items, rules.starts, bitmaps, n_common)
-    result[chosen] = _mean_distances(n_common, *_spans(rules))
+    for block in blocks.weighted():
+        _count_common_rows(rules.items, rules.starts, block, n_common)
+    result[chosen] = _mean_distances(n_common, _spans(rules))
     return result
 
 
-def _spans(rules: RuleSet) -> tuple[np.ndarray, ...]:
-    """Reduce each rule to one signed interval for each of its columns, sorted by column.
+class _Spans(NamedTuple):
+    """Signed intervals, sorted by column and then by rule."""
+
+    rule: np.ndarray  # uint32
+    low: np.ndarray
+    high: np.ndarray
+    negated: np.ndarray
+    column_start: np.ndarray  # the first span of the same column
+    by_rule: np.ndarray  # the spans' positions, sorted by rule and then by column
+
+
+def _spans(rules: RuleSet) -> _Spans:
+    """Reduce each rule to one signed interval for each of its columns.
 
     That is the span of its conditions there, clipped to the domain; it is negated if they all are.
     """
@@ -44,72 +59,89 @@ def _spans(rules: RuleSet) -> tuple[np.ndarray, ...]:
     np.minimum.at(low, condition_of, conditions.low)
     np.maximum.at(high, condition_of, conditions.high)
 
-    n_columns = len(rules.attributes)
     rule_of = np.repeat(np.arange(len(rules)), np.diff(flat.starts[::2]))
-    places = rule_of * n_columns + conditions.column[flat.items]
+    places = conditions.column[flat.items] * len(rules) + rule_of
     order = np.argsort(places, kind="stable")
     places, firsts = np.unique(places[order], return_index=True)
-    items, columns = flat.items[order], places % n_columns
+    items, (columns, owners) = flat.items[order], np.divmod(places, len(rules))
     domains = np.array([(a.low, a.high) for a in rules.attributes], float)[columns].T
-    return (
-        np.searchsorted(places, np.arange(len(rules) + 1) * n_columns),
-        columns,
+    return _Spans(
+        owners.astype(np.uint32),
         np.minimum.reduceat(low[items], firsts).clip(*domains),
         np.maximum.reduceat(high[items], firsts).clip(*domains),
         np.logical_and.reduceat(conditions.negated[items], firsts),
+        np.searchsorted(columns, columns),
+        np.argsort(owners, kind="stable"),
     )
 
 
 @kernel
 def _count_common_rows(
-    items: np.ndarray, starts: np.ndarray, bitmaps: np.ndarray, n_common: np.ndarray
+    items: np.ndarray, starts: np.ndarray, block: Weighted, n_common: np.ndarray
 ) -> None:
-    """Add the rows that rules i and j ≤ i both cover to n_common[i, j]."""
-    n_rules, chunk = len(n_common), 256  # so many words of every rule stay in the CPU's cache
-    covers = np.empty((n_rules, min(chunk, bitmaps.shape[1])), np.uint64)
-    present = np.empty(n_rules, np.int64)
-    for start in range(0, bitmaps.shape[1], chunk):
-        stop = min(start + chunk, bitmaps.shape[1])
-        n_present = 0
+    """Add the rows that rules i and j ≤ i both cover to n_common[i, j].
+
+    Covers are stored word by word, so one word of a rule meets that of many others at a stroke.
+    """
+    bitmaps, shifts = block
+    n_rules, chunk = len(n_common), 64  # so many words of every rule stay in the CPU's cache
+    covers, cover = np.empty((chunk, n_rules), np.uint64), np.empty(chunk, np.uint64)
+    totals = np.empty(n_rules, np.int64)
+    for start in range(0, len(shifts), chunk):
+        stop = min(start + chunk, len(shifts))
         for rule in range(n_rules):
-            cover, size = covers[n_present, : stop - start], 0
             earlier = bitmaps[items[starts[2 * rule]], start:stop]
             for item in items[starts[2 * rule] : starts[2 * rule + 2]]:
-                size = bitmap.intersect(cover, earlier, bitmaps[item, start:stop])
+                bitmap.intersect(cover[: stop - start], earlier, bitmaps[item, start:stop])
                 earlier = cover
-            if size:
-                present[n_present] = rule
-                n_present += 1
-                for other in range(n_present):
-                    n_common[rule, present[other]] += bitmap.count_common(cover, covers[other])
+            for other in range(rule + 1):
+                totals[other] = 0
+            for word in range(stop - start):
+                bits, others, shift = cover[word], covers[word], shifts[start + word]
+                others[rule] = bits
+                for other in range(rule + 1 if bits else 0):
+                    totals[other] += popcount(bits & others[other]) << shift
+            for other in range(rule + 1):
+                n_common[rule, other] += totals[other]
 
 
 @kernel
-def _mean_distances(
-    n_common: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    negated: np.ndarray,
-) -> np.ndarray:
-    n_rules = len(n_common)
-    totals = np.zeros(n_rules)
-    span_at = np.full(columns.max() + 1, -1, np.int64)  # this rule's span in each column
+def _mean_distances(n_common: np.ndarray, spans: _Spans) -> np.ndarray:
+    n_rules, n_done = len(n_common), 0
+    means, sums, n_shared = np.zeros(n_rules), np.zeros(n_rules), np.zeros(n_rules)
+    distances, sizes = np.empty(n_rules), np.empty(n_rules, np.int32)
     for rule in range(n_rules):
-        for i in range(starts[rule], starts[rule + 1]):
-            span_at[columns[i]] = i
+        while n_done < len(spans.rule) and spans.rule[spans.by_rule[n_done]] == rule:
+            _compare_in_column(spans, spans.by_rule[n_done], distances, sums, n_shared)
+            n_done += 1
+        common = n_common[rule]
+        size = sizes[rule] = common[rule]
         for other in range(rule):
-            total, n_shared = 0.0, 0
-            for j in range(starts[other], starts[other + 1]):
-                i = span_at[columns[j]]
-                if i >= starts[rule]:
-                    same_sign = negated[i] == negated[j]
-                    total += interval_distance(low[i], high[i], low[j], high[j], same_sign)
-                    n_shared += 1
-            by_attributes = total / n_shared if n_shared else 1.0
-            sizes = n_common[rule, rule], n_common[other, other]
-            distance = (by_attributes + cover_distance(n_common[rule, other], *sizes)) / 2
-            totals[rule] += distance / (n_rules - 1)
-            totals[other] += distance / (n_rules - 1)
-    return totals
+            by_attributes = sums[other] / n_shared[other] if n_shared[other] else 1.0
+            by_covers = cover_distance(common[other], size, sizes[other])
+            distances[other] = (by_attributes + by_covers) / 2 / (n_rules - 1)
+        total = 0.0
+        for other in range(rule):
+            total += distances[other]
+        means[rule] = total
+        for other in range(rule):
+            means[other] += distances[other]
+            sums[other] = n_shared[other] = 0
+    return means
+
+
+@inline
+def _compare_in_column(
+    spans: _Spans, span: int, distances: np.ndarray, sums: np.ndarray, n_shared: np.ndarray
+) -> None:
+    """Add a span's distance from each earlier one of its column to the sum of that one's rule."""
+    low, high, negated = spans.low[span], spans.high[span], spans.negated[span]
+    start = spans.column_start[span]
+    lows, highs, signs = spans.low[start:span], spans.high[start:span], spans.negated[start:span]
+    for i in range(len(lows)):  # on its own this loop vectorises
+        distances[i] = interval_distance(low, high, lows[i], highs[i], negated == signs[i])
+    others = spans.rule[start:span]
+    for i in range(len(others)):
+        other = others[i]
+        sums[other] += distances[i]
+        n_shared[other] += 1

@@ -4,14 +4,18 @@ The referee counts this way so that its numbers do not depend on the index that 
 """
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from qarmine.core.bitmap import add_rows_within, n_words, new_bitmaps
+from qarmine.core.bitmap import add_rows_within, new_bitmaps
 from qarmine.core.compile import kernel
+from qarmine.rules.merging import MAX_ITEMS, Weighted, merge_equal_rows, unmerged
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 _BLOCK_BYTES = 32 << 20
+_RULES_WORTH_MERGING = 200
 
 
 def condition_bitmaps(conditions: Conditions, values: np.ndarray) -> np.ndarray:
@@ -39,6 +43,20 @@ class ItemBitmaps:
             return iter([self._only_block])
         return map(self._block, range(0, self._values.shape[1], self._block_rows))
 
+    def weighted(self) -> Iterator[Weighted]:
+        """The blocks, for those who only count: equal rows are merged where that pays."""
+        if self._only_block is not None:
+            return iter([self._only_weighted])
+        return map(self._weighted, self)
+
+    @cached_property
+    def _only_weighted(self) -> Weighted:
+        return self._weighted(next(iter(self)))
+
+    def _weighted(self, bitmaps: np.ndarray) -> Weighted:
+        pays = self.n_items <= MAX_ITEMS and len(self._rules) >= _RULES_WORTH_MERGING
+        return merge_equal_rows(bitmaps) if pays and bitmaps.size else unmerged(bitmaps)
+
     def _block(self, start: int) -> np.ndarray:
         stop = min(start + self._block_rows, self._values.shape[1])
         bitmaps = new_bitmaps(self.n_items, stop - start)
@@ -54,9 +72,9 @@ def _scan_block(
 ) -> None:
     by_column = np.argsort(conditions.column, kind="stable")
     columns, firsts = np.unique(conditions.column[by_column], return_index=True)
-    for column, chosen in zip(columns, np.split(by_column, firsts)[1:], strict=True):
+    for column, (first, end) in zip(columns, pairwise([*firsts, len(by_column)]), strict=True):
         cells = np.ascontiguousarray(values[column, start:stop], float)
-        _scan_column(conditions, chosen, cells, np.zeros(n_words(len(cells)), np.uint64), bitmaps)
+        _scan_column(conditions, by_column[first:end], cells, bitmaps)
 
 
 @kernel
@@ -64,10 +82,13 @@ def _scan_column(
     conditions: Conditions,
     chosen: np.ndarray,
     cells: np.ndarray,
-    known: np.ndarray,
     bitmaps: np.ndarray,
 ) -> None:
-    add_rows_within(known, cells, -np.inf, np.inf)
+    known = np.zeros(bitmaps.shape[1], np.uint64)
+    for condition in chosen:
+        if conditions.negated[condition]:
+            add_rows_within(known, cells, -np.inf, np.inf)
+            break
     for condition in chosen:
         bits = bitmaps[condition]
         for i in range(conditions.starts[condition], conditions.starts[condition + 1]):

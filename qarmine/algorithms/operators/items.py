@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qarmine.core.compile import kernel
+from qarmine.core.compile import inline, kernel
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.rules.ruleset import Conditions
 from qarmine.rules.scan import condition_bitmaps
@@ -17,6 +17,8 @@ from qarmine.rules.scan import condition_bitmaps
 Binning = Literal["width", "frequency"]
 
 _EVERYDAY_RANGE = (0.01, 10_000)
+_FEW_BINS = 8
+_MAGNITUDE = np.int64(2**63 - 1)  # the bits of a float but for its sign
 
 
 class Items(NamedTuple):
@@ -38,7 +40,8 @@ def discretise(
     found = []
     for attribute, column in zip(dataset.attributes, dataset.values, strict=True):
         cells = np.ascontiguousarray(column, float)
-        found.append(_fill_bins(cells, _cuts(attribute, cells, partitions, binning)))
+        cuts = _cuts(attribute, cells, partitions, binning)
+        found.append((_fill_few_bins if len(cuts) < _FEW_BINS else _fill_bins)(cells, cuts))
     columns = np.repeat(np.arange(len(found)), [len(bins) for bins in found])
     counts, low, high = np.concatenate(found).T
     kept = (counts >= min_count) & (counts <= max_count)
@@ -99,3 +102,26 @@ def _fill_bins(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
             if value > bins[at, 2]:
                 bins[at, 2] = value
     return bins
+
+
+@kernel
+def _fill_few_bins(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Do the same in one pass for each bin, which vectorises if floats are ranked as integers."""
+    bins, cell_bits = np.empty((len(cuts) + 1, 3)), cells.view(np.int64)
+    bin_bits = bins.view(np.int64)
+    for b in range(len(bins)):
+        above, up_to = cuts[b - 1] if b else -np.inf, cuts[b] if b < len(cuts) else np.inf
+        count, lowest, highest = 0, _MAGNITUDE, -_MAGNITUDE
+        for i in range(len(cells)):
+            inside, rank = (cells[i] > above) & (cells[i] <= up_to), _ranked(cell_bits[i])
+            count += inside
+            lowest = min(lowest, rank if inside else _MAGNITUDE)
+            highest = max(highest, rank if inside else -_MAGNITUDE)
+        bins[b, 0], bin_bits[b, 1], bin_bits[b, 2] = count, _ranked(lowest), _ranked(highest)
+    return bins
+
+
+@inline
+def _ranked(bits: np.int64) -> np.int64:
+    """Turn a float's bits into an integer that sorts as the float does, or back again."""
+    return bits ^ (bits >> 63 & _MAGNITUDE)
