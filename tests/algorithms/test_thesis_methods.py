@@ -71,7 +71,7 @@ def test_the_archive_holds_the_first_front_once(objectives):
     archive = ParetoArchive(TASK)
     for _ in range(2):
         archive.offer(population_at(objectives), len(objectives))
-    assert sorted(archive._store.keys[: archive._size]) == sorted(next(fronts(objectives)))
+    assert sorted(archive.store.keys[: archive.size]) == sorted(next(fronts(objectives)))
 
 
 @pytest.mark.parametrize("name", METHODS)
