@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, wraps
 from typing import Any, ClassVar
 
@@ -31,7 +31,7 @@ class Parameters(BaseParameters):
     max_evaluations: MaxEvaluations = 50_000
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Batch:
     """Many rules, as arrays that broadcast to the shape (rules, conditions).
 
@@ -52,9 +52,8 @@ class Batch:
     def __post_init__(self) -> None:
         arrays = np.broadcast_arrays(*map(np.atleast_2d, self._arrays()))
         kinds = np.int64, np.int64, float, float, bool
-        self.column, self.side, self.low, self.high, self.negated = (
-            np.array(array, kind, order="C") for array, kind in zip(arrays, kinds, strict=True)
-        )
+        for field, array, kind in zip(fields(self), arrays, kinds, strict=True):
+            object.__setattr__(self, field.name, np.array(array, kind, order="C"))
 
     def _arrays(self) -> tuple[np.ndarray, ...]:
         return self.column, self.side, self.low, self.high, self.negated
@@ -80,7 +79,7 @@ class Problem:
     Attributes
     ----------
     dataset
-        The rows to search. Its `values` have the shape (columns, rows).
+        The rows to search. Its `values` have the shape (columns, rows), and are read-only.
     seed
         For a library's own random numbers; otherwise use `random`.
     target
@@ -88,7 +87,10 @@ class Problem:
     """
 
     def __init__(self, task: Task, budget: int) -> None:
-        self.dataset, self.seed, self.target = task.dataset, task.seed, task.target
+        values = task.dataset.values.view()
+        values.flags.writeable = False  # the referee and later runs count on the same array
+        self.dataset = replace(task.dataset, values=values)
+        self.seed, self.target = task.seed, task.target
         self._task, self._budget = task, budget
 
     @property
@@ -107,8 +109,8 @@ class Problem:
         rules = encode([rule], self.dataset.attributes)
         column, negated, starts, low, high = rules.conditions
         if rules.any_of or (np.diff(starts) != 1).any():
-            self._spend(1)
-            scores = self._scores(referee(rules, self.dataset).counts)
+            self.spend(1)
+            scores = self._scores(referee(rules, self._task.dataset).counts)
         else:
             side = np.repeat([Batch.ANTECEDENT, Batch.CONSEQUENT], np.diff(rules.starts))
             at = rules.items
@@ -118,7 +120,7 @@ class Problem:
     def evaluate_batch(self, batch: Batch) -> dict[str, np.ndarray]:
         """Like `evaluate`, with an array over the rules for each count and measure."""
         _check(batch, self.dataset.attributes)
-        self._spend(len(batch))
+        self.spend(len(batch))
         counts = np.empty((3, len(batch)), np.int64)
         _count(self._task.index, *self._workspace, batch._arrays(), counts)
         return self._scores(counts)
@@ -131,7 +133,8 @@ class Problem:
         """Offer the best rules so far, which are kept if the experiment wants a snapshot now."""
         self._task.checkpoint(lambda: _as_rules(found, self.dataset.attributes))
 
-    def _spend(self, n_evaluations: int) -> None:
+    def spend(self, n_evaluations: int) -> None:
+        """Put evaluations on the meter. Call this yourself only for rules counted elsewhere."""
         if n_evaluations > self.remaining:
             raise LimitError(
                 f"the miner asked for more than max_evaluations = {self._budget:,}; "

@@ -10,7 +10,7 @@ class Changes:
     def __init__(self, old: Manifest, new: Manifest) -> None:
         datasets = {dataset.name: dataset for dataset in old.datasets}
         algorithms = {algorithm.label: algorithm for algorithm in old.algorithms}
-        self._by_dataset = {d.name: _in_dataset(datasets.get(d.name), d) for d in new.datasets}
+        self.by_dataset = {d.name: _in_dataset(datasets.get(d.name), d) for d in new.datasets}
         self._by_label = {
             a.label: _in_algorithm(algorithms.get(a.label), a) for a in new.algorithms
         }
@@ -21,7 +21,7 @@ class Changes:
         """Name the changes that bear on a run; empty if there are none."""
         dataset, label, seed = run
         in_seed = "" if seed in self._old_seeds else "new seed"
-        changes = self._by_dataset[dataset], self._by_label[label], in_seed, self._in_snapshots
+        changes = self.by_dataset[dataset], self._by_label[label], in_seed, self._in_snapshots
         return "; ".join(filter(None, changes))
 
 

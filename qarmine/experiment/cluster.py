@@ -41,7 +41,8 @@ def cluster_outcomes(
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # "large graph"
                 return client.submit(_unwrap, _Parcel(payload), pure=False)
 
-        waiting, running, finished = iter(jobs), {}, as_completed()  # type: ignore[var-annotated]
+        waiting, finished = iter(jobs), as_completed(loop=client.loop)
+        running: dict[Any, Job] = {}
 
         def top_up() -> None:
             capacity = max(_FEWEST_JOBS, _JOBS_A_THREAD * sum(client.nthreads().values()))

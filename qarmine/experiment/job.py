@@ -35,9 +35,6 @@ class Job(NamedTuple):
         parts = FORMAT_VERSION, self.data.identity, self.method.identity, self.seed, self.snapshots
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
-    def __str__(self) -> str:
-        return "{}, {}, seed {}".format(*self.key)
-
 
 class Outcome(NamedTuple):
     """A run's cells in runs.csv, with the contents of its file or the traceback of its bug."""

@@ -12,9 +12,9 @@ from qarmine.experiment.job import Job, Outcome
 from qarmine.experiment.plan import Plan
 from qarmine.store import table
 from qarmine.store.folder import ResultsFolder
-from qarmine.store.records import Row
+from qarmine.store.records import Manifest, Row
 from qarmine.store.runfile import DamagedRunError, read_row
-from qarmine.store.writer import previous_manifest, set_aside, write_manifest, write_whole
+from qarmine.store.writer import set_aside, write_manifest, write_whole
 
 _SECONDS_BETWEEN_TABLES = 2
 
@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_TABLES = 2
 class Ledger:
     """Creating one only reads the folder. The run files are the truth; runs.csv follows them."""
 
-    def __init__(self, plan: Plan, folder: ResultsFolder) -> None:
+    def __init__(self, plan: Plan, folder: ResultsFolder, previous: Manifest | None) -> None:
         self._plan, self._folder, self._manifest = plan, folder, plan.manifest(folder.path)
         self._columns = table.columns(any(data.held_out for data in plan.datasets))
         self._lines: dict[table.RunKey, bytes] = {}
@@ -31,7 +31,6 @@ class Ledger:
         self.reasons: Counter[str] = Counter()
         self.n_failed = 0
 
-        previous = previous_manifest(folder)
         changes = previous and Changes(previous, self._manifest)
         setbacks = self._setbacks()
         for job in plan:
@@ -42,7 +41,8 @@ class Ledger:
                 self.reasons[change or setbacks.get(job.key, "not run yet")] += 1
             except (DamagedRunError, OSError):
                 self._damaged.add(job.id)
-                self.reasons[f"{folder.run_file(job.id)} is damaged ({job})"] += 1
+                name = table.run_name(job.key)
+                self.reasons[f"{folder.run_file(job.id)} is damaged ({name})"] += 1
 
     @property
     def n_due(self) -> int:
@@ -59,11 +59,14 @@ class Ledger:
         write_manifest(self._folder, self._manifest)
 
     def record(self, job: Job, outcome: Outcome) -> None:
+        row, file = outcome.row, self._folder.run_file(job.id)
         if outcome.contents is None:
             self.n_failed += 1
-        elif not (file := self._folder.run_file(job.id)).exists():  # two labels may share a run
+        elif file.exists():  # the same run under another label
+            row = read_row(file)
+        else:
             write_whole(file, [outcome.contents])
-        self._enter(job, outcome.row)
+        self._enter(job, row)
         if time.monotonic() > self._table_due:
             self.write_table()
 

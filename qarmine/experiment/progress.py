@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from threading import Lock
 
 from qarmine.experiment.job import Job, Outcome
+from qarmine.store.table import run_name
 
 
 def n_runs(count: int) -> str:
@@ -52,7 +53,7 @@ class Progress:
 
     def failed(self, job: Job, outcome: Outcome) -> None:
         """Show a failure at once, with its traceback the first time that its method has one."""
-        self.say(f"failed: {job}: {outcome.row['status']}: {outcome.row['message']}")
+        self.say(f"failed: {run_name(job.key)}: {outcome.row['status']}: {outcome.row['message']}")
         if outcome.traceback and job.method.record.name not in self._shown_tracebacks:
             self._shown_tracebacks.add(job.method.record.name)
             self.say(outcome.traceback.rstrip())

@@ -76,7 +76,7 @@ def run(
     file, progress = Path(path), Progress()
     experiment = read_experiment(file)
     folder = ResultsFolder(Path(output) if output else _default_folder(experiment.name, file))
-    previous_manifest(folder)  # refuses a wrong folder before anything is read or created
+    previous = previous_manifest(folder)
     with on_first_compile(progress.compiling):
         plan = make_plan(experiment, file, Path(data_dir) if data_dir else None)
     for data in plan.datasets:
@@ -84,7 +84,7 @@ def run(
             progress.say(f"{data.record.name}: {note}")
 
     with nullcontext() if dry_run else locked(folder):
-        ledger = Ledger(plan, folder)
+        ledger = Ledger(plan, folder, previous)
         n_kept, description = len(plan) - ledger.n_due, _describe(plan, ledger)
         if not dry_run:
             progress.say(description)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from qarmine.core.stopwatch import on_first_compile
 from qarmine.experiment.changes import Changes
@@ -16,7 +17,7 @@ from qarmine.experiment.progress import Progress, n_runs
 from qarmine.experiment.spec import Experiment, located
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import DETAILS, HELD_OUT, SUMMARY, Manifest, Row
-from qarmine.store.table import read_rows
+from qarmine.store.table import read_rows, run_name
 
 _TOLERANCE = 1e-9  # a mean's last digits depend on the order in which NumPy adds
 
@@ -53,30 +54,26 @@ def verify(
     then, recorded = folder.read_manifest(), dict(read_rows(folder.runs_table_file))
     with on_first_compile(progress.compiling):
         plan = make_plan(_experiment_in(then, folder), folder.manifest_file, data_dir)
-    now = plan.manifest(path)
-    changes = Changes(then, now)
-
     chosen = list(plan) if sample is None else _sample(plan, sample)
-    found = {job.key: ("the experiment is unfinished", "not in runs.csv") for job in chosen}
     due = [job for job in chosen if job.key in recorded]
+    judge = _Judge(then, plan.manifest(path))
+
+    found = dict.fromkeys(
+        (job.key for job in chosen), _Difference("not in runs.csv", "the experiment is unfinished")
+    )
     finished = outcomes(plan, due, count_workers(jobs, len(due)), scheduler, progress)
     with progress.bar(len(due)), closing(finished):
         for job, outcome in finished:
-            old, new = recorded[job.key], outcome.row
-            cause = changes.affecting(job.key) or _hidden_cause(job, old, new, then, now)
-            found[job.key] = cause, ", ".join(_differences(old, new))
+            found[job.key] = judge.compare(job, recorded[job.key], outcome.row)
             progress.advance()
-
-    differences: dict[str, list[str]] = {}
-    for job in chosen:
-        cause, difference = found[job.key]
-        if difference:
-            differences.setdefault(cause, []).append(f"{job}: {difference}")
     strays = sorted(recorded.keys() - {job.key for job in plan})
-    if strays:
-        lines = ["{}, {}, seed {}: not in experiment.yaml".format(*key) for key in strays]
-        differences["the two files are not from the same experiment"] = lines
-    return Verdict(len(chosen) + len(strays), len(plan) + len(strays), differences)
+    found |= dict.fromkeys(strays, _Difference("not in experiment.yaml", "a file was edited"))
+
+    by_cause: dict[str, list[str]] = {}
+    for key, difference in found.items():
+        if difference.what:
+            by_cause.setdefault(difference.cause, []).append(f"{run_name(key)}: {difference.what}")
+    return Verdict(len(found), len(plan) + len(strays), by_cause)
 
 
 def _experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
@@ -92,7 +89,7 @@ def _experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
 def _sample(plan: Plan, size: int) -> list[Job]:
     """Choose the same runs every time, from each algorithm in turn."""
     by_label: dict[str, list[Job]] = {}
-    for job in sorted(plan, key=lambda job: hashlib.sha256(str(job).encode()).digest()):
+    for job in sorted(plan, key=lambda job: hashlib.sha256(run_name(job.key).encode()).digest()):
         by_label.setdefault(job.method.record.label, []).append(job)
     in_turn = [job.key for turn in zip(*by_label.values(), strict=True) for job in turn]
     chosen = set(in_turn[:size])
@@ -122,19 +119,36 @@ def _agree(cell: str, value: float | None) -> bool:
         return False
 
 
-def _hidden_cause(job: Job, old: Row, new: Row, then: Manifest, now: Manifest) -> str:
-    """Explain a difference although the data and the algorithm's revision are as recorded."""
-    label = job.method.record.label
-    if {old["status"], new["status"]} & {"timeout", "lost"}:
-        return "this machine's speed or memory"
-    if old.get("run") not in ("", None, job.id):
-        return f"the parameters of {label} in experiment.yaml are not those that were run"
-    upgrades = [
-        f"{name} {then.versions.get(name)} to {version}"
-        for name, version in now.versions.items()
-        if then.versions.get(name) != version
-    ]
-    cause = (
-        f"the code of {label} changed without a new revision or is unseeded, or runs.csv was edited"
-    )
-    return f"{cause}; versions changed: {', '.join(upgrades)}" if upgrades else cause
+class _Difference(NamedTuple):
+    what: str  # empty if there is none
+    cause: str
+
+
+class _Judge:
+    """Compares runs, knowing how the experiment now differs from its record."""
+
+    def __init__(self, then: Manifest, now: Manifest) -> None:
+        self._changes = Changes(then, now)
+        self._upgrades = "".join(
+            f"; {name} went from {then.versions.get(name)} to {version}"
+            for name, version in now.versions.items()
+            if then.versions.get(name) != version
+        )
+
+    def compare(self, job: Job, old: Row, new: Row) -> _Difference:
+        what = ", ".join(_differences(old, new))
+        if not what and self._changes.by_dataset[job.data.record.name]:
+            what = "the same rules, but from other data"
+        return _Difference(what, self._changes.affecting(job.key) or self._guess(job, old, new))
+
+    def _guess(self, job: Job, old: Row, new: Row) -> str:
+        """Explain a difference although the data and the algorithm's revision are as recorded."""
+        label = job.method.record.label
+        if {old["status"], new["status"]} & {"timeout", "lost"}:
+            return "this machine's speed or memory"
+        if old.get("run") not in ("", None, job.id):
+            return f"the parameters of {label} in experiment.yaml are not those that were run"
+        return (
+            f"the code of {label} changed without a new revision, or does not follow its seed, "
+            f"or runs.csv was edited{self._upgrades}"
+        )

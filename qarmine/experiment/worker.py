@@ -16,6 +16,7 @@ from numba.core import event
 
 from qarmine.experiment.compiling import Around
 from qarmine.experiment.job import Job, perform
+from qarmine.experiment.methods import Method
 
 _PR_SET_PDEATHSIG = 1
 
@@ -40,7 +41,8 @@ def serve(answers_descriptor: int) -> None:
     method has been sent.
     """
     answers, jobs = os.fdopen(answers_descriptor, "wb"), _incoming_jobs()
-    data, methods = None, {}
+    data = None
+    methods: dict[str, Method] = {}
 
     @contextmanager
     def clock_stopped(_: object) -> Iterator[None]:
@@ -52,9 +54,9 @@ def serve(answers_descriptor: int) -> None:
     while True:
         job = jobs.get()
         data = job.data or data
-        if not isinstance(method := job.method, str):
-            methods[method.identity] = method
-        job = job._replace(data=data, method=methods[getattr(method, "identity", method)])
+        method = methods[job.method] if isinstance(job.method, str) else job.method
+        methods[method.identity] = method
+        job = job._replace(data=data, method=method)
         if job.timeout:
             send(answers, Signal.CLOCK_ON)
         outcome = perform(job, lambda: send(answers, Signal.COMPILING))

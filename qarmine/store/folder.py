@@ -12,6 +12,8 @@ from pydantic import ValidationError
 from qarmine.errors import InputError
 from qarmine.store.records import FORMAT_VERSION, History, Manifest
 
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # for a list of thousands of seeds
+
 
 class NewerFormatError(InputError):
     """The folder is sound, but this version of qarmine would misread it."""
@@ -41,7 +43,7 @@ class ResultsFolder:
     def read_manifest(self) -> Manifest:
         file = self.manifest_file
         try:
-            manifest = Manifest.model_validate(yaml.safe_load(file.read_bytes()))
+            manifest = Manifest.model_validate(yaml.load(file.read_bytes(), _LOADER))
         except OSError as error:
             raise InputError(f"{file}: cannot be read: {error.strerror}") from None
         except (yaml.YAMLError, ValidationError):

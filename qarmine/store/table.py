@@ -14,6 +14,10 @@ FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would compute a cell that
 _LEADING = ("dataset", "algorithm", "seed", "status", "seconds", "evaluations", "digest")
 
 
+def run_name(key: RunKey) -> str:
+    return "{}, {}, seed {}".format(*key)
+
+
 def columns(with_held_out: bool) -> tuple[str, ...]:
     return (*_LEADING, *SUMMARY, *DETAILS, *(HELD_OUT if with_held_out else ()), "run", "message")
 

@@ -1,0 +1,106 @@
+import re
+from pathlib import Path
+
+import naive
+import numpy as np
+import pytest
+
+import qarmine
+from qarmine import Batch, Condition, InputError, Problem, Rule
+from qarmine.algorithms.task import Task
+from qarmine.errors import LimitError
+
+ROOT = Path(__file__).parents[2]
+TABLES = naive.awkward_tables()
+
+
+def problem_on(dataset, budget=1000):
+    return Problem(Task(dataset, 1), budget)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_batch_is_counted_as_a_plain_scan_would(table):
+    dataset, draw = TABLES[table], np.random.default_rng(1)
+    column = draw.integers(len(dataset.attributes), size=(200, 5))
+    side = np.hstack([np.tile([2, 1], (200, 1)), draw.integers(3, size=(200, 3))])
+    bounds = dataset.values[column, draw.integers(dataset.n_rows, size=(2, 200, 5))]
+    low, high = np.sort(np.nan_to_num(bounds), axis=0)
+    negated = draw.random((200, 5)) < 0.3
+    scores = problem_on(dataset).evaluate_batch(Batch(column, side, low, high, negated))
+
+    cells = dataset.values[column]
+    inside = (cells >= low[..., None]) & (cells <= high[..., None])
+    holds = (inside != negated[..., None]) & ~np.isnan(cells)
+    x, y = ((holds | (side != s)[..., None]).all(axis=1) for s in (1, 2))
+    for name, rows in {"x": x, "y": y, "xy": x & y}.items():
+        assert scores[name].tolist() == rows.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("labels", [["1"], ["1", "3"], ["absent"]])
+def test_one_rule_is_counted_and_metered(labels):
+    wine = qarmine.read_dataset("wine")
+    problem = problem_on(wine, budget=1)
+    rule = Rule([Condition("alcohol", [(13, None)])], [Condition("cultivar", values=labels)])
+    scores = problem.evaluate(rule)
+    assert [scores["x"], scores["y"], scores["xy"]] == naive.counts(rule, wine)
+    with pytest.raises(LimitError, match="max_evaluations = 1"):
+        problem.evaluate(rule)
+
+
+@pytest.mark.parametrize(
+    ("column", "side"), [([0, 99], [1, 2]), ([0, 1], [1, 1]), ([0, 1], [1, 7])]
+)
+def test_a_malformed_batch_is_refused(column, side):
+    with pytest.raises(InputError, match="batch"):
+        problem_on(qarmine.read_dataset("wine")).evaluate_batch(Batch(column, side, 0, 1))
+
+
+def test_a_plugin_cannot_alter_the_data():
+    with pytest.raises(ValueError, match="read-only"):
+        problem_on(qarmine.read_dataset("wine")).dataset.values[0].sort()
+
+
+def test_a_copy_of_random_is_a_plugin(lab):
+    lab.write("ours.py", (ROOT / "qarmine/algorithms/random.py").read_text(encoding="utf-8"))
+    copy, built_in = (qarmine.mine("wine", a, max_evaluations=5000) for a in ("ours.py", "random"))
+    assert (copy.digest, copy.evaluations, len(copy)) == (built_in.digest, 5000, 50)
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ("x = 1\nimport absent_library", "line 2: ModuleNotFoundError"),
+        ("def search(:", "SyntaxError"),
+        ("x = 1", "must define search(problem, params)"),
+        ("def search(problem, params): pass", "must return a Batch or a list of Rules"),
+    ],
+)
+def test_a_broken_plugin_is_explained(lab, source, complaint):
+    lab.write("broken.py", source)
+    with pytest.raises(InputError, match=re.escape(complaint)):
+        qarmine.mine("wine", "broken.py")
+
+
+def test_an_installed_package_offers_its_miner(lab):
+    lab.plugin("pass", "site/their_miner.py")
+    lab.write("site/theirs-2.0.dist-info/METADATA", "Name: theirs\nVersion: 2.0\n")
+    lab.write(
+        "site/theirs-2.0.dist-info/entry_points.txt", "[qarmine.algorithms]\nnew = their_miner"
+    )
+    lab.study(algorithms="new", seeds=1)
+    said = lab.start("run", "study.yaml", PYTHONPATH="site").communicate()[0]
+    assert [(row["algorithm"], row["rules"]) for row in lab.rows()] == [("new", "1")], said
+
+
+def test_the_manual_shows_the_small_example_and_it_runs():
+    example = ROOT / "examples" / "pairs.py"
+    assert example.read_text() in (ROOT / "docs" / "writing-a-miner.md").read_text(encoding="utf-8")
+    assert qarmine.mine("wine", str(example)).measures()["confidence"].min() >= 0.8
+
+
+def test_the_niaarm_example_follows_its_seed_and_budget():
+    pytest.importorskip("niaarm")
+    example = str(ROOT / "examples" / "niaarm_de.py")
+    first, again = (qarmine.mine("wine", example, max_evaluations=200) for _ in range(2))
+    assert (first.digest, first.evaluations) == (again.digest, 200)
+    assert first.counts[2].min() > 0

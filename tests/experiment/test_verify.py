@@ -1,0 +1,68 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+TABLE = "x,y,z\n" + "".join(f"{i},{i * i % 7},{i // 4}\n" for i in range(40))
+
+
+@pytest.fixture
+def recorded(lab):
+    lab.write("data/t.csv", TABLE)
+    algorithms = "{name: random, max_evaluations: 500, sweep: {n_rules: [5, 9]}}"
+    lab.study("{path: data/t.csv, drop: y, row_shares: 0.5}", algorithms, more="holdout: 0.25")
+    lab.run()
+    shutil.rmtree(lab.results / "runs")
+    return lab.results
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new, 1))
+
+
+def test_two_files_are_enough_and_hold_no_absolute_path(lab, recorded):
+    assert str(lab.folder) not in (recorded / "experiment.yaml").read_text()
+    result = lab.command("verify", recorded, "-j1")
+    assert (result.exit_code, result.stdout) == (
+        0,
+        "Checked 8 of 8 runs: all the same as recorded.\n",
+    )
+    assert sorted(file.name for file in recorded.iterdir()) == ["experiment.yaml", "runs.csv"]
+    shutil.copytree(recorded, "moved")
+    result = lab.command("verify", "moved", "-j1", "--sample", 3, "--data-dir", "data")
+    assert "Checked 3 of 8 runs: all the same" in result.stdout
+
+
+@pytest.mark.parametrize("change", ["data", "parameters", "digest", "measure", "row"])
+def test_a_difference_is_shown_with_its_likely_cause(lab, recorded, change):
+    row, table = lab.rows()[0], recorded / "runs.csv"
+    file, old, new, said = {
+        "data": (Path("data/t.csv"), "5,4,1", "5,4,2", "the data of t changed"),
+        "parameters": (recorded / "experiment.yaml", "n_rules: 5", "n_rules: 4", "the parameters"),
+        "digest": (table, row["digest"], "0" * 16, "the code of random[n_rules=5] changed"),
+        "measure": (table, row["lift"], "99", "lift was 99"),
+        "row": (table, table.read_text().splitlines(True)[1], "", "seed 1: not in runs.csv"),
+    }[change]
+    edit(file, old, new)
+    result = lab.command("verify", recorded, "-j1")
+    assert result.exit_code == 1
+    assert said in result.stdout
+
+
+def test_a_plugin_is_found_again(lab):
+    lab.plugin("pass", "miners/mine.py")
+    lab.study(algorithms="miners/mine.py", seeds=1)
+    lab.run()
+    edit(Path("miners/mine.py"), "13 +", "12 +")
+    assert "the code of mine changed (revision" in lab.command("verify", lab.results).stdout
+
+
+def test_a_folder_without_results_is_wrong_input(lab):
+    assert lab.command("verify", ".").exit_code == 2
+
+
+def test_a_sample_of_the_reference_results_reproduces(lab):
+    result = lab.command("verify", ROOT / "results" / "reference", "--sample", 8, "-j1")
+    assert result.exit_code == 0, result.stdout
