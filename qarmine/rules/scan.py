@@ -4,7 +4,7 @@ The referee counts this way so that its numbers do not depend on the index that 
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +14,7 @@ from qarmine.core.compile import kernel
 from qarmine.rules.merging import MAX_ITEMS, Weighted, merge_equal_rows, unmerged
 from qarmine.rules.ruleset import Conditions, RuleSet
 
-_BLOCK_BYTES = 32 << 20
+_BLOCK_BYTES = 128 << 20
 _RULES_WORTH_MERGING = 200
 
 
@@ -23,6 +23,27 @@ def condition_bitmaps(conditions: Conditions, values: np.ndarray) -> np.ndarray:
     bitmaps = new_bitmaps(len(conditions.column), values.shape[1])
     _scan_block(conditions, values, 0, values.shape[1], bitmaps)
     return bitmaps
+
+
+def as_floats(cells: np.ndarray) -> np.ndarray:
+    """Give a column as float64. NumPy widens float16 slowly, and baskets have many such cells."""
+    if cells.dtype == np.float16:
+        return _look_up(_every_float16(), np.ascontiguousarray(cells).view(np.uint16))
+    return np.ascontiguousarray(cells, float)
+
+
+@cache
+def _every_float16() -> np.ndarray:
+    with np.errstate(invalid="ignore"):  # some of them are signalling NaNs
+        return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(float)
+
+
+@kernel
+def _look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    found = np.empty(len(keys))
+    for i in range(len(keys)):
+        found[i] = table[keys[i]]
+    return found
 
 
 class ItemBitmaps:
@@ -73,7 +94,7 @@ def _scan_block(
     by_column = np.argsort(conditions.column, kind="stable")
     columns, firsts = np.unique(conditions.column[by_column], return_index=True)
     for column, (first, end) in zip(columns, pairwise([*firsts, len(by_column)]), strict=True):
-        cells = np.ascontiguousarray(values[column, start:stop], float)
+        cells = as_floats(values[column, start:stop])
         _scan_column(conditions, by_column[first:end], cells, bitmaps)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from qarmine.core.compile import inline, kernel
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import condition_bitmaps
+from qarmine.rules.scan import as_floats, condition_bitmaps
 
 Binning = Literal["width", "frequency"]
 
@@ -39,7 +39,7 @@ def discretise(
     """Cut each numeric column into bins, and keep the items with so many rows, both inclusive."""
     found = []
     for attribute, column in zip(dataset.attributes, dataset.values, strict=True):
-        cells = np.ascontiguousarray(column, float)
+        cells = as_floats(column)
         cuts = _cuts(attribute, cells, partitions, binning)
         found.append((_fill_few_bins if len(cuts) < _FEW_BINS else _fill_bins)(cells, cuts))
     columns = np.repeat(np.arange(len(found)), [len(bins) for bins in found])
