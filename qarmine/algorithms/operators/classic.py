@@ -24,9 +24,9 @@ Limit = Annotated[Count, Field(ge=1, le=10**9)]
 class ItemsetParameters(BaseParameters):
     partitions: Count = Field(4, ge=1, le=10_000, description="Bins for each numeric column (K).")
     binning: Binning = Field("width", description="Whether bins have equal width or frequency.")
-    min_support: Fraction = Field(0.1, description="The least share of rows, inclusive.")
+    min_support: Fraction = Field(0.1, description="The least support, inclusive.")
     max_item_support: Fraction = Field(
-        1.0, gt=0, description="Items in a greater share of the rows are left out."
+        1.0, description="Items in a greater share of the rows are left out."
     )
     itemsets: Family = Field("frequent", description="Which itemsets to use.")
     max_length: Count | None = Field(None, ge=1, description="The most items in a rule or itemset.")
