@@ -24,6 +24,10 @@ BUILT_IN = (
     "eclat",
     "fpgrowth",
     "random",
+    "gar-plus",
+    "quantminer",
+    "ngep",
+    "gaaa",
 )
 _ALIASES = {"nicgar": "nigar", "qarcipnsgaii": "qar-cip-nsga2", "nsgaii": "nsga2"}
 

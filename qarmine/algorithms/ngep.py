@@ -1,0 +1,324 @@
+"""NGEP.
+
+Gene expression programming breeds antecedents with AND, OR and NOT over *items*: labels, and bins
+of numeric columns. A rule's fitness is 100 × (ws × its margin over `min_support` ⊗ wc × its margin
+over `min_confidence`). The *or-multiply* ⊗ adds two margins if both are positive and is otherwise
+0, so a surplus in one cannot hide a deficit in the other. Each generation, every niche breeds by
+roulette, recombination, mutation and transposition; the best children displace the worst parents;
+the worse of two similar members is replaced at random; the niches' best meet in a Cartesian
+product; niches with isomorphic best members fuse; and sizes follow mean fitness.
+
+That outline, the fitness and the thresholds are the paper's. Its tables and figures were not
+available and it leaves several terms undefined, so the encoding, the other defaults and these
+definitions are ours:
+
+- Two rules are *isomorphic* if they have the same consequent and their antecedents select the same
+  rows, and *similar* by the Jaccard index of those rows.
+- The *Cartesian product* tries each niche's best antecedents with the other niches' consequents.
+- The result holds, for each consequent, the rules that no other beats in both support and
+  confidence; of isomorphic ones, the shortest.
+- The curves are `population_diversity` (the paper's mean Hamming distance), `online_performance`
+  (the mean of all fitness values so far) and `offline_performance` (the mean over generations of
+  the best fitness to date).
+
+Our improvements:
+
+- A niche breeds for one consequent, and starts afresh on the next when it is exact or has stalled.
+  Otherwise the fitness draws every niche to the commonest consequents.
+- Most children come from a *graft*, which adds one test to a parent's tree or removes one part.
+  Changing a symbol tends to change the meaning of all those after it.
+- Among members without fitness, the roulette favours those that correlate with the consequent.
+- A rule scores 0 unless its lift is above 1, which also rules out tautologies.
+- Margins are added as they are. The paper adds their mantissas, which ranks 0.09 above 0.5.
+- Items in less than a tenth of `min_support`, or 0.1% of the rows, are left out.
+
+Printed expressions are simplified: parts that change no row are dropped, NOT stands only before a
+condition, tests of one column are merged, and shared parts are factored out. A missing value
+satisfies neither a condition nor its negation, so `a or not a` is not always true.
+
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.expression_niches import (
+    MEMBER,
+    NICHE,
+    Habitat,
+    Niche,
+    absorb,
+    are_similar,
+    breed,
+    drop_similar,
+    resize,
+    survive,
+)
+from qarmine.algorithms.operators.expression_rules import as_rules
+from qarmine.algorithms.operators.expression_variation import Variation
+from qarmine.algorithms.operators.expressions import FIRST_ITEM, new_reader, prune
+from qarmine.algorithms.operators.item_archive import ItemArchive, contents, new_archive, with_room
+from qarmine.algorithms.operators.items import Items
+from qarmine.algorithms.operators.or_multiply import (
+    OrMultiplyParameters,
+    diversity,
+    end_generation,
+    find_items,
+    new_scorer,
+    record_curves,
+    score,
+)
+from qarmine.algorithms.operators.workspace import MAX_GENERATIONS, pauses
+from qarmine.algorithms.parameters import Count, Fraction
+from qarmine.algorithms.task import Task
+from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.rng import draw_to_front
+from qarmine.rules.ruleset import RuleSet
+
+
+class Parameters(OrMultiplyParameters):
+    niches: Count = Field(default=5, ge=2, le=100, description="Subpopulations.")
+    min_niche_size: Count = Field(default=10, ge=2, description="The fewest members of a niche.")
+    max_niche_size: Count = Field(default=40, ge=2, description="The most.")
+    head_length: Count = Field(
+        default=7, ge=1, le=30, description="h: an antecedent has at most h + 1 conditions."
+    )
+    mutation_probability: Fraction = Field(default=0.125, description="The chance for each symbol.")
+    crossover_probability: Fraction = Field(default=0.7, description="The chance for each pair.")
+    transposition_probability: Fraction = Field(
+        default=0.1, description="The chance for each child, of each of the two kinds."
+    )
+    graft_probability: Fraction = Field(
+        default=0.8, description="The share of children made by one graft instead."
+    )
+    elite_fraction: Fraction = Field(
+        default=0.05, description="The share of children that displace the worst parents."
+    )
+    kernel_size: Count = Field(
+        default=2, ge=1, description="The members of each niche in the Cartesian product."
+    )
+    similarity_threshold: Fraction = Field(
+        default=0.9, gt=0, description="The Jaccard index from which two members are similar."
+    )
+    patience: Count = Field(
+        default=20, ge=1, description="Generations without progress before a niche moves on."
+    )
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        if not self.min_niche_size <= self.population_size / self.niches <= self.max_niche_size:
+            raise ValueError(
+                f"population_size / niches is {self.population_size / self.niches:g}, and must lie "
+                f"between min_niche_size ({self.min_niche_size}) and max_niche_size "
+                f"({self.max_niche_size})"
+            )
+        if self.kernel_size > self.min_niche_size:
+            raise ValueError(f"kernel_size must be at most min_niche_size, {self.min_niche_size}")
+        return self
+
+
+class Colony(NamedTuple):
+    """The niches, and how they are governed."""
+
+    niches: np.ndarray  # NICHE, (niches,)
+    columns: np.ndarray  # int64, (items,): the column of each item
+    consequents: np.ndarray  # int64: the items that niches take in turn
+    n_founded: np.ndarray  # int64, (1,)
+    tally: np.ndarray  # int64, (symbols,): room for `diversity`
+    everybody: np.ndarray  # uint32, (population_size,): likewise
+    min_size: int
+    max_size: int
+    kernel_size: int
+    patience: int
+    elite_fraction: float
+    similarity_threshold: float
+
+
+def search(task: Task, params: Parameters) -> RuleSet | tuple[()]:
+    items, consequents = find_items(task, params)
+    if len(consequents) == 0:
+        return ()
+    colony = _new_colony(params, items, consequents)
+    habitat = _new_habitat(task, params, items, 2 * colony.max_size)
+    archive = new_archive(len(items.counts), habitat.genomes.shape[1])
+    longest_generation = params.population_size * (2 + 2 * params.niches)  # in evaluations
+
+    def rules() -> RuleSet:
+        genomes, their_consequents = contents(archive)
+        prune(habitat.reader, genomes)
+        return as_rules(task.dataset, items, habitat.reader, genomes, their_consequents)
+
+    for pause in pauses(task, params.max_evaluations):
+        archive = with_room(archive, pause - task.evaluations + longest_generation)
+        record_curves(task, habitat.scorer, _evolve(habitat, colony, archive, pause))
+        task.checkpoint(rules)
+    return rules()
+
+
+def _new_colony(params: Parameters, items: Items, consequents: np.ndarray) -> Colony:
+    niches = np.zeros(params.niches, NICHE)
+    niches["number"] = np.arange(params.niches)
+    return Colony(
+        niches,
+        items.conditions.column,
+        consequents,
+        np.zeros(1, np.int64),
+        np.zeros(FIRST_ITEM + len(items.counts), np.int64),
+        np.zeros(params.population_size, np.uint32),
+        params.min_niche_size,
+        min(params.max_niche_size, params.population_size),
+        params.kernel_size,
+        params.patience,
+        params.elite_fraction,
+        params.similarity_threshold,
+    )
+
+
+def _new_habitat(task: Task, params: Parameters, items: Items, slots_per_niche: int) -> Habitat:
+    n_slots, n_genes = params.niches * slots_per_niche, 2 * params.head_length + 1
+    return Habitat(
+        task.rng,
+        new_scorer(task, params, items),
+        new_reader(items, task.dataset.values, n_genes, n_slots),
+        Variation(
+            params.head_length,
+            params.crossover_probability,
+            params.mutation_probability,
+            params.transposition_probability,
+            params.graft_probability,
+        ),
+        np.zeros((n_slots, n_genes), np.int32),
+        np.zeros(n_slots, MEMBER),
+        np.arange(n_slots, dtype=np.uint32).reshape(params.niches, -1),
+        np.zeros(n_slots),
+        np.zeros((3, slots_per_niche + 1)),
+    )
+
+
+@kernel
+def _evolve(habitat: Habitat, colony: Colony, archive: ItemArchive, pause: int) -> int:
+    """Run generations until the meter reaches `pause`, and count them. The first only founds."""
+    n_generations = 0
+    while habitat.scorer.meter[0] < pause and n_generations < MAX_GENERATIONS:
+        if colony.n_founded[0]:
+            for niche in colony.niches:
+                breed(habitat, archive, niche)
+                survive(habitat, niche, colony.elite_fraction)
+                drop_similar(habitat, niche, colony.similarity_threshold)
+            _cartesian_product(habitat, colony, archive)
+            _fuse(habitat, colony, archive)
+
+        for niche in colony.niches:
+            if niche.size == 0 or _is_spent(habitat, colony, niche):
+                _found(habitat, colony, niche)
+        _share_places(habitat, colony)
+        for niche in colony.niches:
+            resize(habitat, archive, niche, niche.n_places)
+
+        end_generation(habitat.scorer, n_generations, _diversity(habitat, colony))
+        n_generations += 1
+    return n_generations
+
+
+@routine
+def _cartesian_product(habitat: Habitat, colony: Colony, archive: ItemArchive) -> None:
+    """Try the best antecedents of each niche with the consequents of the others."""
+    for niche in colony.niches:
+        for slot in habitat.roster[niche.number, : min(niche.size, colony.kernel_size)]:
+            member, genome = habitat.members[slot], habitat.genomes[slot]
+            for other in colony.niches:
+                if other.consequent != niche.consequent and not _tests_column(
+                    genome[: member.length], other
+                ):
+                    rows = habitat.reader.bitmaps[member.rows]
+                    score(habitat.scorer, archive, genome, member.length, rows, other.consequent)
+
+
+@inline
+def _tests_column(symbols: np.ndarray, niche: Niche) -> bool:
+    """Say whether an expression tests the column of a niche's consequent."""
+    found = False
+    for i in range(len(symbols)):
+        found |= 0 <= symbols[i] - FIRST_ITEM - niche.first_barred < niche.n_barred
+    return found
+
+
+@routine
+def _fuse(habitat: Habitat, colony: Colony, archive: ItemArchive) -> None:
+    """Merge the niches whose best members are isomorphic into the first of them."""
+    roster = habitat.roster
+    for i, niche in enumerate(colony.niches):
+        for other in colony.niches[i + 1 :]:
+            are_rivals = niche.size and other.size and niche.consequent == other.consequent
+            if are_rivals and are_similar(
+                habitat, roster[niche.number, 0], roster[other.number, 0], 1.0
+            ):
+                absorb(habitat, archive, niche, other, colony.max_size)
+
+
+@inline
+def _is_spent(habitat: Habitat, colony: Colony, niche: Niche) -> bool:
+    """Note a niche's progress, and say whether it has stalled or selects its consequent exactly."""
+    best = habitat.members[habitat.roster[niche.number, 0]]
+    niche.n_stale = 0 if best.weight > niche.record else niche.n_stale + 1
+    niche.record = max(niche.record, best.weight)
+    is_exact = best.x == best.xy == habitat.scorer.counts[niche.consequent]
+    return is_exact or niche.n_stale >= colony.patience
+
+
+@routine
+def _found(habitat: Habitat, colony: Colony, niche: Niche) -> None:
+    """Empty a niche and give it the next consequent. Each round of them has a new order."""
+    consequents, columns = colony.consequents, colony.columns
+    turn = colony.n_founded[0] % len(consequents)
+    draw_to_front(habitat.rng, consequents[turn:], len(consequents) - turn, 1)
+    colony.n_founded[0] += 1
+    first = last = niche.consequent = consequents[turn]
+    while first > 0 and columns[first - 1] == columns[first]:
+        first -= 1
+    while last + 1 < len(columns) and columns[last + 1] == columns[last]:
+        last += 1
+    niche.first_barred, niche.n_barred = first, last + 1 - first
+    niche.size, niche.record, niche.n_stale = 0, 0, 0
+
+
+@routine
+def _share_places(habitat: Habitat, colony: Colony) -> None:
+    """Give each niche the minimum, and the other places in proportion to mean fitness + 1."""
+    for niche in colony.niches:
+        total = 0.0
+        for slot in habitat.roster[niche.number, : niche.size]:
+            total += habitat.members[slot].fitness
+        niche.n_places, niche.claim = colony.min_size, total / max(niche.size, 1) + 1
+    for _ in range(len(colony.everybody) - len(colony.niches) * colony.min_size):
+        chosen, strongest = 0, 0.0
+        for niche in colony.niches:
+            claim = niche.claim / (niche.n_places + 1) * (niche.n_places < colony.max_size)
+            if claim > strongest:
+                chosen, strongest = niche.number, claim
+        colony.niches[chosen].n_places += 1
+
+
+@routine
+def _diversity(habitat: Habitat, colony: Colony) -> float:
+    n_listed = 0
+    for niche in colony.niches:
+        for slot in habitat.roster[niche.number, : niche.size]:
+            colony.everybody[n_listed] = slot
+            n_listed += 1
+    return diversity(habitat.genomes, colony.everybody, colony.tally)
+
+
+ALGORITHM = Algorithm(
+    "ngep",
+    search,
+    Parameters,
+    summary="gene expression programming in niches, for antecedents with AND, OR and NOT",
+    citation="Huang Gang, Yang Jie, Li Dehua and Pan Ying, “Research on GEP-based algorithm and "
+    "niche technology in association rule mining” (in Chinese), 2009, article "
+    "1001-3695(2009)01-0056-03.",
+    reconstruction=True,
+    aims_at_target=True,
+)

@@ -1,0 +1,111 @@
+"""Drawing, recombining and mutating the genomes of `expressions`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qarmine.algorithms.operators.expressions import (
+    FIRST_ITEM,
+    NOT,
+    Reader,
+    arity,
+    move_node,
+    read,
+    write,
+)
+from qarmine.algorithms.operators.wheel import next_hit
+from qarmine.core.compile import inline, routine
+from qarmine.core.rng import Rng, below, coin, random
+
+
+class Variation(NamedTuple):
+    head_length: int
+    crossover_probability: float
+    mutation_probability: float
+    transposition_probability: float
+    graft_probability: float
+
+
+class Terminals(NamedTuple):
+    """The items that an antecedent may test: all but a run of them, its consequent's column."""
+
+    n_allowed: int
+    first_barred: int
+    n_barred: int
+
+
+@inline
+def draw_terminal(rng: Rng, terminals: Terminals) -> int:
+    item = below(rng, terminals.n_allowed)
+    return FIRST_ITEM + item + terminals.n_barred * (item >= terminals.first_barred)
+
+
+@inline
+def draw_symbol(rng: Rng, terminals: Terminals, in_head: bool) -> int:
+    """Draw a terminal or, half the time in the head, a function."""
+    sixth, terminal = below(rng, 2 * FIRST_ITEM), draw_terminal(rng, terminals)
+    return sixth if in_head & (sixth < FIRST_ITEM) else terminal
+
+
+@inline
+def recombine(rng: Rng, variation: Variation, first: np.ndarray, second: np.ndarray) -> None:
+    """Perhaps swap the symbols after one cut, or between two."""
+    if random(rng) < variation.crossover_probability:
+        cut, other = below(rng, len(first)), below(rng, len(first))
+        other = other if coin(rng) else len(first)
+        for gene in range(len(first)):
+            is_swapped, a, b = (gene >= cut) != (gene >= other), first[gene], second[gene]
+            first[gene], second[gene] = b if is_swapped else a, a if is_swapped else b
+
+
+@inline
+def mutate(rng: Rng, variation: Variation, terminals: Terminals, genome: np.ndarray) -> None:
+    """Mutate symbols, then perhaps transpose a run into the head or to the root."""
+    head_length, n_genes = variation.head_length, len(genome)
+    gene = next_hit(rng, variation.mutation_probability, 0, n_genes)
+    while gene < n_genes:
+        genome[gene] = draw_symbol(rng, terminals, gene < head_length)
+        gene = next_hit(rng, variation.mutation_probability, gene + 1, n_genes)
+
+    if random(rng) < variation.transposition_probability:
+        _transpose(rng, genome, head_length, below(rng, n_genes), 1 + below(rng, head_length - 1))
+    if random(rng) < variation.transposition_probability:
+        source = below(rng, head_length)
+        while source < head_length and genome[source] >= FIRST_ITEM:
+            source += 1
+        if source < head_length:
+            _transpose(rng, genome, head_length, source, 0)
+
+
+@routine
+def _transpose(rng: Rng, genome: np.ndarray, head_length: int, source: int, target: int) -> None:
+    """Insert a copy of one to three symbols. The head shifts right and loses its overflow."""
+    last = len(genome) - 1
+    run = genome[source], genome[min(source + 1, last)], genome[min(source + 2, last)]
+    length = min(1 + below(rng, 3), len(genome) - source, head_length - target)
+    for gene in range(head_length - 1, target + length - 1, -1):
+        genome[gene] = genome[gene - length]
+    for i in range(length):
+        genome[target + i] = run[i]
+
+
+@routine
+def graft(
+    rng: Rng, variation: Variation, terminals: Terminals, reader: Reader, genome: np.ndarray
+) -> None:
+    """Edit one place of the tree and leave the rest of its meaning alone.
+
+    A part gains a test, joined by AND or OR, or a function gives way to one of its arguments.
+    """
+    nodes, length = reader.nodes, read(reader, genome)
+    at = below(rng, length)
+    if genome[at] < FIRST_ITEM and below(rng, 4) == 0:
+        move_node(reader, at, nodes[at].child + below(rng, arity(genome[at])))
+    else:
+        move_node(reader, length, at)
+        nodes[at].symbol, nodes[at].child = below(rng, NOT), length
+        nodes[length + 1].symbol, nodes[length + 1].child = NOT, length + 2
+        nodes[length + 2].symbol = draw_terminal(rng, terminals)
+        if below(rng, 4):
+            move_node(reader, length + 1, length + 2)
+    write(reader, genome, variation.head_length)

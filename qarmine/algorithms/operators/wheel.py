@@ -1,0 +1,28 @@
+"""A roulette wheel: running totals of positive weights, with a zero in front."""
+
+import numpy as np
+
+from qarmine.core.compile import inline
+from qarmine.core.intrinsics import signed
+from qarmine.core.rng import Rng, uniform
+
+
+@inline
+def spin(rng: Rng, wheel: np.ndarray, start: int, stop: int) -> int:
+    """Draw i from `start` to `stop` - 1, in proportion to `wheel[i + 1] - wheel[i]`."""
+    at, span = np.uint64(start), np.uint64(stop - start)
+    ball = uniform(rng, wheel[at], wheel[at + span])
+    while span > 1:  # a binary search without branches
+        half = span >> np.uint64(1)
+        at += half * np.uint64(wheel[at + half] <= ball)
+        span -= half
+    return signed(at)
+
+
+@inline
+def next_hit(rng: Rng, probability: float, start: int, stop: int) -> int:
+    """Give each place from `start` on its chance, in one draw: the first hit, or else `stop`."""
+    ball, all_missed = uniform(rng, 0, 1), 1 - probability
+    while start < stop and ball < all_missed:
+        start, all_missed = start + 1, all_missed * (1 - probability)
+    return start
