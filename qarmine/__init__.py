@@ -12,6 +12,7 @@ _HOMES = {
     "Condition": "qarmine.rules.rule",
     "Rule": "qarmine.rules.rule",
     "mine": "qarmine.algorithms.mining",
+    "score": "qarmine.rules.scoring",
     "itemsets": "qarmine.algorithms.itemsets",
     "run": "qarmine.experiment.runner",
     "Batch": "qarmine.algorithms.problem",

@@ -13,12 +13,14 @@ from qarmine.algorithms.registry import find_algorithm
 from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import read_dataset
+from qarmine.data.suspects import find_suspects
 from qarmine.errors import InputError
 from qarmine.rules.encode import encode
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.ruleset import RuleSet
 
 DEFAULT_ALGORITHM = "sieve"
+_MOST_SUSPECTS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,15 +74,46 @@ def mine(
     (3, {'cultivar'})
     """
     chosen = find_algorithm(algorithm) if isinstance(algorithm, str) else algorithm
+    checked = checked_parameters(chosen, parameters, top)
+    return mine_dataset(read_dataset(data), chosen, checked, seed, target=target, top=top)
+
+
+def checked_parameters(
+    algorithm: Algorithm, values: dict[str, Any], top: int | None
+) -> BaseParameters:
+    """Check a user's parameters. An algorithm that can aim at a number of rules is given `top`."""
     if top is not None and top < 1:
         raise InputError(f"top = {top}: must be at least 1")
-    if top is not None and "top" in chosen.parameters.model_fields:
-        parameters["top"] = top
+    if top is not None and "top" in algorithm.parameters.model_fields:
+        values = values | {"top": top}
     try:
-        checked = chosen.parameters.checked(parameters)
+        return algorithm.parameters.checked(values)
     except InputError as error:
-        raise InputError(f"{chosen.name}: {error}") from None
-    return run_algorithm(read_dataset(data), chosen, checked, seed, target=target, top=top)
+        raise InputError(f"{algorithm.name}: {error}") from None
+
+
+def mine_dataset(
+    dataset: Dataset,
+    algorithm: Algorithm,
+    parameters: BaseParameters,
+    seed: int,
+    *,
+    target: str | None,
+    top: int | None,
+) -> Mined:
+    """Run an algorithm, and add the notes that somebody who reads the rules will need."""
+    found = run_algorithm(dataset, algorithm, parameters, seed, target=target, top=top)
+    if algorithm.name != "sieve" and (suspects := find_suspects(dataset)):  # sieve drops them
+        named = [f"{dataset.names[column]!r} {why}" for column, why in suspects[:_MOST_SUSPECTS]]
+        if len(suspects) > _MOST_SUSPECTS:
+            named.append(f"`qarmine inspect` shows {len(suspects) - _MOST_SUSPECTS:,} more")
+        found.notes.insert(0, f"{'; '.join(named)}: rules on such columns say little, so drop them")
+    if not len(found) and not any(note.startswith("no rules") for note in found.notes):
+        found.notes.append(
+            f"no rules: {algorithm.name} found none with these settings; "
+            f"`qarmine algorithms {algorithm.name}` lists its parameters"
+        )
+    return found
 
 
 def run_algorithm(

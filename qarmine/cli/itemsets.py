@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import json
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -36,11 +35,11 @@ def _print_csv(found: Itemsets) -> None:
 
 
 def _print_json(found: Itemsets) -> None:
-    from qarmine.rules.formats.json import _item
+    from qarmine.rules.formats.json import item_json
 
     n_rows, comma = found.dataset.n_rows, ""
     sys.stdout.write(f'{{"n": {n_rows}, "itemsets": [')
-    for items, count in found.named([json.dumps(_item(item)) for item in found.items]):
+    for items, count in found.named([item_json(item) for item in found.items]):
         numbers = f'"count": {count}, "support": {count / n_rows}'
         sys.stdout.write(f'{comma}\n{{"items": [{", ".join(items)}], {numbers}}}')
         comma = ","

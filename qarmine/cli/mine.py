@@ -1,21 +1,47 @@
 """`qarmine mine`."""
 
-import sys
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from qarmine.cli import note
+from qarmine.cli.data_options import data_options
+from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
 from qarmine.errors import InputError
+
+if TYPE_CHECKING:
+    from qarmine.algorithms.algorithm import Algorithm
+
+_OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format")
 
 
 @click.command("mine")
 @click.argument("data")
-@click.option("--algorithm", "-a", default="sieve", help="See `qarmine algorithms`.")
+@click.option(
+    "--algorithm", "-a", default="sieve", metavar="NAME", help="See `qarmine algorithms`."
+)
 @click.option("--seed", type=int, default=1, show_default=True, help="Same seed, same rules.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter.")
 @click.option("--target", metavar="COLUMN", help="The column of every consequent.")
-@click.option("--top", type=click.IntRange(min=1), help="Print only so many rules.")
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@click.option("--top", type=click.IntRange(min=1), metavar="K", help="Give at most K rules.")
+@click.option("--max-length", type=int, metavar="N", help="The most conditions in a rule.")
+@click.option(
+    "--antecedent",
+    "antecedent_columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Allow only this column before the arrow; repeat for more.",
+)
+@click.option(
+    "--consequent",
+    "consequent_columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Allow only this column after the arrow; repeat for more.",
+)
+@output_options
+@data_options
 def command(
     data: str,
     algorithm: str,
@@ -23,18 +49,50 @@ def command(
     settings: tuple[str, ...],
     target: str | None,
     top: int | None,
-    form: str,
+    output: Output,
+    reading: dict[str, Any],
+    **shortcuts: Any,
 ) -> None:
-    """Find rules in a table."""
-    from qarmine.algorithms.mining import mine
-    from qarmine.rules.formats import json
-    from qarmine.rules.text import rule_text
+    """Find rules in DATA, a file or the name of a dataset.
 
-    if any("=" not in setting for setting in settings):
-        raise InputError("--set takes NAME=VALUE")
-    parameters = dict(setting.split("=", 1) for setting in settings)
-    found = mine(data, algorithm, seed=seed, target=target, top=top, **parameters)
-    for message in found.notes:
-        note(message)
-    lines = (f"{rule_text(rule)}\n" for rule in found)
-    sys.stdout.writelines(json.write(found) if form == "json" else lines)
+    By default the sieve gives up to ten short, different and statistically tested rules.
+    """
+    from qarmine.algorithms.mining import checked_parameters, mine_dataset
+    from qarmine.algorithms.registry import find_algorithm
+    from qarmine.data.read import read_dataset
+
+    output.check(data, reading["data_dir"], algorithm)
+    with announcing_compilation():
+        chosen = find_algorithm(algorithm)
+        values = _from_settings(chosen, settings) | _from_shortcuts(chosen, shortcuts)
+        parameters = checked_parameters(chosen, values, top)
+        dataset = read_dataset(data, **reading)
+        show_notes(dataset.notes)
+        found = mine_dataset(dataset, chosen, parameters, seed, target=target, top=top)
+        show_notes(found.notes)
+        output.deliver(found)
+
+
+def _from_settings(algorithm: Algorithm, settings: tuple[str, ...]) -> dict[str, Any]:
+    values = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--set {setting}: write NAME=VALUE, such as max_length=3")
+        if name in _OPTIONS_OF_THEIR_OWN and name not in algorithm.parameters.model_fields:
+            raise InputError(f"--set {setting}: write --{name} {value} instead")
+        values[name.replace("-", "_")] = value
+    return values
+
+
+def _from_shortcuts(algorithm: Algorithm, shortcuts: dict[str, Any]) -> dict[str, Any]:
+    """These options set parameters that only some algorithms have."""
+    values = {name: value for name, value in shortcuts.items() if value not in (None, ())}
+    for name in values:
+        if name not in algorithm.parameters.model_fields:
+            option = "--" + name.removesuffix("_columns").replace("_", "-")
+            raise InputError(
+                f"{option}: {algorithm.name} has no parameter {name}; "
+                "leave the option out, or use the algorithm sieve"
+            )
+    return values

@@ -18,7 +18,7 @@ def encode(rules: Iterable[Rule], attributes: tuple[Attribute, ...]) -> RuleSet:
 
     A label that the attribute lacks is appended to it, so that it selects no row and still prints.
     """
-    table = _Table(attributes)
+    table = ItemTable(attributes)
     sides = []
     for number, rule in enumerate(rules, 1):
         try:
@@ -54,7 +54,7 @@ def _bottom_up(side: Side) -> Iterator[Condition | AnyOf]:
         yield item
 
 
-class _Table:
+class ItemTable:
     """The distinct items seen so far, each condition with its column and numeric intervals."""
 
     def __init__(self, attributes: tuple[Attribute, ...]) -> None:
@@ -118,7 +118,7 @@ def _number(attribute: Attribute, bound: Bound, no_bound: float) -> float:
             value = float(bound)
     except ValueError:
         value = math.nan
-    if math.isnan(value):
+    if math.isnan(value) or value == -no_bound:
         wanted = "a date such as 2024-12-31" if is_time else "a number"
         raise InputError(f"column {attribute.name!r} needs {wanted}, not {bound!r}")
     return value

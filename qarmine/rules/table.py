@@ -1,19 +1,31 @@
 """Scored rules as Arrow tables, built without a Python object for each rule."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from qarmine.core.compile import kernel
 from qarmine.core.intrinsics import signed
+from qarmine.rules.evidence import evidence
 from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import AnyOf, Condition
 from qarmine.rules.ruleset import RuleSet, starts_of
 from qarmine.rules.text import AND, ARROW, item_text
 
 
 def rule_table(scored: ScoredRules) -> pa.Table:
-    return pa.Table.from_batches(list(rule_batches(scored)))
+    return pa.Table.from_batches(list(evidence_batches(scored)))
+
+
+def evidence_batches(scored: ScoredRules) -> Iterator[pa.RecordBatch]:
+    """Yield the batches of `rule_batches`, followed by the columns of `evidence`."""
+    start = 0
+    for batch in rule_batches(scored):
+        for name, values in evidence(scored, slice(start, start + len(batch))).items():
+            batch = batch.append_column(name, as_array(values))
+        start += len(batch)
+        yield batch
 
 
 def rule_batches(
@@ -25,13 +37,13 @@ def rule_batches(
     rules on other rows, their counts and measures follow as test_n, test_x and so on.
     """
     rules = scored.rules
-    texts = _Texts(rules)
+    texts = RuleTexts(rules)
     for part in list(scored.parts()) or [slice(0, 0)]:
         columns = {"length": rules.side_lengths[part].sum(axis=1)} | _numbers(scored, part)
-        arrays = {"text": texts.of(part)} | {name: _array(v) for name, v in columns.items()}
-        arrays["diversity"] = _array(scored.diversities[part], nan_is_null=True)
+        arrays = {"text": texts.of(part)} | {name: as_array(v) for name, v in columns.items()}
+        arrays["diversity"] = as_array(scored.diversities[part], nan_is_null=True)
         if held_out is not None:
-            arrays |= {f"test_{name}": _array(v) for name, v in _numbers(held_out, part).items()}
+            arrays |= {f"test_{name}": as_array(v) for name, v in _numbers(held_out, part).items()}
         yield pa.RecordBatch.from_arrays(list(arrays.values()), list(arrays))
 
 
@@ -41,19 +53,26 @@ def _numbers(scored: ScoredRules, part: slice) -> dict[str, np.ndarray]:
     return {"n": n, "x": x, "y": y, "xy": xy} | scored.measures(part)
 
 
-def _array(values: np.ndarray, *, nan_is_null: bool = False) -> pa.Array:
+def as_array(values: np.ndarray, *, nan_is_null: bool = False) -> pa.Array:
     """Wrap an array for Arrow. `pa.array` would do, but it imports pandas, which takes long."""
     valid = pa.py_buffer(np.packbits(~np.isnan(values), bitorder="little")) if nan_is_null else None
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [valid, pa.py_buffer(values)])
 
 
-class _Texts:
+class RuleTexts:
     """Writes rules by joining the texts of their items."""
 
-    def __init__(self, rules: RuleSet) -> None:
+    def __init__(
+        self,
+        rules: RuleSet,
+        write_item: Callable[[Condition | AnyOf], str] = item_text,
+        within_side: str = AND,
+        between_sides: str = ARROW,
+    ) -> None:
         self._rules = rules
-        pieces = [text.encode() for text in (*map(item_text, rules.item_objects), AND, ARROW)]
+        texts = (*map(write_item, rules.item_objects), within_side, between_sides)
+        pieces = [text.encode() for text in texts]
         self._letters = np.frombuffer(b"".join(pieces), np.uint8)
         self._piece_starts = starts_of([len(piece) for piece in pieces])
 

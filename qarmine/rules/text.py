@@ -9,9 +9,10 @@ import re
 from qarmine.rules.rule import AnyOf, Bound, Condition, Rule, Side
 
 AND, ARROW = " and ", " -> "
-KEYWORDS = frozenset({"and", "or", "not", "in"})
+KEYWORDS = frozenset({"and", "or", "not", "in", "between", "if", "then"})
 BARE_WORD = r"(?:(?!->)[\w.@%/+:#&$?*~^|-])+"  # anything else is written in double quotes
 
+_OPPOSITES = {"<=": ">", ">=": "<"}
 _is_bare = re.compile(BARE_WORD).fullmatch
 
 
@@ -32,7 +33,18 @@ def side_text(side: Side) -> str:
 def item_text(item: Condition | AnyOf) -> str:
     if isinstance(item, AnyOf):
         return f"({' or '.join(map(side_text, item.branches))})"
-    return f"{'not ' if item.negated else ''}{word(item.attribute)} {_test_text(item)}"
+    name, test = _name_text(item.attribute), _test_text(item)
+    if not item.negated:
+        return f"{name} {test}"
+    operator, operand = test.split(" ", 1)
+    if operator in _OPPOSITES:
+        return f"{name} {_OPPOSITES[operator]} {operand}"
+    return f"not {name} {test}"
+
+
+def _name_text(name: str) -> str:
+    """A name may begin a cell, where a spreadsheet would take these signs for a formula's start."""
+    return _quoted(name) if name.startswith(("+", "-", "@")) else word(name)
 
 
 def _test_text(condition: Condition) -> str:
@@ -62,6 +74,10 @@ def bound_text(bound: Bound) -> str:
 
 def word(text: str) -> str:
     """Write a name or label, in quotes if it could be taken for anything else."""
-    if _is_bare(text) and text.lower() not in KEYWORDS:
+    if _is_bare(text) and text.lower() not in KEYWORDS and not text.startswith("#"):
         return text
+    return _quoted(text)
+
+
+def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())

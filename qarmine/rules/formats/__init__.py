@@ -1,1 +1,39 @@
-"""Rules in the formats of other programs."""
+"""The written forms of rules, one to a module. Each has `write`, which yields UTF-8 in pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qarmine.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from qarmine.rules.referee import ScoredRules
+
+FORMATS = ("table", "text", "csv", "json", "sql", "pmml", "keel")
+_BY_SUFFIX = {"": "table", "txt": "table", "xml": "keel"} | {name: name for name in FORMATS}
+_PICTURES = ("png", "pdf", "svg")
+
+
+def write(scored: ScoredRules, name: str) -> Iterator[bytes]:
+    if name.lower() not in FORMATS:
+        raise InputError(unknown("format", name, FORMATS))
+    return import_module(f"{__name__}.{name.lower()}").write(scored)
+
+
+def format_of(file: Path) -> str:
+    """Choose the format that a file's name asks for."""
+    if (suffix := file.suffix[1:].lower()) not in _BY_SUFFIX:
+        raise InputError(
+            f"{file}: cannot tell the format from the name; "
+            "end it in .txt, .csv, .json, .sql, .pmml or .xml, or give the format"
+        )
+    return _BY_SUFFIX[suffix]
+
+
+def picture_format_of(file: Path) -> str:
+    if (suffix := file.suffix[1:].lower()) not in _PICTURES:
+        raise InputError(f"{file}: a plot's name must end in .png, .pdf or .svg")
+    return suffix

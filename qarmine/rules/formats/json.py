@@ -1,39 +1,120 @@
 """Rules as JSON, one to a line inside one document."""
 
 import json
-import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
+
+from qarmine.errors import InputError
+from qarmine.rules.binding import MAX_DEPTH, TOO_DEEP, Binder
+from qarmine.rules.evidence import evidence
+from qarmine.rules.formats.lines import as_text, lines
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rule import AnyOf, Condition
+from qarmine.rules.rule import AnyOf, Condition, Rule, Side
+from qarmine.rules.table import RuleTexts
+
+_CONDITION_KEYS = {"attribute", "negated", "intervals", "values"}
 
 
-def write(scored: ScoredRules) -> Iterator[str]:
-    """Yield the document in pieces. JSON has no infinity, so that is the string "inf"."""
-    rules, n = scored.rules, scored.dataset.n_rows
-    items = [json.dumps(_item(item)) for item in rules.item_objects]
-    yield '{"rules": ['
+def write(scored: ScoredRules) -> Iterator[bytes]:
+    """JSON has no infinity, so that is the string "inf"."""
+    sides = RuleTexts(scored.rules, item_json, ", ", '], "consequent": [')
+    yield b'{"rules": ['
     for part in scored.parts():
-        measures = {name: values.tolist() for name, values in scored.measures(part).items()}
-        for i, rule in enumerate(range(part.start, part.stop)):
-            antecedent, consequent = (
-                ", ".join(items[i] for i in side) for side in rules.sides(rule)
-            )
-            x, y, xy = scored.counts[:, rule].tolist()
-            numbers = {
-                "counts": {"n": n, "x": x, "y": y, "xy": xy},
-                "measures": {k: "inf" if math.isinf(v[i]) else v[i] for k, v in measures.items()},
-            }
-            yield (
-                f'{"," if rule else ""}\n{{"antecedent": [{antecedent}], '
-                f'"consequent": [{consequent}], {json.dumps(numbers)[1:]}'
-            )
-    yield "\n]}\n"
+        counts = dict(zip(("x", "y", "xy"), scored.counts[:, part], strict=True))
+        piece = lines(
+            ',\n{"antecedent": [',
+            sides.of(part),
+            f'], "counts": {{"n": {scored.dataset.n_rows}, ',
+            *_members(counts),
+            '}, "measures": {',
+            *_members(scored.measures(part)),
+            "}, ",
+            *_members(evidence(scored, part)),
+            "}",
+        )
+        yield piece if part.start else piece.removeprefix(b",")
+    yield b"\n]}\n"
 
 
-def _item(item: Condition | AnyOf) -> dict[str, Any]:
+def _members(columns: dict[str, np.ndarray]) -> Iterator[Any]:
+    for position, (name, values) in enumerate(columns.items()):
+        yield f'{", " if position else ""}"{name}": '
+        has_infinity = np.isinf(values).any()
+        yield pc.replace_substring(as_text(values), "inf", '"inf"') if has_infinity else values
+
+
+def item_json(item: Condition | AnyOf) -> str:
+    return json.dumps(_as_object(item))
+
+
+def _as_object(item: Condition | AnyOf) -> dict[str, Any]:
     if isinstance(item, AnyOf):
-        return {"any_of": [[_item(part) for part in branch] for branch in item.branches]}
+        return {"any_of": [[_as_object(part) for part in branch] for branch in item.branches]}
     test = {"intervals": item.intervals} if item.intervals else {"values": item.values}
     return {"attribute": item.attribute, "negated": item.negated, **test}
+
+
+def read(text: str, binder: Binder) -> list[Rule]:
+    """Each rule is converted as soon as it is parsed, so the document is never held as a whole."""
+    rules: list[Rule] = []
+
+    def convert(found: dict[str, Any]) -> Any:
+        if "antecedent" not in found:
+            return found
+        try:
+            sides = (binder.side(_side(found.get(name))) for name in ("antecedent", "consequent"))
+            rules.append(Rule(*sides))
+        except InputError as error:
+            raise InputError(f"rule {len(rules) + 1}: {error}") from None
+        return rules[-1]
+
+    try:
+        document = json.loads(text, object_hook=convert, parse_int=str)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+    listed = document.get("rules") if isinstance(document, dict) else document
+    if listed != rules and not isinstance(listed, Rule):
+        raise InputError('expected {"rules": [...]}, each with an "antecedent" and a "consequent"')
+    return rules
+
+
+def _side(side: Any, depth: int = 0) -> Side:
+    if depth > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if not side or not _is_list(side, dict):
+        raise InputError("each side, and each branch of an OR, must be a list of conditions")
+    return [
+        AnyOf([_side(branch, depth + 1) for branch in item["any_of"]])
+        if item.keys() == {"any_of"} and _is_list(item["any_of"], list)
+        else _condition(item)
+        for item in side
+    ]
+
+
+def _condition(item: dict[str, Any]) -> Condition:
+    name, negated = item.get("attribute"), item.get("negated", False)
+    intervals, values = item.get("intervals", []), item.get("values", [])
+    if not (
+        isinstance(name, str)
+        and isinstance(negated, bool)
+        and item.keys() <= _CONDITION_KEYS
+        and item.keys() & {"intervals", "values"}
+        and _is_list(values, str | float)
+        and _is_list(intervals, list)
+        and all(_is_list(pair, str | float | None) and len(pair) == 2 for pair in intervals)
+    ):
+        raise InputError(
+            'a condition has an "attribute", "intervals" such as [[20, 35]] or "values" such as '
+            '["basic"], and may have "negated": true'
+        )
+    return Condition(name, intervals, values, negated)
+
+
+def _is_list(value: Any, of: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(member, of) for member in value)

@@ -1,0 +1,117 @@
+"""The options that say where rules go and in what form, shared by `mine` and `score`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qarmine.cli import note
+from qarmine.errors import InputError
+from qarmine.rules.formats import FORMATS, format_of, picture_format_of, write
+
+if TYPE_CHECKING:
+    from qarmine.rules.referee import ScoredRules
+
+_MOST_ALIKE = 5
+_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+_OPTIONS = (
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        help="[default: table, or by the suffix of --output]",
+    ),
+    click.option("--output", "-o", "file", type=_FILE, help="Write the rules here."),
+    click.option("--plot", type=_FILE, help="Draw the first 12 rules, as .png, .pdf or .svg."),
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    form: str
+    file: Path | None
+    plot: Path | None
+
+    def check(self, data: str, data_dir: str | None, *other_inputs: str) -> None:
+        """Refuse, before any work is done, a file that cannot or must not be written."""
+        from qarmine.data.catalogue import locate
+
+        taken = [data if Path(data).is_file() else locate(data, data_dir), *other_inputs]
+        for file in filter(None, (self.file, self.plot)):
+            if not file.parent.is_dir():
+                raise InputError(f"{file}: there is no folder {file.parent}; create it first")
+            if any(_is_same_file(file, other) for other in taken):
+                raise InputError(f"{file}: this command already uses that file; name another")
+            taken.append(file)
+        if self.plot:
+            picture_format_of(self.plot)
+
+    def deliver(self, scored: ScoredRules) -> None:
+        if self.file:
+            scored.save(self.file, self.form)
+        else:
+            _print(write(scored, self.form))
+        if self.plot and len(scored):
+            scored.plot(self.plot)
+        elif self.plot:
+            note(f"note: {self.plot} was not written, as there are no rules to draw")
+
+
+def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options. The command gets them as `output`."""
+
+    @wraps(command)
+    def gather(form: str | None, file: Path | None, plot: Path | None, **others: Any) -> Any:
+        file = None if file == Path("-") else file
+        form = form or (format_of(file) if file else "table")
+        return command(output=Output(form, file, plot), **others)
+
+    for option in reversed(_OPTIONS):
+        option(gather)
+    return gather
+
+
+def show_notes(messages: Iterable[str]) -> None:
+    """Print notes, but only a few of those that begin alike: a wide table may cause thousands."""
+    seen: Counter[str] = Counter()
+    for message in messages:
+        opening = " ".join(message.split()[:2])
+        seen[opening] += 1
+        if seen[opening] <= _MOST_ALIKE:
+            note(f"note: {message}")
+    for opening, count in seen.items():
+        if count > _MOST_ALIKE:
+            note(f"note: and {count - _MOST_ALIKE:,} more notes that begin with {opening!r}")
+
+
+def announcing_compilation() -> AbstractContextManager[None]:
+    from qarmine.core.stopwatch import on_first_compile
+
+    return on_first_compile(lambda: note("compiling, which happens only on first use ..."))
+
+
+def _is_same_file(file: Path, other: str | Path) -> bool:
+    try:
+        return file.samefile(other)
+    except OSError:  # one of them does not exist yet
+        return os.path.realpath(file) == os.path.realpath(other)
+
+
+def _print(pieces: Iterable[bytes]) -> None:
+    """Send UTF-8 whatever the locale says, and stop quietly if the reader has had enough."""
+    try:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"standard output cannot be written: {error.strerror}") from None

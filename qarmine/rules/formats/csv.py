@@ -1,0 +1,49 @@
+"""Rules as CSV. No cell can be a formula, since `item_text` quotes a name that begins like one."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+from pyarrow.csv import WriteOptions, write_csv
+
+from qarmine.errors import InputError
+from qarmine.rules.binding import Binder
+from qarmine.rules.parser import Parser
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import Rule
+from qarmine.rules.table import evidence_batches
+
+HEADER = re.compile(r'(?:[\w" ]*[,;\t])*"?text"?(?:[,;\t][\w" ]*)*$', re.IGNORECASE | re.MULTILINE)
+
+
+def write(scored: ScoredRules) -> Iterator[bytes]:
+    for number, batch in enumerate(evidence_batches(scored)):
+        if number == 0:
+            yield f"{','.join(batch.schema.names)}\n".encode()
+        sink = pa.BufferOutputStream()
+        write_csv(batch, sink, WriteOptions(include_header=False))
+        yield sink.getvalue().to_pybytes()
+
+
+def read(text: str, binder: Binder) -> Iterator[Rule]:
+    """Read the column named "text" of a file that begins with a `HEADER`."""
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    rows = csv.reader(io.StringIO(text), delimiter=separator)
+    column = [name.strip('" ').lower() for name in next(rows)].index("text")
+    try:
+        yield from read_cells(("".join(row[column : column + 1]) for row in rows), binder, 2)
+    except csv.Error as error:
+        raise InputError(f"line {rows.line_num}: {error}; check the quotes") from None
+
+
+def read_cells(cells: Iterable[str | None], binder: Binder, first_row: int) -> Iterator[Rule]:
+    """Read a rule from each cell that is not empty."""
+    parser = Parser(binder)
+    for row, cell in enumerate(cells, first_row):
+        try:
+            if cell and cell.strip():
+                yield parser.rule(cell)
+        except InputError as error:
+            raise InputError(f"row {row}, text {error}") from None

@@ -1,0 +1,52 @@
+"""Reading a file of rules in whichever format it has."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from qarmine.data.text import read_text
+from qarmine.errors import InputError
+from qarmine.rules.binding import Binder
+from qarmine.rules.formats import csv, json, keel, pmml, text
+from qarmine.rules.rule import Rule
+
+MAX_BYTES = 10**9
+
+
+def read_rules(file: Path, binder: Binder) -> Iterator[Rule]:
+    """Parquet is known by its suffix, and every other format by how it begins."""
+    if file.is_file() and file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{file}: larger than the limit of {MAX_BYTES:,} bytes; score fewer rules")
+    is_parquet = file.suffix.lower() == ".parquet"
+    contents = "" if is_parquet else read_text(file)
+    try:
+        yield from _read_run(file, binder) if is_parquet else read_contents(contents, binder)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def read_contents(contents: str, binder: Binder) -> Iterable[Rule]:
+    if re.match(r"\s*[{[]", contents):
+        return json.read(contents, binder)
+    if re.match(r"\s*<", contents):
+        if "<!DOCTYPE" in contents or "<!ENTITY" in contents:
+            raise InputError("XML with a DOCTYPE or entities is not read; remove the declaration")
+        return (pmml if re.search(r"<(?:\w+:)?PMML\b", contents) else keel).read(contents, binder)
+    if re.match(r"-- 1\. .*\nSELECT ", contents):
+        raise InputError("SQL is not read back; export the rules in any other format")
+    return (csv if csv.HEADER.match(contents) else text).read(contents, binder)
+
+
+def _read_run(file: Path, binder: Binder) -> Iterator[Rule]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with ParquetFile(file) as run:
+            if "text" not in run.schema_arrow.names:
+                raise InputError("has no column 'text'; give a file from an experiment's runs/")
+            batches = run.iter_batches(columns=["text"])
+            cells = (cell for batch in batches for cell in batch[0].cast(pa.string()).to_pylist())
+            yield from csv.read_cells(cells, binder, 1)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"cannot be read as Parquet: {error}") from None

@@ -1,0 +1,90 @@
+"""Rules as SQL queries. Only single conditions are negated, so NULL acts as a missing cell does."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import partial
+
+from qarmine.data.dataset import TIME_UNITS
+from qarmine.rules.formats.lines import lines, rule_numbers
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import AnyOf, Bound, Condition
+from qarmine.rules.table import RuleTexts
+from qarmine.rules.text import bound_text
+
+_LARGEST_SHIFT = 62  # 2**62 is still an integer to SQLite
+
+
+def write(scored: ScoredRules) -> Iterator[bytes]:
+    kinds = {attribute.name: attribute.kind for attribute in scored.rules.attributes}
+    texts = RuleTexts(scored.rules)
+    sides = RuleTexts(scored.rules, partial(_item, kinds), " AND ", "  -- antecedent\n  AND ")
+    select = f"\nSELECT * FROM {_identifier(scored.dataset.name)}\nWHERE "
+    for part in scored.parts():
+        comment = "-- ", rule_numbers(part), ". ", texts.of(part)
+        yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
+
+
+def _item(kinds: dict[str, str], item: Condition | AnyOf) -> str:
+    if isinstance(item, AnyOf):
+        branches = (" AND ".join(_item(kinds, part) for part in side) for side in item.branches)
+        return f"({' OR '.join(branches)})"
+    column, kind = _identifier(item.attribute), kinds[item.attribute]
+    if kind in TIME_UNITS:
+        column = f"{kind}({column})"  # date() and datetime() even out the ways to write a time
+    tests = [_within(column, low, high) for low, high in item.intervals]
+    if item.values:
+        labels = ", ".join(map(_string, item.values))
+        tests.append(f"{column} IN ({labels})" if len(item.values) > 1 else f"{column} = {labels}")
+    test = " OR ".join(tests) or f"{column} <> {column}"
+    if item.negated:
+        return f"NOT ({test})"
+    return f"({test})" if len(tests) > 1 else test
+
+
+def _within(column: str, low: Bound, high: Bound) -> str:
+    if low is None:
+        return f"{column} = {column}" if high is None else f"{column} <= {_bound(high)}"
+    if high is None:
+        return f"{column} >= {_bound(low)}"
+    if low == high:
+        return f"{column} = {_bound(low)}"
+    return f"{column} BETWEEN {_bound(low)} AND {_bound(high)}"
+
+
+def _bound(bound: float | str) -> str:
+    if isinstance(bound, str):
+        return _string(bound.replace("T", " "))
+    return bound_text(bound) if _is_read_exactly(bound) else _as_binary_fraction(bound)
+
+
+def _is_read_exactly(number: float) -> bool:
+    """SQLite may miss the last bit of a decimal that is long, extreme or between two floats."""
+    if number.is_integer() and abs(number) <= 2**53:
+        return True
+    decimal = Decimal(repr(number))
+    _, digits, exponent = decimal.as_tuple()
+    distance = float(abs(decimal - Decimal(number))) / math.ulp(number)
+    return len(digits) <= 15 and abs(int(exponent)) <= 22 and distance < 0.498
+
+
+def _as_binary_fraction(number: float) -> str:
+    """Write a float as an integer and powers of two, which involves no rounding.
+
+    >>> _as_binary_fraction(0.1 + 0.2)
+    '(1.0 * 5404319552844596 / 18014398509481984)'
+    """
+    fraction, exponent = math.frexp(number)
+    n_shifts, rest = divmod(abs(exponent - 53), _LARGEST_SHIFT)
+    terms = [int(fraction * 2**53), 2**rest, *[2**_LARGEST_SHIFT] * n_shifts]
+    return f"(1.0 * {(' * ' if exponent > 53 else ' / ').join(map(str, terms))})"
+
+
+def _identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _string(text: str) -> str:
+    quoted = "'" + text.replace("'", "''") + "'"
+    return re.sub("[\0-\x1f]", lambda control: f"' || char({ord(control[0])}) || '", quoted)

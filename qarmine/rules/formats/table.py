@@ -1,0 +1,108 @@
+"""Rules for reading: a few with their numbers in words, many with a line each."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qarmine.rules.evidence import evidence
+from qarmine.rules.formats.lines import as_text, each_distinct, lines
+from qarmine.rules.formats.wording import (
+    counted,
+    in_words,
+    p_text,
+    percent,
+    percent_text,
+    rounded_percent,
+)
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.table import RuleTexts
+from qarmine.rules.text import rule_text
+
+MAX_EXPLAINED = 20
+
+# What this format prints besides rules, so that its output can be read back.
+COMMENTARY = re.compile(
+    r"\s*(?:[\d,]+ of [\d,]+ rows?\b.* overall"
+    r"|95% interval .*; other direction .*"
+    r"|[\d,]+ rules? covers? [\d,]+ of .*"
+    r"|rows +of +confidence .*\| rule)\s*"
+)
+LEADING_NUMBERS = r"\d+ +\d+ +[<>]?[\d.]+% [^|]*\| "
+
+
+def write(scored: ScoredRules) -> Iterator[bytes]:
+    if len(scored):
+        yield from _explained(scored) if len(scored) <= MAX_EXPLAINED else _compact(scored)
+        yield _coverage(scored).encode()
+
+
+def _explained(scored: ScoredRules) -> Iterator[bytes]:
+    columns, width = evidence(scored), len(str(len(scored)))
+    for i, rule in enumerate(scored):
+        x, y, xy = scored.counts[:, i].tolist()
+        own = {name: float(values[i]) for name, values in columns.items()}
+        low, high = percent(own["confidence_low"]), percent(own["confidence_high"])
+        details = [f"95% interval {low} to {high}"]
+        if "corrected_p" in own:
+            details.append(f"corrected p = {p_text(own['log10_corrected_p'])}")
+        reverse = f" ({percent(own['reverse_confidence'])})" if y else ""
+        details.append(f"other direction {xy:,} of {y:,}{reverse}")
+        block = (
+            f"{i + 1:>{width}}. {rule_text(rule)}",
+            in_words(scored.dataset.n_rows, x, y, xy),
+            "; ".join(details) + "\n\n",
+        )
+        yield f"\n{' ' * (width + 2)}".join(block).encode()
+
+
+def _compact(scored: ScoredRules) -> Iterator[bytes]:
+    """The rule comes last, so that however long it is the numbers stay in their columns."""
+    texts, n_digits = RuleTexts(scored.rules), len(str(scored.dataset.n_rows))
+    for part in scored.parts():
+        columns = _columns(scored, part)
+        widths = [max(len(name), n_digits, 6) + 1 for name in columns]
+        if part.start == 0:
+            yield ("".join(map(str.rjust, columns, widths)) + " | rule\n").encode()
+        cells = (
+            pc.ascii_lpad(column, width)
+            for column, width in zip(columns.values(), widths, strict=True)
+        )
+        yield lines(*cells, " | ", texts.of(part), "\n")
+    yield b"\n"
+
+
+def _columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:
+    x, y, xy = scored.counts[:, part]
+    numbers = scored.measures(part) | evidence(scored, part)
+    columns = {
+        "rows": as_text(xy),
+        "of": as_text(x),
+        "confidence": _percents(numbers["confidence"]),
+        "low": _percents(numbers["confidence_low"]),
+        "high": _percents(numbers["confidence_high"]),
+        "overall": _percents(y / max(scored.dataset.n_rows, 1)),
+        "reverse": _percents(numbers["reverse_confidence"]),
+        "lift": each_distinct(numbers["lift"].round(2), _lift_text),
+    }
+    if "corrected_p" in numbers:
+        columns[" corrected p"] = each_distinct(numbers["log10_corrected_p"], p_text)
+    return columns
+
+
+def _percents(fractions: np.ndarray) -> pa.Array:
+    return each_distinct(rounded_percent(fractions), percent_text)
+
+
+def _lift_text(lift: float) -> str:
+    return f"{lift:.2f}" if lift < 1000 else f"{lift:.0f}"
+
+
+def _coverage(scored: ScoredRules) -> str:
+    n_rows, verb = scored.dataset.n_rows, "covers" if len(scored) == 1 else "cover"
+    return (
+        f"{counted(len(scored), 'rule')} {verb} {scored.n_covered:,} of {counted(n_rows, 'row')} "
+        f"({percent(scored.n_covered / max(n_rows, 1))}).\n"
+    )

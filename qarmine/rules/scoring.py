@@ -1,0 +1,84 @@
+"""Recounting rules from anywhere on any data."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qarmine.data.read import read_dataset
+from qarmine.errors import InputError
+from qarmine.rules.binding import Binder
+from qarmine.rules.encode import encode
+from qarmine.rules.formats.detect import read_contents, read_rules
+from qarmine.rules.parser import Parser
+from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.rule import Rule
+from qarmine.rules.tokens import ARROWS
+
+Rules = str | os.PathLike[str] | Iterable[Rule | str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recounted(ScoredRules):
+    """Rules counted on a dataset, with what the user should know about how they were read."""
+
+    notes: list[str]
+
+
+def score(data: Any, rules: Rules) -> Recounted:
+    """Count rules on a table, keeping their order and any repeats.
+
+    The p-values are corrected for the number of rules. They hold only on rows that the rules were
+    not mined from.
+
+    Parameters
+    ----------
+    data
+        A path, the name of a catalogue dataset, a Dataset or a pandas DataFrame.
+    rules
+        A file in any format that `qarmine score` reads, rules in the printed syntax, the result
+        of `mine`, or a list of `Rule`s or texts.
+
+    Examples
+    --------
+    >>> print(score("wine", "proline > 1000 -> alcohol >= 13").export("text"), end="")
+    proline > 1000 -> alcohol >= 13
+    """
+    dataset = read_dataset(data)
+    binder = Binder(dataset.attributes)
+    rule_set = encode(_read(rules, binder), dataset.attributes)
+    corrections = np.full(len(rule_set), math.log(max(len(rule_set), 1)))
+    scored = referee(replace(rule_set, log_corrections=corrections), dataset, keep_repeats=True)
+    return Recounted(**vars(scored), notes=list(binder.notes))
+
+
+def _read(rules: Rules, binder: Binder) -> Iterable[Rule]:
+    if isinstance(rules, str) and _is_typed(rules):
+        return read_contents(rules, binder)
+    if isinstance(rules, str | os.PathLike):
+        return read_rules(Path(rules), binder)
+    return _bound([rules] if isinstance(rules, Rule) else rules, binder)
+
+
+def _is_typed(rules: str) -> bool:
+    has_rule = re.search(rf"{ARROWS}|\sthen\s|\n", rules, re.IGNORECASE)
+    return bool(has_rule) and not os.path.exists(rules)  # noqa: PTH110 - it may be too long a name
+
+
+def _bound(rules: Iterable[Rule | str], binder: Binder) -> Iterator[Rule]:
+    parser = Parser(binder)
+    for number, rule in enumerate(rules, 1):
+        try:
+            if isinstance(rule, str):
+                yield parser.rule(rule)
+            elif isinstance(rule, Rule):
+                yield Rule(binder.side(rule.antecedent), binder.side(rule.consequent))
+            else:
+                raise InputError(f"expected a Rule or its text, found {type(rule).__name__}")
+        except InputError as error:
+            raise InputError(f"rule {number}: {error}") from None
