@@ -29,9 +29,7 @@ def _print_csv(found: Itemsets) -> None:
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(RECORD_FIELDS)
-    for text, *numbers in found.records():
-        could_be_formula = text.startswith(("=", "+", "-", "@"))
-        writer.writerow([f"'{text}" if could_be_formula else text, *numbers])
+    writer.writerows(found.records())
 
 
 def _print_json(found: Itemsets) -> None:

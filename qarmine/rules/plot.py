@@ -10,7 +10,7 @@ from pathlib import Path
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
@@ -72,7 +72,7 @@ def draw(scored: ScoredRules) -> Figure:
     keys = [
         *(Line2D([], [], **_POINTS | mark) for mark in reversed(_MARKS)),
         Patch(color=_SHADES[1], label="the rule's region"),
-        Patch(color=_SHADES[0], label="the rest of the antecedent's"),
+        Patch(color=_SHADES[0], label="the antecedent's region"),
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=2 * across, frameon=False)
     figure.suptitle(_drawable(_heading(scored)))
@@ -183,14 +183,14 @@ class _Scale:
         if self._strip:
             ticks, labels = [self._low - 0.6 * self._strip, *ticks], ["missing", *labels]
         labels = [_shortened(label, 20) for label in labels]
-        is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, ["", *labels])) > 48
+        is_crowded = isinstance(axis, XAxis) and len(labels) * max(map(len, ["", *labels])) > 48
         slant: dict = {"rotation": 30, "horizontalalignment": "right"} if is_crowded else {}
         axis.set_ticks(ticks, labels, **slant)
         axis.set_label_text(_shortened(self._attribute.name, 40))
 
     def _ticks(self) -> np.ndarray:
         if self._attribute.kind != "nominal":
-            locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=self._is_whole, min_n_ticks=1)
+            locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=self._is_whole, min_n_ticks=1)
             return np.asarray(locator.tick_values(self._low, self._high))
         codes = np.arange(len(self._attribute.labels))
         return codes if len(codes) <= _MOST_TICKS else np.intersect1d(codes, self._bounds)

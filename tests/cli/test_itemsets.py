@@ -24,7 +24,7 @@ def test_the_table_has_a_line_for_each_itemset(run):
 def test_csv_holds_no_formula(run):
     header, row = run("--set", "itemsets=maximal", "--format", "csv").stdout.splitlines()
     assert header == "text,length,count,support"
-    assert row.startswith("'@a")
+    assert row.startswith('"""@a""')
     assert row.endswith(",3,2,0.5")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 
-from qarmine.data.dataset import TIME_UNITS
+from qarmine.data.dataset import TIME_UNITS, Kind
 from qarmine.rules.formats.lines import lines, rule_numbers
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Bound, Condition
@@ -26,7 +26,7 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
         yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
 
 
-def _item(kinds: dict[str, str], item: Condition | AnyOf) -> str:
+def _item(kinds: dict[str, Kind], item: Condition | AnyOf) -> str:
     if isinstance(item, AnyOf):
         branches = (" AND ".join(_item(kinds, part) for part in side) for side in item.branches)
         return f"({' OR '.join(branches)})"

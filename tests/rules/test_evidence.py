@@ -1,0 +1,44 @@
+import math
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import qarmine
+from qarmine.rules.evidence import evidence, wilson_interval
+from qarmine.rules.formats.wording import percent
+
+
+@given(st.integers(0, 500), st.integers(0, 500))
+def test_the_interval_is_wilsons(hits, misses):
+    low, high = wilson_interval(np.array(hits), np.array(hits + misses))
+    expected = (0, 1)
+    if hits + misses:
+        expected = stats.binomtest(hits, hits + misses).proportion_ci(method="wilson")
+    assert (low, high) == pytest.approx(tuple(expected), abs=1e-12)
+
+
+@given(st.integers(1, 10**7), st.integers(1, 10**7))
+def test_some_but_not_all_is_never_0_or_100_percent(hits, misses):
+    assert percent(hits / (hits + misses)) not in ("0%", "100%")
+
+
+def test_score_corrects_fishers_p_for_the_number_of_rules():
+    dataset = naive.table(x=[1] * 10 + [0] * 10, y=[1] * 9 + [0] * 9 + [1] * 2)
+    scored = qarmine.score(dataset, ["x = 1 -> y = 1", "x = 1 -> y = 0", "x = 0 -> y = 0"])
+    p = stats.fisher_exact([[9, 1], [2, 8]], "greater").pvalue
+    assert evidence(scored)["corrected_p"] == pytest.approx([3 * p, 1, 3 * p])
+
+
+def test_a_p_value_too_small_for_a_float_is_printed():
+    dataset = naive.table(x=[0, 1] * 1000, y=[0, 1] * 1000)
+    assert math.log10(math.comb(2000, 1000)) == pytest.approx(601 - math.log10(4.88), abs=1e-3)
+    assert "corrected p = 4.9e-601" in str(qarmine.score(dataset, "x = 1 -> y = 1"))
+
+
+def test_only_a_corrected_search_gets_p_values():
+    assert evidence(qarmine.mine("wine"))["corrected_p"].max() <= 0.05
+    assert "corrected" not in str(qarmine.mine("wine", "apriori", top=3))
