@@ -108,7 +108,7 @@ def test_rules_match_brute_force(dataset, options, min_confidence, longest, targ
     results = [qarmine.mine(dataset, name, target=target, **options) for name in NAMES]
     assert {(as_set(rule.antecedent), as_set(rule.consequent)) for rule in results[0]} == expected
     assert len({found.digest for found in results}) == 1
-    assert bool(results[0].notes) == (not expected)
+    assert any(note.startswith("no rules") for note in results[0].notes) == (not expected)
 
 
 @each_miner
