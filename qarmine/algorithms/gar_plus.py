@@ -348,7 +348,8 @@ def _evaluate(setting: Setting, population: Population, slot: int) -> None:
         gene, (lowest, highest) = population.genes[slot, column], _extremes(index, column)
         key += gene_key(index, column, gene)
         if not index.columns[column].nominal and highest > lowest:
-            widths += (gene.high - gene.low) / (highest - lowest)
+            width = index.levels[max(gene.first + 1, gene.stop) - 1] - index.levels[gene.first]
+            widths += width / (highest - lowest)
             n_intervals += 1
 
     counts = setting.work.memo[memo_slot(key)]

@@ -28,7 +28,7 @@ def ten_best(found):
     chosen = []
     while rules and len(chosen) < 10:
         values = [
-            merit - 0.5 * marked[cells].mean(0).sum() / dataset.n_rows for merit, cells in rules
+            merit - 0.5 * marked[at].mean(0).sum() / dataset.n_rows for merit, at in rules
         ]
         marked[rules.pop(np.argmax(values))[1]] = True
         chosen.append(max(values))

@@ -130,7 +130,8 @@ def breed(habitat: Habitat, archive: ItemArchive, niche: Niche) -> None:
         if child < first_grafted:
             mutate(rng, variation, terminals, genomes[slots[child]])
         else:
-            graft(rng, variation, terminals, habitat.reader, genomes[slots[child]])
+            mate = genomes[slots[spin(rng, wheel, 0, size)]]
+            graft(rng, variation, terminals, habitat.reader, genomes[slots[child]], mate)
         _evaluate(habitat, archive, niche, slots[child])
 
 

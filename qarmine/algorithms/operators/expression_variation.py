@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.operators.expressions import (
+    AND,
     FIRST_ITEM,
     NOT,
+    OR,
     Reader,
     arity,
     move_node,
@@ -91,21 +93,31 @@ def _transpose(rng: Rng, genome: np.ndarray, head_length: int, source: int, targ
 
 @routine
 def graft(
-    rng: Rng, variation: Variation, terminals: Terminals, reader: Reader, genome: np.ndarray
+    rng: Rng,
+    variation: Variation,
+    terminals: Terminals,
+    reader: Reader,
+    genome: np.ndarray,
+    mate: np.ndarray,
 ) -> None:
     """Edit one place of the tree and leave the rest of its meaning alone.
 
-    A part gains a test, joined by AND or OR, or a function gives way to one of its arguments.
+    A function gives way to one of its arguments, or AND or OR joins something to a part: a new
+    test, or the mate's whole tree. A result that does not fit the genome is not written.
     """
     nodes, length = reader.nodes, read(reader, genome)
-    at = below(rng, length)
+    at, scion = below(rng, length), length + 1
     if genome[at] < FIRST_ITEM and below(rng, 4) == 0:
         move_node(reader, at, nodes[at].child + below(rng, arity(genome[at])))
     else:
+        if below(rng, 4) == 0:
+            at, child = 0, scion + 1
+            for gene in range(len(mate)):
+                nodes[scion + gene].symbol, nodes[scion + gene].child = mate[gene], child
+                child += arity(mate[gene])
+        else:
+            nodes[scion].symbol, nodes[scion].child = NOT, scion + 1
+            nodes[scion + (below(rng, 4) == 0)].symbol = draw_terminal(rng, terminals)
         move_node(reader, length, at)
-        nodes[at].symbol, nodes[at].child = below(rng, NOT), length
-        nodes[length + 1].symbol, nodes[length + 1].child = NOT, length + 2
-        nodes[length + 2].symbol = draw_terminal(rng, terminals)
-        if below(rng, 4):
-            move_node(reader, length + 1, length + 2)
+        nodes[at].symbol, nodes[at].child = AND if coin(rng) else OR, length
     write(reader, genome, variation.head_length)

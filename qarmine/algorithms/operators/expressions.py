@@ -31,7 +31,7 @@ class Reader(NamedTuple):
     neither an expression's test nor its opposite.
     """
 
-    nodes: np.ndarray  # _NODE, (genes + 3,): a function's arguments are `child` and `child + 1`
+    nodes: np.ndarray  # _NODE, (2 × genes + 2,): a function's arguments are `child` and `child + 1`
     bitmaps: np.ndarray
     n_items: int
     first_own: int
@@ -46,7 +46,7 @@ def new_reader(items: Items, values: np.ndarray, n_genes: int, n_own: int) -> Re
         items.bitmaps,
         condition_bitmaps(negations, values),
     )
-    return Reader(np.zeros(n_genes + 3, _NODE), bitmaps, n_items, first_own)
+    return Reader(np.zeros(2 * n_genes + 2, _NODE), bitmaps, n_items, first_own)
 
 
 @inline
