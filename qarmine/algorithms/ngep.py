@@ -25,8 +25,8 @@ Our improvements:
 
 - A niche breeds for one consequent, and starts afresh on the next when it is exact or has stalled.
   Otherwise the fitness draws every niche to the commonest consequents.
-- Most children come from a *graft*, which adds one test to a parent's tree or removes one part.
-  Changing a symbol tends to change the meaning of all those after it.
+- Most children come from a *graft*, which joins one test or another member to a parent's tree, or
+  removes one part. Changing a symbol tends to change the meaning of all those after it.
 - Among members without fitness, the roulette favours those that correlate with the consequent.
 - A rule scores 0 unless its lift is above 1, which also rules out tautologies.
 - Margins are added as they are. The paper adds their mantissas, which ranks 0.09 above 0.5.
@@ -36,6 +36,23 @@ Printed expressions are simplified: parts that change no row are dropped, NOT st
 condition, tests of one column are merged, and shared parts are factored out. A missing value
 satisfies neither a condition nor its negation, so `a or not a` is not always true.
 
+## Planted rules
+
+A planted rule is recovered when an isomorphic one is returned. `asd` was mined with seeds 1 to 100.
+Each other row is 100 tables of 200 rows that played no part in choosing the defaults, mined once
+each: some columns of fair coins, and three more that each equal a formula in randomly chosen,
+randomly negated coins. Formulas with less than the minimum support are not counted.
+
+| Table | Formulas | Recovered |
+|---|---|---|
+| `asd` | its three | 100, 100 and 100 of 100 |
+| 5 coins | any AND and OR of three | 289 of 291 |
+| 5 coins | four tests, or exclusive or | 172 of 300; 238 with `head_length=14` |
+| 12 coins | any AND and OR of three | 196 of 284 |
+
+The budget is shared by all consequents, so give a wider table more evaluations or a target.
+`configs/ngep-study.yaml` compares NGEP with GAAA on `asd`. The paper's "prediction accuracy" is
+not defined, so we claim no match with it.
 """
 
 from typing import NamedTuple, Self

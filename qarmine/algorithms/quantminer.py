@@ -3,7 +3,8 @@
 A *template* says which columns stand on each side of a rule, and which labels the nominal ones
 take. For each template a genetic algorithm looks for the intervals with the greatest gain,
 xy − `min_confidence` × x, discounted for their width. A template gives at most one rule, a
-consequent may have several conditions, and nothing removes redundancy between templates.
+consequent may have several conditions, and nothing removes redundancy between templates. Gain ignores
+how common the consequent is, so even unrelated columns give a rule: read its lift.
 
 Templates are visited from the smallest up, in random order within a size. Each takes about 17,750
 evaluations, and ten numeric columns already make 810 of them. A note says how far the budget went;
@@ -22,6 +23,18 @@ Departures from the program:
 - Missing values are left out of a column's sorted values, and constant columns out of templates.
 - Draws are seeded and arithmetic is in double precision.
 - Its unions of intervals, simulated annealing and clustering of rules are not included.
+
+## Iris
+
+The paper gives a rule from each species to all four measurements. Ours are means over 20 seeds,
+with `antecedent_columns=class`, `min_numeric=4` and `max_numeric=4`. The paper's last rule would
+have no gain at a `min_confidence` of 0.6, so a lower one is the fairer comparison.
+
+| Support, confidence | Paper | `min_confidence=0.5` | Default, 0.6 |
+|---|---|---|---|
+| setosa | 23%, 70% | 26%, 77% | 28%, 84% |
+| versicolor | 21%, 64% | 22%, 66% | 25%, 74% |
+| virginica | 20%, 60% | 21%, 64% | 24%, 72% |
 """
 
 from typing import NamedTuple, Self

@@ -73,7 +73,7 @@ def find_items(task: Task, params: OrMultiplyParameters) -> tuple[Items, np.ndar
     if task.target is not None:
         is_fit &= columns == task.target
     if not is_fit.any():
-        task.note("too few labels or bins are frequent enough to form a rule; lower min_support")
+        task.note("too few labels or bins are frequent enough to form a rule")
     return items, np.flatnonzero(is_fit)
 
 
