@@ -4,6 +4,7 @@ Each thread of a Dask worker hands its jobs to a worker process of our own. So t
 behave as they do locally, and compiled code never keeps the Dask worker from its heartbeat.
 """
 
+import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -63,6 +64,7 @@ def cluster_outcomes(
 def _connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install "qarmine[dask]"') from None
     try:
@@ -74,7 +76,8 @@ def _connected(address: str) -> Iterator[Any]:
     except OSError as error:
         raise _scheduler_lost(address) from error
     finally:
-        client.close(timeout=2)
+        with silence_logging_cmgr(logging.CRITICAL):  # or a lost scheduler prints tracebacks
+            client.close(timeout=2)
 
 
 def _scheduler_lost(address: str) -> LimitError:

@@ -24,7 +24,7 @@ class _CompiledElsewhere(BaseException):
 class Around(event.Listener):
     """Holds a context open during one of numba's events, whatever others nest inside it."""
 
-    def __init__(self, context: Callable[[event.Event], AbstractContextManager[None]]) -> None:
+    def __init__(self, context: Callable[[event.Event], AbstractContextManager[object]]) -> None:
         self._context, self._stack, self._depth = context, ExitStack(), 0
 
     def on_start(self, started: event.Event) -> None:
@@ -40,18 +40,23 @@ class Around(event.Listener):
 
 def compiling_once(work: Callable[[], Result], announce: Callable[[], None]) -> Result:
     """Do work that can safely be started again, calling `announce` whenever it compiles."""
+    turn = ExitStack()  # lasts until numba frees its own lock, which is after it saves the kernel
 
     @contextmanager
     def in_turn(started: event.Event) -> Iterator[None]:
-        if not started.data["dispatcher"].py_func.__module__.startswith("qarmine."):
-            yield  # a plug-in's own function, which may never reach a cache
-            return
-        with _cache_lock():
+        # A plug-in's own functions may never reach a cache, so nobody waits for those.
+        if started.data["dispatcher"].py_func.__module__.startswith("qarmine."):
+            turn.close()
+            turn.enter_context(_cache_lock())
             announce()
-            yield
+        yield
 
     while True:
-        with suppress(_CompiledElsewhere), event.install_listener("numba:compile", Around(in_turn)):
+        with (
+            suppress(_CompiledElsewhere),
+            event.install_listener("numba:compiler_lock", Around(lambda _: turn)),
+            event.install_listener("numba:compile", Around(in_turn)),
+        ):
             return work()
 
 
