@@ -3,8 +3,8 @@
 A *template* says which columns stand on each side of a rule, and which labels the nominal ones
 take. For each template a genetic algorithm looks for the intervals with the greatest gain,
 xy − `min_confidence` × x, discounted for their width. A template gives at most one rule, a
-consequent may have several conditions, and nothing removes redundancy between templates. Gain ignores
-how common the consequent is, so even unrelated columns give a rule: read its lift.
+consequent may have several conditions, and nothing removes redundancy between templates.
+Gain ignores how common the consequent is, so even unrelated columns give a rule: read its lift.
 
 Templates are visited from the smallest up, in random order within a size. Each takes about 17,750
 evaluations, and ten numeric columns already make 810 of them. A note says how far the budget went;

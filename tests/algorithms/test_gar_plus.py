@@ -27,9 +27,7 @@ def ten_best(found):
 
     chosen = []
     while rules and len(chosen) < 10:
-        values = [
-            merit - 0.5 * marked[at].mean(0).sum() / dataset.n_rows for merit, at in rules
-        ]
+        values = [merit - 0.5 * marked[at].mean(0).sum() / dataset.n_rows for merit, at in rules]
         marked[rules.pop(np.argmax(values))[1]] = True
         chosen.append(max(values))
     return chosen
