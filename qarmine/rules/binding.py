@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
-from qarmine.data.dataset import Attribute
+from qarmine.data.dataset import PRESENT, Attribute
 from qarmine.errors import InputError, unknown
 from qarmine.rules.encode import ItemTable
 from qarmine.rules.rule import AnyOf, Condition, Side
@@ -15,21 +16,29 @@ TOO_DEEP = f"conditions are nested more than {MAX_DEPTH} deep; write the rule mo
 class Binder:
     """Checks each condition as it is read, so that a reader can name the place of a mistake.
 
-    `notes` collects what the user should know about labels.
+    `notes` collects what the user should know about labels. Baskets have a column for each item,
+    so an item that they lack is treated like such a label, and added to `attributes`.
     """
 
     def __init__(self, attributes: tuple[Attribute, ...]) -> None:
         self._attributes = {attribute.name: attribute for attribute in attributes}
         self._names = _Spellings(self._attributes)
-        self._labels = {attribute.name: _Spellings(attribute.labels) for attribute in attributes}
-        self._checked = ItemTable(attributes)
+        self.is_baskets = all(attribute.labels == (PRESENT,) for attribute in attributes)
+        self._labels = cache(lambda column: _Spellings(self._attributes[column].labels))
         self._bound: dict[Condition, Condition] = {}
         self.notes: dict[str, None] = {}
 
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return tuple(self._attributes.values())
+
     def attribute(self, name: str) -> Attribute:
-        if (found := self._names.find(name)) is None:
+        if (found := self._names.find(name)) is not None:
+            return self._attributes[found]
+        if not self.is_baskets:
             raise InputError(unknown("column", name, self._attributes))
-        return self._attributes[found]
+        self.notes[f"no basket has the item {name!r}"] = None
+        return self._attributes.setdefault(name, Attribute(name, "nominal", 0, 0, (PRESENT,)))
 
     def condition(self, given: Condition) -> Condition:
         """Spell a condition as the data does, and check that it suits its column."""
@@ -39,7 +48,7 @@ class Binder:
             if attribute.kind == "nominal":
                 labels = [self._label(attribute.name, str(label)) for label in given.values]
                 condition = replace(condition, values=labels)
-            self._checked.add(condition)
+            ItemTable((replace(attribute, labels=()),)).add(condition)  # raises if it does not suit
             self._bound[given] = condition
         return self._bound[given]
 
@@ -54,7 +63,7 @@ class Binder:
         ]
 
     def _label(self, column: str, label: str) -> str:
-        found = self._labels[column].find(label)
+        found = self._labels(column).find(label)
         if found is None:
             self.notes[f"no row has the label {label!r} in column {column!r}"] = None
             return label

@@ -4,13 +4,14 @@ rule       = ["if"] either ("->" | "then") either
 either     = all {"or" all}
 all        = term {("and" | ",") term}
 term       = {"not"} ("(" either ")" | comparison)
-comparison = name ["not"] test | value "<" name "<" value
+comparison = name ["not"] test | value "<" name "<" value | an item of baskets
 """
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from qarmine.data.dataset import PRESENT
 from qarmine.errors import InputError
 from qarmine.rules.binding import MAX_DEPTH, TOO_DEEP, Binder
 from qarmine.rules.rule import AnyOf, Condition, Rule, Side
@@ -104,6 +105,8 @@ class Parser:
                     _ordered(name, _MIRRORED[order], first), _ordered(name, second_order, last)
                 )
             return [_ordered(name, order, value)]
+        if self._binder.is_baskets and tokens.next.sign not in ("=", "!=", "in", "not"):
+            return [Condition(name, values=[PRESENT])]
         negated = tokens.take("not")
         sign = tokens.expect("=, !=, <, <=, >, >= or 'in'", "=", "!=", "in", "between")
         side = self._between(name) if sign == "between" else self._members(name)

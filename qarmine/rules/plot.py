@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
+from typing import Literal
 
 import matplotlib.style
 import numpy as np
@@ -62,11 +63,11 @@ def draw(scored: ScoredRules) -> Figure:
     n_panels = min(len(scored), MAX_PANELS)
     across = 2 if n_panels == 4 else min(n_panels, 3)
     down = math.ceil(n_panels / across)
-    figure = Figure((max(4 * across, 5), 3.3 * down + 0.8), layout="constrained")
+    figure = Figure((max(4.3 * across, 5), 3.3 * down + 0.8), layout="constrained")
     for number, rule in zip(range(n_panels), scored, strict=False):
         panel = figure.add_subplot(down, across, number + 1)
         _draw_rule(panel, scored, number)
-        title = textwrap.wrap(_drawable(f"{number + 1}. {rule_text(rule)}"), 56, max_lines=5)
+        title = textwrap.wrap(_drawable(f"{number + 1}. {rule_text(rule)}"), 48, max_lines=6)
         counts = in_words(scored.dataset.n_rows, *scored.counts[:, number].tolist())
         panel.set_title("\n".join([*title, counts]), loc="left", fontsize=8)
     keys = [
@@ -176,24 +177,38 @@ class _Scale:
     def label(self, axis: Axis) -> None:
         ticks = [tick for tick in self._ticks().tolist() if self._low <= tick <= self._high]
         if self._attribute.kind in ("nominal", *TIME_UNITS):
-            labels = [self._attribute.show(tick).replace("T00:00:00", "") for tick in ticks]
+            labels = list(map(self._attribute.show, ticks))
+            if self._attribute.kind == "datetime":
+                labels = [label.removesuffix("T00:00:00").replace("T", "\n") for label in labels]
         else:
             labels = [f"{tick + 0:.12g}" for tick in ticks]
             labels = labels if len(set(labels)) == len(labels) else list(map(repr, ticks))
         if self._strip:
             ticks, labels = [self._low - 0.6 * self._strip, *ticks], ["missing", *labels]
         labels = [_shortened(label, 20) for label in labels]
-        is_crowded = isinstance(axis, XAxis) and len(labels) * max(map(len, ["", *labels])) > 48
+        is_crowded = isinstance(axis, XAxis) and sum(map(len, labels)) > 32
         slant: dict = {"rotation": 30, "horizontalalignment": "right"} if is_crowded else {}
         axis.set_ticks(ticks, labels, **slant)
         axis.set_label_text(_shortened(self._attribute.name, 40))
 
     def _ticks(self) -> np.ndarray:
+        if self._attribute.kind in TIME_UNITS:
+            return _calendar_ticks(self._low, self._high, TIME_UNITS[self._attribute.kind])
         if self._attribute.kind != "nominal":
             locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=self._is_whole, min_n_ticks=1)
             return np.asarray(locator.tick_values(self._low, self._high))
         codes = np.arange(len(self._attribute.labels))
         return codes if len(codes) <= _MOST_TICKS else np.intersect1d(codes, self._bounds)
+
+
+def _calendar_ticks(low: float, high: float, unit: Literal["D", "s"]) -> np.ndarray:
+    """Put ticks at the starts of years, or of the longest period of which a few fit."""
+    for period in ("Y", "M", "D", "h", "m", "s"):
+        ends = np.array([low, high]).astype(f"datetime64[{unit}]").astype(f"datetime64[{period}]")
+        starts = np.arange(ends[0], ends[1] + np.timedelta64(1, period))
+        if len(starts) > 3 or period == unit:
+            break
+    return starts[:: math.ceil(len(starts) / 6)].astype(f"datetime64[{unit}]").astype(float)
 
 
 def _shortened(text: str, most: int) -> str:
@@ -203,4 +218,6 @@ def _shortened(text: str, most: int) -> str:
 def _drawable(text: str) -> str:
     """Put code points in the place of letters that the font lacks."""
     font = get_font(findfont("DejaVu Sans"))
-    return "".join(c if font.get_char_index(ord(c)) else f"[U+{ord(c):04X}]" for c in text)
+    return "".join(
+        c if c == "\n" or font.get_char_index(ord(c)) else f"[U+{ord(c):04X}]" for c in text
+    )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.read import read_dataset
 from qarmine.errors import InputError
 from qarmine.rules.binding import Binder
@@ -51,10 +52,20 @@ def score(data: Any, rules: Rules) -> Recounted:
     """
     dataset = read_dataset(data)
     binder = Binder(dataset.attributes)
-    rule_set = encode(_read(rules, binder), dataset.attributes)
+    bound = list(_read(rules, binder))
+    dataset = _with_empty_columns(dataset, binder.attributes)
+    rule_set = encode(bound, dataset.attributes)
     corrections = np.full(len(rule_set), math.log(max(len(rule_set), 1)))
     scored = referee(replace(rule_set, log_corrections=corrections), dataset, keep_repeats=True)
     return Recounted(**vars(scored), notes=list(binder.notes))
+
+
+def _with_empty_columns(dataset: Dataset, attributes: tuple[Attribute, ...]) -> Dataset:
+    """Add a column for each attribute beyond the dataset's own."""
+    if not (n_added := len(attributes) - len(dataset.attributes)):
+        return dataset
+    values = np.pad(dataset.values, ((0, n_added), (0, 0)), constant_values=np.nan)
+    return replace(dataset, attributes=attributes, values=values)
 
 
 def _read(rules: Rules, binder: Binder) -> Iterable[Rule]:

@@ -129,3 +129,11 @@ def test_parquet_and_python_objects(tmp_path):
     (tmp_path / "run.parquet").write_text("damaged")
     with pytest.raises(InputError, match=r"run\.parquet: cannot be read as Parquet"):
         qarmine.score("wine", tmp_path / "run.parquet")
+
+
+def test_baskets_take_bare_items_and_may_lack_one(tmp_path):
+    (tmp_path / "shop.txt").write_text("bread,milk\nmilk\nbread,milk,eggs\n")
+    baskets = qarmine.read_dataset(tmp_path / "shop.txt", baskets=True)
+    scored = qarmine.score(baskets, ["Bread, eggs -> milk", "tea = present -> milk"])
+    assert scored.counts.T.tolist() == [[1, 3, 1], [0, 3, 0]]
+    assert scored.notes == ["no basket has the item 'tea'"]
