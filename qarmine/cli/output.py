@@ -96,7 +96,7 @@ def show_notes(messages: Iterable[str]) -> None:
 def announcing_compilation() -> AbstractContextManager[None]:
     from qarmine.core.stopwatch import on_first_compile
 
-    return on_first_compile(lambda: note("compiling, which happens only on first use ..."))
+    return on_first_compile(lambda: note("note: compiling; later runs will start sooner"))
 
 
 def _is_same_file(file: Path, other: str | Path) -> bool:
