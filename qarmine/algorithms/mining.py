@@ -107,7 +107,7 @@ def mine_dataset(
         named = [f"{dataset.names[column]!r} {why}" for column, why in suspects[:_MOST_SUSPECTS]]
         if len(suspects) > _MOST_SUSPECTS:
             named.append(f"`qarmine inspect` shows {len(suspects) - _MOST_SUSPECTS:,} more")
-        found.notes.insert(0, f"{'; '.join(named)}: rules on such columns say little, so drop them")
+        found.notes.append(f"{'; '.join(named)}: rules on such columns say little, so drop them")
     if not len(found) and not any(note.startswith("no rules") for note in found.notes):
         found.notes.append(
             f"no rules: {algorithm.name} found none with these settings; "
