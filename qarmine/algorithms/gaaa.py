@@ -9,7 +9,7 @@ two methods, and that it was given [NGEP](ngep.md)'s fitness for their compariso
 paper. The order of the stages, the 30 generations and the lone depositing ant come from a summary
 of the hybrid of the same name for the travelling salesman problem. The encoding, the operators, the
 pheromone formulas and every other default are ours. Items, archive and curves are NGEP's, so that
-the two can be compared.
+the two can be compared; only population diversity has another scale, as genomes differ in length.
 
 Its antecedents are conjunctions, and every rule planted in the `asd` data has an OR. It can find
 only their parts there, so losing to NGEP reflects our encoding and does not confirm the published
