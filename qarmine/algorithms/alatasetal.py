@@ -21,10 +21,11 @@ Departures from KEEL:
 
 - Reported measures are recounted from the tightened intervals; KEEL prints the earlier ones.
 - Only rules that select the same rows are redundant. KEEL also deletes some that differ.
-- A gene on labels always holds exactly one, and is not taken to equal its negated mirror image.
+- A gene on labels always tests exactly one label.
+- While breeding, a negated interval does not count as a copy of its positive mirror image.
 """
 
-from typing import Annotated, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -48,7 +49,7 @@ from qarmine.algorithms.operators.workspace import (
     new_workspace,
     pauses,
 )
-from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, MaxEvaluations
+from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, MaxEvaluations, Weight
 from qarmine.algorithms.task import Task
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
@@ -59,8 +60,6 @@ from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, coin, random
 from qarmine.core.tighten import tighten
 from qarmine.rules.ruleset import RuleSet
-
-Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 _MAX_POPULATION = 10_000
 _ATTEMPTS_PER_CHILD = 100  # a generation tries no more, and then goes on with the children it has
@@ -148,15 +147,15 @@ def _populate(work: Workspace, settings: Settings, population: Chromosomes, n_se
             draw_interval(rng, domain, original[column], domain.high - domain.low)
             original[column].role, original[column].negated = _draw_side(rng), coin(rng)
         for subset in range(1 << n_segments):
-            genes, stop = population.genes[size], 0
+            slot, genes, stop = roster.lineup[size], population.genes[size], 0
             copy_genes(genes, original)
             for segment in range(n_segments):
                 start, stop = stop, stop + length + (segment >= n_segments - n_longer)
                 for column in range(start, stop if subset >> segment & 1 else start):
                     for field in range(4):
                         _invert(rng, columns[column], genes[column], field)
-            if find_key(roster.keys, size, _finish(work, population, size)) < 0:
-                _evaluate(work, settings, population, size)
+            if find_key(roster.keys, size, _finish(work, population, slot)) < 0:
+                _evaluate(work, settings, population, slot)
                 size += 1
     sort_fittest_first(roster, roster.lineup[:size])
     work.meter[0] += size
@@ -178,9 +177,7 @@ def _evolve(
 
         _mark_rows(population, size)
         n_parents, size = _drop_copies(roster, size, size + n_children, seen)
-        for child in roster.lineup[n_parents:size]:
-            _evaluate(work, settings, population, child)
-            roster.fitness[child] -= settings.covered_weight * _n_marked(work, population, child)
+        size = _admit_children(work, settings, population, n_parents, size)
         sort_fittest_first(roster, roster.lineup[:size])
         size = min(size, population.wanted)
         if work.meter[0] >= pause:
@@ -392,6 +389,22 @@ def _drop_copies(roster: Roster, n_parents: int, size: int, seen: np.ndarray) ->
             n_kept, follows_original = n_kept + 1, is_original
             n_parents_kept += position < n_parents
     return n_parents_kept, n_kept
+
+
+@inline
+def _admit_children(
+    work: Workspace, settings: Settings, population: Chromosomes, n_parents: int, end: int
+) -> int:
+    """Evaluate and penalise the children, keep those that may survive, and count the members."""
+    lineup, fitness, size = population.roster.lineup, population.roster.fitness, n_parents
+    bar = fitness[lineup[n_parents - 1]] if n_parents == population.wanted else -np.inf
+    for child in lineup[n_parents:end]:
+        _evaluate(work, settings, population, child)
+        if fitness[child] > bar:
+            fitness[child] -= settings.covered_weight * _n_marked(work, population, child)
+            lineup[size] = child
+            size += fitness[child] > bar
+    return size
 
 
 @kernel

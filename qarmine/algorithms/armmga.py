@@ -125,7 +125,7 @@ def _populate(work: Workspace, settings: Settings, population: BinRules, best: R
     n_dealt, size, n_failed = len(deck), 0, 0
     while size < settings.population_size and n_failed < _MAX_FAILURES:
         items, length, n_failed = population.items[size], 0, n_failed + 1
-        population.splits[size] = 1 + below(work.rng, len(items) - 1)
+        split = population.splits[size] = 1 + below(work.rng, len(items) - 1)
         for _ in range(2 * len(deck)):
             if n_dealt == len(deck):
                 draw_to_front(work.rng, deck, len(deck), len(deck))
@@ -134,12 +134,12 @@ def _populate(work: Workspace, settings: Settings, population: BinRules, best: R
             if _has_column(population.bins, items[:length], items[length]):
                 continue
             _put_in_order(items[: length + 1])
-            if _count(work, population.bins, items[: length + 1], length)[1] == 0:
+            if _counts(work, population.bins, items[: length + 1], split)[1] == 0:
                 continue
             if length + 1 < len(items):
                 length += 1
-            elif find_equal(roster, roster.lineup[:size], _key(population, size)) < 0:
-                _evaluate(work, population, size)
+            elif find_equal(roster, roster.lineup[:size], _key(items, split)) < 0:
+                _evaluate(work, population, roster.lineup[size])
                 size, n_failed = size + 1, 0
                 break
     _remember(population, size, best)
@@ -182,12 +182,23 @@ def _has_column(bins: Bins, items: np.ndarray, new_item: int) -> bool:
     return found
 
 
+@inline
+def _counts(work: Workspace, bins: Bins, items: np.ndarray, split: int) -> tuple[int, int]:
+    """Give x and xy: mostly from the memo, as the same rules recur."""
+    key = _key(items, split)
+    counts = work.memo[memo_slot(key)]
+    if counts.key != key:
+        counts.key = key
+        counts.x, counts.xy = _count_rows(work, bins, items, split)
+    return counts.x, counts.xy
+
+
 @routine
-def _count(work: Workspace, bins: Bins, items: np.ndarray, split: int) -> tuple[int, int]:
+def _count_rows(work: Workspace, bins: Bins, items: np.ndarray, split: int) -> tuple[int, int]:
     x = xy = EVERY_ROW
     for position, item in enumerate(items):
-        x = xy if position == split else x
         xy = narrow(work.index, work.cover, xy, bins.column[item], bins.genes[item])
+        x = xy if position < split else x
     return x, xy
 
 
@@ -199,9 +210,9 @@ def _put_in_order(items: np.ndarray) -> None:
 
 
 @inline
-def _key(population: BinRules, slot: int) -> np.uint64:
-    key = scramble(np.uint64(population.splits[slot]))
-    for item in population.items[slot]:
+def _key(items: np.ndarray, split: int) -> np.uint64:
+    key = scramble(np.uint64(split))
+    for item in items:
         key = scramble(key + np.uint64(item))
     return key
 
@@ -209,15 +220,11 @@ def _key(population: BinRules, slot: int) -> np.uint64:
 @inline
 def _evaluate(work: Workspace, population: BinRules, slot: int) -> None:
     """Put a rule's items in order, and set its key and fitness."""
-    items, n = population.items[slot], work.index.order.shape[1]
+    items, split, n = population.items[slot], population.splits[slot], work.index.order.shape[1]
     _put_in_order(items)
-    key = _key(population, slot)
-    counts = work.memo[memo_slot(key)]
-    if counts.key != key:
-        counts.key = key
-        counts.x, counts.xy = _count(work, population.bins, items, population.splits[slot])
-    fitness = (1 + counts.xy / n) * (1 + counts.xy / n) / (1 + counts.x / n)
-    population.roster.keys[slot], population.roster.fitness[slot] = key, fitness * (counts.xy > 0)
+    x, xy = _counts(work, population.bins, items, split)
+    population.roster.keys[slot] = _key(items, split)
+    population.roster.fitness[slot] = (1 + xy / n) * (1 + xy / n) / (1 + x / n) if xy else 0.0
     work.meter[0] += 1
 
 

@@ -38,16 +38,16 @@ from qarmine.algorithms.operators.workspace import (
     as_settings,
     memo_slot,
     new_workspace,
-    pauses,
+    stride,
 )
 from qarmine.algorithms.parameters import Fraction, PopulationSize
 from qarmine.algorithms.task import Task
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import EVERY_ROW, add_to, narrow
-from qarmine.core.intrinsics import copy_record, signed
+from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, random, scramble
-from qarmine.rules.ruleset import Conditions, RuleSet
+from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
 MEMBER = np.dtype(
     [
@@ -76,6 +76,7 @@ class SetRules(NamedTuple):
     sets: np.ndarray  # uint64, (slots, k, words): a bit for each bin of the gene's column
     members: np.ndarray  # MEMBER, (slots,)
     roster: Roster  # its keys hash only the columns that a rule uses
+    parent_keys: np.ndarray  # uint64: those keys by parent, or 0 for one that a child displaced
     bins: Bins
     rows: np.ndarray  # uint64, (3, words): room for the rows of both sides and of one gene
 
@@ -92,22 +93,25 @@ class Generation(NamedTuple):
 def search(task: Task, params: Parameters) -> RuleSet:
     work, settings = new_workspace(task), as_settings(params)
     population = _new_population(task, params)
-    columns_keys = np.zeros(params.population_size, np.uint64)
 
-    size, n_idle = _populate(work, settings, population), 0
-    while size >= 2:
-        before, n_parents = task.evaluations, _select(task.rng, settings, population.roster, size)
-        generation = Generation(n_parents, 0, 0, 0.0)
-        while generation.mother < n_parents:
-            pause = next(pauses(task, 2**62))
-            generation = _breed(work, settings, population, columns_keys, generation, pause)
-        size = _replace(settings, population.roster, columns_keys, generation)
+    def rules() -> RuleSet:
+        return _as_rules(task, population, size)
 
-        task.checkpoint(lambda: _as_rules(task, population, size))  # noqa: B023
-        n_idle = 0 if task.evaluations > before else n_idle + 1
-        if task.evaluations >= params.max_evaluations or n_idle > 1000:
+    size = _populate(work, settings, population)
+    for _ in range(params.max_evaluations):  # the end comes even if no pair ever breeds
+        if size < 2:
+            task.note("too few rules of positive fitness were found to breed from")
             break
-    return _as_rules(task, population, size)
+        generation = _select(task.rng, settings, population, size)
+        while generation.mother < generation.n_parents:
+            pause = task.evaluations + stride(task)
+            generation = _breed(work, settings, population, generation, pause)
+        size = _replace(settings, population, generation)
+
+        task.checkpoint(rules)
+        if task.evaluations >= params.max_evaluations:
+            break
+    return rules()
 
 
 def _new_population(task: Task, params: Parameters) -> SetRules:
@@ -119,117 +123,110 @@ def _new_population(task: Task, params: Parameters) -> SetRules:
         np.zeros((*shape, bitmap.n_words(int(np.diff(bins.starts).max()))), np.uint64),
         np.zeros(n_slots, MEMBER),
         new_roster(n_slots),
+        np.zeros(params.population_size, np.uint64),
         bins,
         bitmap.new_bitmaps(3, task.dataset.n_rows),
     )
 
 
 def _as_rules(task: Task, population: SetRules, size: int) -> RuleSet:
-    """Write the members as rules, joining the bins of a gene that have no value between them."""
-    slots, bins, levels = population.roster.lineup[:size], population.bins, task.index.levels
+    slots = population.roster.lineup[:size]
     slots = slots[population.members["xy"][slots] / task.dataset.n_rows >= MIN_REPORTED_SUPPORT]
-    columns, splits = population.loci["column"][slots].ravel(), population.members["split"][slots]
-    sets = population.sets[slots].reshape(len(columns), population.sets.shape[2]).astype("<u8")
-    gene, held = np.nonzero(np.unpackbits(sets.view(np.uint8), axis=1, bitorder="little"))
-    first, stop = (bins.genes[end][bins.starts[columns[gene]] + held] for end in ("first", "stop"))
-    gene, first, stop = gene[first < stop], first[first < stop], stop[first < stop]
+    loci, splits = population.loci[slots].ravel(), population.members["split"][slots]
+    sets = population.sets[slots].reshape(len(loci), population.sets.shape[2])
+    _, distinct, items = np.unique(loci["key"], return_index=True, return_inverse=True)
+    conditions = _as_conditions(task, population.bins, loci["column"][distinct], sets[distinct])
+    sizes = np.stack([splits, population.loci.shape[1] - splits], axis=1).ravel()
+    return RuleSet(task.dataset.attributes, conditions, items.astype(np.int32), starts_of(sizes))
 
-    opens = np.ones(len(gene), bool)
-    opens[1:] = (gene[1:] != gene[:-1]) | (first[1:] > stop[:-1])
+
+def _as_conditions(task: Task, bins: Bins, columns: np.ndarray, sets: np.ndarray) -> Conditions:
+    """Write sets of bins as unions of intervals, joining bins that have no value between them."""
+    bits = np.unpackbits(sets.astype("<u8").view(np.uint8), axis=1, bitorder="little")
+    owner, held = np.nonzero(bits)
+    first, stop = (bins.genes[end][bins.starts[columns[owner]] + held] for end in ("first", "stop"))
+    owner, first, stop = (array[first < stop] for array in (owner, first, stop))
+
+    opens, levels = np.ones(len(owner), bool), task.index.levels
+    opens[1:] = (owner[1:] != owner[:-1]) | (first[1:] > stop[:-1])
     low, high = levels[first[opens]], levels[stop[np.roll(opens, -1)] - 1]
-    conditions = Conditions.of(columns, low, high, n_intervals=np.bincount(gene[opens]))
-    sizes = np.stack([splits, population.loci.shape[1] - splits], axis=1)
-    return RuleSet.without_sharing(task.dataset.attributes, conditions, sizes)
+    return Conditions.of(columns, low, high, n_intervals=np.bincount(owner[opens]))
 
 
 @kernel
 def _populate(work: Workspace, settings: Settings, population: SetRules) -> int:
     """Draw one rule of positive fitness, then add a mutant of every member, again and again."""
-    size = n_failed = 0
+    lineup, size, n_failed = population.roster.lineup, 0, 0
     while 2 * size <= settings.population_size and n_failed < MAX_REJECTIONS:
-        for original in range(max(size, 1)):
+        for original in lineup[: max(size, 1)]:
             if size:
-                _copy_rule(population, size, original)
-                _mutate(work.rng, population, size)
+                _copy_rule(population, lineup[size], original)
+                _mutate(work.rng, population, lineup[size])
             else:
-                _draw_rule(work.rng, population, size)
-            is_fit = _evaluate(work, population, size) > 0
+                _draw_rule(work.rng, population, original)
+            is_fit = _evaluate(work, population, lineup[size]) > 0
             size, n_failed = size + is_fit, 0 if is_fit else n_failed + 1
     return size
 
 
 @kernel
-def _select(rng: Rng, settings: Settings, roster: Roster, size: int) -> int:
-    """Delete members at random, unless fewer than two would be left."""
-    n_kept = 0
+def _select(rng: Rng, settings: Settings, population: SetRules, size: int) -> Generation:
+    """Start a generation: delete members at random, unless fewer than two would be left."""
+    roster, n_kept = population.roster, 0
     for slot in roster.lineup[:size]:
         roster.spare[n_kept] = slot
         n_kept += random(rng) * roster.fitness[slot] <= settings.selection_probability
-    if n_kept >= 2:
-        size = n_kept
-        for position in range(size):
-            roster.lineup[position] = roster.spare[position]
-    return size
+    parents = roster.spare[:n_kept] if n_kept >= 2 else roster.lineup[:size]
+    for position, slot in enumerate(parents):
+        roster.lineup[position], population.parent_keys[position] = slot, roster.keys[slot]
+    return Generation(len(parents), 0, 0, 0.0)
 
 
 @kernel
 def _breed(
-    work: Workspace,
-    settings: Settings,
-    population: SetRules,
-    columns_keys: np.ndarray,
-    generation: Generation,
-    pause: int,
+    work: Workspace, settings: Settings, population: SetRules, generation: Generation, pause: int
 ) -> Generation:
-    """Let mothers breed with every later parent, and keep the children that may survive.
-
-    `columns_keys` has the key of each parent, or 0 once a child has displaced it.
-    """
-    rng, roster, k = work.rng, population.roster, population.loci.shape[1]
+    """Let mothers breed with every later parent, and keep the children that may survive."""
+    roster, k, wanted = population.roster, population.loci.shape[1], settings.population_size
     n_parents, n_children, mother, bar = generation
-    if mother == 0:
-        for parent in range(n_parents):
-            columns_keys[parent] = roster.keys[roster.lineup[parent]]
+    parents, children, n_taken = roster.lineup[:n_parents], roster.lineup[n_parents:], 0
     release(roster, n_parents + n_children)
-    n_taken = 0
     while mother < n_parents and work.meter[0] < pause:
-        for father in range(mother + 1, n_parents):
-            if random(rng) >= settings.crossover_probability:
+        for father in parents[mother + 1 :]:
+            if random(work.rng) >= settings.crossover_probability:
                 continue
-            one, other, pair = below(rng, k), below(rng, k), (mother, father)
-            for first, second in (pair, pair[::-1]):
-                child, parents = (
-                    roster.spare[n_taken],
-                    (roster.lineup[first], roster.lineup[second]),
-                )
-                _cross(population, parents, min(one, other), max(one, other), child)
-                fitness = _evaluate(work, population, child)
-                if random(rng) * fitness < settings.mutation_probability:
-                    _mutate(rng, population, child)
-                    fitness = _evaluate(work, population, child)
-                if fitness > 0 and _displaces(population, columns_keys[:n_parents], child) & (
-                    fitness > bar
-                ):
-                    roster.lineup[n_parents + n_children] = child
+            one, other = below(work.rng, k), below(work.rng, k)
+            for pair in ((parents[mother], father), (father, parents[mother])):
+                child = children[n_children] = roster.spare[n_taken]
+                _cross(population, pair, min(one, other), max(one, other), child)
+                fitness = _mature(work, settings, population, child)
+                if fitness > 0 and _displaces(population, n_parents, child) and fitness > bar:
                     n_children, n_taken = n_children + 1, n_taken + 1
-            if n_children >= 2 * settings.population_size:
-                sort_fittest_first(roster, roster.lineup[n_parents : n_parents + n_children])
-                n_children, n_taken = settings.population_size, 0
-                bar = roster.fitness[roster.lineup[n_parents + n_children - 1]]
+            if n_children >= 2 * wanted:
+                sort_fittest_first(roster, children[:n_children])
+                n_children, n_taken, bar = wanted, 0, roster.fitness[children[wanted - 1]]
                 release(roster, n_parents + n_children)
         mother += 1
     return Generation(n_parents, n_children, mother, bar)
 
 
+@inline
+def _mature(work: Workspace, settings: Settings, population: SetRules, child: int) -> float:
+    """Give a child's fitness, after a mutation that is likelier the less fit it was."""
+    fitness = _evaluate(work, population, child)
+    if random(work.rng) * fitness >= settings.mutation_probability:
+        return fitness
+    _mutate(work.rng, population, child)
+    return _evaluate(work, population, child)
+
+
 @kernel
-def _replace(
-    settings: Settings, roster: Roster, columns_keys: np.ndarray, generation: Generation
-) -> int:
+def _replace(settings: Settings, population: SetRules, generation: Generation) -> int:
     """Keep the fittest of the children and of the parents that none displaced."""
-    size = 0
+    roster, size = population.roster, 0
     for position in range(generation.n_parents + generation.n_children):
         roster.lineup[size] = roster.lineup[position]
-        size += position >= generation.n_parents or columns_keys[position] != 0
+        size += position >= generation.n_parents or population.parent_keys[position] != 0
     sort_fittest_first(roster, roster.lineup[:size])
     return min(size, settings.population_size)
 
@@ -325,7 +322,7 @@ def _evaluate(work: Workspace, population: SetRules, slot: int) -> float:
     counts = work.memo[memo_slot(key)]
     if counts.key != key:
         counts.key = key
-        counts.x, counts.y, counts.xy = _count(work, population, signed(slot))
+        counts.x, counts.y, counts.xy = _count(work, population, slot)
 
     # Rounding in exactly this form decides which exact rules tie at 1.
     x, y, support = counts.x / n, counts.y / n, counts.xy / n
@@ -357,17 +354,15 @@ def _count(work: Workspace, population: SetRules, slot: int) -> tuple[int, int, 
 
 
 @inline
-def _displaces(population: SetRules, columns_keys: np.ndarray, child: int) -> bool:
+def _displaces(population: SetRules, n_parents: int, child: int) -> bool:
     """Delete the parents nested with a child, until one is at least as fit: then say no."""
-    roster = population.roster
+    roster, parent_keys = population.roster, population.parent_keys
     key, fitness = roster.keys[child], roster.fitness[child]
-    for position in range(len(columns_keys)):
-        if columns_keys[position] == key and _are_nested(
-            population, child, roster.lineup[position]
-        ):
+    for position in range(n_parents):
+        if parent_keys[position] == key and _are_nested(population, child, roster.lineup[position]):
             if fitness <= roster.fitness[roster.lineup[position]]:
                 return False
-            columns_keys[position] = 0
+            parent_keys[position] = 0
     return True
 
 

@@ -28,14 +28,15 @@ from qarmine.algorithms.operators.covering import (
     UNFIT,
     CoveringParameters,
     Itemsets,
-    append_gene,
+    admit,
+    append_genes,
     are_twins,
     as_genomes,
     count_itemset,
     cover_without,
+    draw_mutants,
     draw_parents,
     fitter_child,
-    give_own_slot,
     mark_rows,
     new_itemsets,
     select,
@@ -50,14 +51,15 @@ from qarmine.algorithms.operators.workspace import (
     as_settings,
     new_workspace,
     pauses,
+    stride,
 )
 from qarmine.algorithms.parameters import Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import EVERY_ROW, narrow
-from qarmine.core.intrinsics import copy_record
+from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.measures import confidence
-from qarmine.core.rng import Rng, below, coin, random
+from qarmine.core.rng import Rng, below, coin
 from qarmine.rules.ruleset import RuleSet
 
 
@@ -89,7 +91,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
         if size == 0:
             task.note("random intervals on this data cover no rows, so the search stopped")
             break
-        for pause in pauses(task, budget):
+        for pause in pauses(task, budget, n_checkpoints=1):
             size = _evolve(work, population, settings, size, pause)
 
         best = int(roster.lineup[roster.fitness[roster.lineup[:size]].argmax()])
@@ -105,8 +107,8 @@ def _populate(task: Task, work: Workspace, population: Itemsets, settings: Setti
     """Draw itemsets until enough of them cover a row, whatever the budget."""
     size, gives_up_at = 0, task.evaluations + MAX_REJECTIONS
     while size < settings["population_size"] and task.evaluations < gives_up_at:
-        before = size
-        size = _add_members(work, population, settings, size, next(pauses(task, gives_up_at)))
+        before, pause = size, min(task.evaluations + stride(task), gives_up_at)
+        size = _add_members(work, population, settings, size, pause)
         if size > before:
             gives_up_at = task.evaluations + MAX_REJECTIONS
     return size
@@ -119,8 +121,8 @@ def _add_members(
     columns = np.empty(population.genes.shape[1], np.uint32)
     while size < settings.population_size and work.meter[0] < pause:
         if _draw_itemset(work, population, settings, size, columns):
-            _evaluate(work, population, settings, size)
             population.roster.lineup[size] = size
+            _evaluate(work, population, settings, population.roster.lineup[size])
             size += population.roster.fitness[size] > UNFIT
         else:
             work.meter[0] += 1
@@ -156,29 +158,16 @@ def _draw_itemset(
 def _evolve(
     work: Workspace, population: Itemsets, settings: Settings, size: int, pause: int
 ) -> int:
-    roster = population.roster
+    rng, roster = work.rng, population.roster
     for _ in range(MAX_GENERATIONS):
-        size, n_taken = select(roster, size, settings), 0
+        size, n_taken = select(roster, size, settings), signed(0)
         for _ in range(CROSSINGS_PER_PLACE * settings.population_size):
             if size == settings.population_size:
                 break
-            child, father = draw_parents(work, roster, size)
-            if are_twins(roster, child, father):
-                work.meter[0] += 2
-            else:
-                _cross(work.rng, population, child, father, n_taken)
-                for slot in roster.spare[n_taken : n_taken + 2]:
-                    _evaluate(work, population, settings, slot)
-                child = fitter_child(roster, n_taken)
-                n_taken += roster.fitness[child] > UNFIT
-            roster.lineup[size] = child
-            size += roster.fitness[child] > UNFIT
-
-        for member in range(size):
-            if random(work.rng) < settings.mutation_probability:
-                give_own_slot(population, member, roster.spare[n_taken])
-                _mutate(work, population, settings, roster.spare[n_taken])
-                n_taken += 1
+            child = _breed(work, population, settings, size, n_taken)
+            size, n_taken = admit(roster, child, size, n_taken)
+        for slot in roster.spare[n_taken : draw_mutants(rng, population, settings, size, n_taken)]:
+            _mutate(work, population, settings, slot)
         if work.meter[0] >= pause:
             break
     return size
@@ -218,6 +207,37 @@ def _evaluate(work: Workspace, population: Itemsets, settings: Settings, slot: i
 
 
 @inline
+def _breed(
+    work: Workspace, population: Itemsets, settings: Settings, size: int, n_taken: int
+) -> int:
+    """Cross two random members, and give the slot of the fitter child."""
+    rng, roster = work.rng, population.roster
+    mother, father = draw_parents(work, roster, size)
+    if are_twins(roster, mother, father):
+        work.meter[0] += 2
+        return mother
+    if _differ_in_one_gene(population, mother, father):  # each child is then one of them
+        work.meter[0] += 2
+        first, second = mother if coin(rng) else father, mother if coin(rng) else father
+        return first if roster.fitness[first] > roster.fitness[second] else second
+    _cross(rng, population, mother, father, n_taken)
+    for child in roster.spare[n_taken : n_taken + 2]:
+        _evaluate(work, population, settings, child)
+    return fitter_child(roster, n_taken)
+
+
+@inline
+def _differ_in_one_gene(population: Itemsets, mother: int, father: int) -> bool:
+    genes, columns, length = population.genes, population.columns, population.lengths[mother]
+    n_different = 2 * (population.lengths[father] != length)
+    for position in range(length):
+        hers, his = genes[mother, position], genes[father, position]
+        n_different += (hers.low != his.low) | (hers.high != his.high)
+        n_different += 2 * (columns[mother, position] != columns[father, position])
+    return n_different == 1
+
+
+@inline
 def _cross(rng: Rng, population: Itemsets, mother: int, father: int, at: int) -> None:
     """Write two children to the spare slots from `at` on.
 
@@ -231,11 +251,11 @@ def _cross(rng: Rng, population: Itemsets, mother: int, father: int, at: int) ->
         his = population.columns[father, j] if j < lengths[father] else past_last
         if hers == his:
             for child in children:
-                is_hers = coin(rng)
-                append_gene(population, child, mother if is_hers else father, i if is_hers else j)
+                parent, position = (mother, i) if coin(rng) else (father, j)
+                append_genes(population, child, parent, position, position + 1)
         else:
             parent, position = (mother, i) if hers < his else (father, j)
-            append_gene(population, children[below(rng, 2)], parent, position)
+            append_genes(population, children[below(rng, 2)], parent, position, position + 1)
         i, j = i + (hers <= his), j + (his <= hers)
 
 

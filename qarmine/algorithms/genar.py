@@ -25,14 +25,15 @@ from qarmine.algorithms.operators.covering import (
     UNFIT,
     CoveringParameters,
     Itemsets,
-    append_gene,
+    admit,
+    append_genes,
     are_twins,
     as_genomes,
     count_itemset,
     cover_without,
+    draw_mutants,
     draw_parents,
     fitter_child,
-    give_own_slot,
     mark_rows,
     new_itemsets,
     select,
@@ -57,8 +58,9 @@ from qarmine.algorithms.parameters import Count, Fraction, MaxEvaluations
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel
 from qarmine.core.index import ALL_ROWS
+from qarmine.core.intrinsics import signed
 from qarmine.core.measures import confidence
-from qarmine.core.rng import below, random
+from qarmine.core.rng import below
 from qarmine.rules.ruleset import RuleSet
 
 
@@ -81,7 +83,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
     for _ in range(params.rules):
         budget = task.evaluations + params.max_evaluations // params.rules + 1
         size = _populate(work, population, settings, columns)
-        for pause in pauses(task, budget):
+        for pause in pauses(task, budget, n_checkpoints=1):
             size = _evolve(work, population, settings, size, pause)
 
         chosen = _choose(work, population, size)
@@ -113,7 +115,7 @@ def _populate(
             centre_on_row(work.rng, work.index, column, gene, row, settings.amplitude_factor)
             population.columns[slot, position] = column
         population.roster.lineup[slot], population.lengths[slot] = slot, len(columns)
-        _evaluate(work, population, settings, slot)
+        _evaluate(work, population, settings, population.roster.lineup[slot])
     return settings.population_size
 
 
@@ -121,27 +123,16 @@ def _populate(
 def _evolve(
     work: Workspace, population: Itemsets, settings: Settings, size: int, pause: int
 ) -> int:
-    roster = population.roster
+    rng, roster = work.rng, population.roster
     for _ in range(MAX_GENERATIONS):
-        size, n_taken = select(roster, size, settings), 0
+        size, n_taken = select(roster, size, settings), signed(0)
         for _ in range(CROSSINGS_PER_PLACE * settings.population_size):
             if size == settings.population_size:
                 break
-            child, father = draw_parents(work, roster, size)
-            if are_twins(roster, child, father):
-                work.meter[0] += 2
-            else:
-                _cross(work, population, settings, child, father, n_taken)
-                child = fitter_child(roster, n_taken)
-                n_taken += roster.fitness[child] > UNFIT
-            roster.lineup[size] = child
-            size += roster.fitness[child] > UNFIT
-
-        for member in range(size):
-            if random(work.rng) < settings.mutation_probability:
-                give_own_slot(population, member, roster.spare[n_taken])
-                _mutate(work, population, settings, roster.spare[n_taken])
-                n_taken += 1
+            child = _breed(work, population, settings, size, n_taken)
+            size, n_taken = admit(roster, child, size, n_taken)
+        for slot in roster.spare[n_taken : draw_mutants(rng, population, settings, size, n_taken)]:
+            _mutate(work, population, settings, slot)
         if work.meter[0] >= pause:
             break
     return size
@@ -156,18 +147,24 @@ def _evaluate(work: Workspace, population: Itemsets, settings: Settings, slot: i
 
 
 @inline
-def _cross(
-    work: Workspace, population: Itemsets, settings: Settings, mother: int, father: int, at: int
-) -> None:
-    """Cut the parents at one point, and evaluate both children in the spare slots from `at` on."""
+def _breed(
+    work: Workspace, population: Itemsets, settings: Settings, size: int, n_taken: int
+) -> int:
+    """Cut two random members at one point, and give the slot of the fitter child."""
+    roster = population.roster
+    mother, father = draw_parents(work, roster, size)
+    if are_twins(roster, mother, father):
+        work.meter[0] += 2
+        return mother
     length = population.lengths[mother]
     cut = 1 + below(work.rng, max(length - 2, 1))
-    for child in population.roster.spare[at : at + 2]:
+    for child in roster.spare[n_taken : n_taken + 2]:
         population.lengths[child] = 0
-        for position in range(length):
-            append_gene(population, child, mother if position < cut else father, position)
+        append_genes(population, child, mother, 0, cut)
+        append_genes(population, child, father, cut, length)
         _evaluate(work, population, settings, child)
         mother, father = father, mother
+    return fitter_child(roster, n_taken)
 
 
 @inline

@@ -23,7 +23,7 @@ Departures from KEEL:
 - Any column may be the one that a new rule is sure to use, the last included.
 """
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -56,6 +56,7 @@ from qarmine.algorithms.parameters import (
     Fraction,
     MaxEvaluations,
     PopulationSize,
+    Weight,
 )
 from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import list_rows
@@ -68,11 +69,10 @@ from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, draw_to_front, normal, random, two_below
 from qarmine.rules.ruleset import RuleSet
 
-Weight = Annotated[float, Field(ge=0, le=1e6)]
-
 _RANDOM_TRIES, _BOUND_TRIES, _MUTANT_TRIES, _TRIAL_TRIES = 100, 16, 16, 21
 _PATIENCE = 16  # winners that equal a member, after which a generation admits losing trials too
-_MUTANT, _TRIAL, _STAND_INS, _N_WORK_SLOTS = -1, -2, -6, 6  # slots at the end, outside the roster
+_N_WORK_SLOTS = 6  # at the end, outside the roster
+_MUTANT, _TRIAL, _STAND_INS = signed(-1), signed(-2), signed(-6)  # the last is the first of four
 
 
 class Parameters(BaseParameters):
@@ -126,7 +126,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
 @kernel
 def _populate(work: Workspace, settings: Settings, population: Vectors) -> int:
     """Draw different rules that cover some row; once that proves hard, centre them on rows."""
-    roster, columns, size, n_failed = population.roster, work.index.columns, 0, 0
+    roster, columns, size, n_failed = population.roster, work.index.columns, signed(0), 0
     while size < settings.population_size and n_failed < _RANDOM_TRIES:
         genes = population.genes[size]
         for column in range(len(genes)):
@@ -282,7 +282,7 @@ def _spacing(midpoints: np.ndarray, member: int, squares: np.ndarray) -> float:
 @inline
 def _breed(work: Workspace, settings: Settings, population: Vectors, n_parents: int) -> int:
     """Put the next population in the first spare slots, and return its size."""
-    size = n_clashes = n_fruitless = 0
+    size = n_clashes = n_fruitless = signed(0)
     while size < settings.population_size and n_fruitless < 10 * settings.population_size:
         parent = _make_mutant(work, settings, population, n_parents)
         _make_trial(work, settings, population, parent)
@@ -382,7 +382,7 @@ def _make_trial(work: Workspace, settings: Settings, population: Vectors, parent
             copy_record(genes[_TRIAL, column], genes[source, column])
         if _evaluate(work, population, _TRIAL):
             return
-    _anchor(work, settings, population, signed(_TRIAL))
+    _anchor(work, settings, population, _TRIAL)
 
 
 @inline

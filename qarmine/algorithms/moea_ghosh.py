@@ -20,6 +20,8 @@ Departures from KEEL:
 - There is no amplitude factor, which has no effect in KEEL.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from pydantic import Field
 
@@ -36,7 +38,7 @@ from qarmine.algorithms.operators.genomes import (
     repair,
     rows_key,
 )
-from qarmine.algorithms.operators.population import Population, copy_rule, new_population
+from qarmine.algorithms.operators.population import Population, copy_rule, find_key, new_population
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,
@@ -83,6 +85,16 @@ class Parameters(BaseParameters):
     mutation_probability: Fraction = Field(
         default=0.02, description="The chance that a child has one gene drawn anew."
     )
+
+
+class Fronts(NamedTuple):
+    """Room for sorting the different rules of a population into fronts."""
+
+    keys: np.ndarray
+    objectives: np.ndarray
+    n_dominators: np.ndarray
+    listed: np.ndarray
+    depths: np.ndarray
 
 
 def search(task: Task, params: Parameters) -> RuleSet:
@@ -135,9 +147,11 @@ def _evolve(
     Returns the size of the archive and the number of generations.
     """
     size, n_generations = settings.population_size, 0
-    weights, scratch = np.empty(size, np.int64), np.empty((2, size + 1), np.int64)
+    weights, counters = np.empty(size, np.int64), np.empty((3, size + 1), np.int64)
+    keys, objectives = np.empty(size, np.uint64), np.empty((3, size))
+    fronts = Fronts(keys, objectives, counters[0], counters[1], counters[2])
     while n_generations < MAX_GENERATIONS and n_archived + size <= len(archive.keys):
-        n_fronts = _weigh(parents.objectives, weights, scratch[0, :size], scratch[1])
+        n_fronts = _weigh(parents, weights, fronts)
         for first in range(0, size, 2):
             pair = _spin(work.rng, weights, n_fronts), _spin(work.rng, weights, n_fronts)
             _breed(work, settings, logs, parents, pair, children, first)
@@ -149,19 +163,24 @@ def _evolve(
 
 
 @routine
-def _weigh(
-    objectives: np.ndarray, weights: np.ndarray, n_dominators: np.ndarray, front: np.ndarray
-) -> int:
+def _weigh(members: Population, weights: np.ndarray, fronts: Fronts) -> int:
     """Give the last front the weight 1, the one before it 2, and so on. Returns the largest."""
-    count_dominators(objectives, n_dominators)
-    n_fronts = n_ranked = 0
-    while n_ranked < len(weights):
-        for member in front[: next_front(objectives, n_dominators, front)]:
-            weights[member] = -n_fronts
-            n_ranked += 1
-        n_fronts += 1
-    for member in range(len(weights)):
-        weights[member] += n_fronts
+    n_distinct = 0
+    for member, key in enumerate(members.keys):  # most members are copies, and are ranked once
+        if find_key(fronts.keys, n_distinct, key) < 0:
+            for objective in range(3):
+                fronts.objectives[objective, n_distinct] = members.objectives[objective, member]
+            fronts.keys[n_distinct], n_distinct = key, n_distinct + 1
+
+    n_dominators, n_fronts, n_ranked = fronts.n_dominators[:n_distinct], 0, 0
+    count_dominators(fronts.objectives, n_dominators)
+    while n_ranked < n_distinct:
+        size = next_front(fronts.objectives, n_dominators, fronts.listed)
+        for rule in fronts.listed[:size]:
+            fronts.depths[rule] = n_fronts
+        n_fronts, n_ranked = n_fronts + 1, n_ranked + size
+    for member, key in enumerate(members.keys):
+        weights[member] = n_fronts - fronts.depths[find_key(fronts.keys, n_distinct, key)]
     return n_fronts
 
 

@@ -38,6 +38,7 @@ def _whole(value: Any) -> Any:
 
 Fraction = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_a_percentage)]
 Count = Annotated[int, BeforeValidator(_whole)]
+Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 MaxEvaluations = Annotated[Count, Field(ge=1, description="How many rules to evaluate.")]
 PopulationSize = Annotated[Count, Field(ge=3, le=10_000, description="Rules in the population.")]

@@ -19,7 +19,7 @@ from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import EVERY_ROW, add_to, count_in, narrow
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, gene_key
 from qarmine.core.intrinsics import copy_record
-from qarmine.core.rng import below
+from qarmine.core.rng import Rng, below, random
 
 UNFIT = -np.inf
 CROSSINGS_PER_PLACE = 100  # a generation tries no more, and then goes on with the members it has
@@ -60,31 +60,40 @@ def new_itemsets(task: Task, population_size: int) -> Itemsets:
 
 def as_genomes(itemsets: Itemsets, slot: int, consequents: np.ndarray) -> np.ndarray:
     """Make a rule of an itemset for each of these positions, which is its consequent."""
-    columns = itemsets.columns[slot, : itemsets.lengths[slot]]
     genomes = np.zeros((len(consequents), itemsets.genes.shape[1]), GENE)
-    genomes[:, columns] = itemsets.genes[slot, : len(columns)]
-    genomes["role"][:, columns] = ANTECEDENT
-    genomes["role"][np.arange(len(consequents)), columns[consequents]] = CONSEQUENT
+    length = itemsets.lengths[slot]
+    _spread(itemsets.genes[slot, :length], itemsets.columns[slot], consequents, genomes)
     return genomes
 
 
+@kernel
+def _spread(
+    genes: np.ndarray, columns: np.ndarray, consequents: np.ndarray, genomes: np.ndarray
+) -> None:
+    for rule, consequent in enumerate(consequents):
+        for position in range(len(genes)):
+            gene = genomes[rule, columns[position]]
+            copy_record(gene, genes[position])
+            gene.role = CONSEQUENT if position == consequent else ANTECEDENT
+
+
 @inline
-def append_gene(itemsets: Itemsets, slot: int, source: int, position: int) -> None:
-    """Add to a slot the gene that another has at this position."""
-    end = np.uint64(itemsets.lengths[slot])
-    copy_record(itemsets.genes[slot, end], itemsets.genes[source, position])
-    itemsets.columns[slot, end] = itemsets.columns[source, position]
-    itemsets.lengths[slot] += 1
+def append_genes(itemsets: Itemsets, slot: int, source: int, start: int, stop: int) -> None:
+    """Add to a slot the genes that another has at positions `start` to `stop - 1`."""
+    end, genes, columns = itemsets.lengths[slot], itemsets.genes, itemsets.columns
+    for offset in range(stop - start):
+        to, at = np.uint64(end + offset), np.uint64(start + offset)
+        copy_record(genes[slot, to], genes[source, at])
+        columns[slot, to] = columns[source, at]
+    itemsets.lengths[slot] = end + stop - start
 
 
 @inline
 def count_itemset(work: Workspace, itemsets: Itemsets, slot: int) -> tuple[int, int]:
     """Set an itemset's key, and count its rows (xy) and the marked ones among them."""
-    key = np.uint64(0)
+    key, genes, columns = np.uint64(0), itemsets.genes[slot], itemsets.columns[slot]
     for position in range(itemsets.lengths[slot]):
-        key += gene_key(
-            work.index, itemsets.columns[slot, position], itemsets.genes[slot, position]
-        )
+        key += gene_key(work.index, columns[position], genes[position])
     itemsets.roster.keys[slot] = key
     counts = work.memo[memo_slot(key)]
     if counts.key != key:
@@ -162,9 +171,22 @@ def fitter_child(roster: Roster, n_taken: int) -> int:
 
 
 @inline
-def give_own_slot(itemsets: Itemsets, member: int, slot: int) -> None:
-    """Move a member to a spare slot, so that it can change while its copies stay as they are."""
-    source = itemsets.roster.lineup[member]
-    itemsets.roster.lineup[member], itemsets.lengths[slot] = slot, 0
-    for position in range(itemsets.lengths[source]):
-        append_gene(itemsets, slot, source, position)
+def admit(roster: Roster, child: int, size: int, n_taken: int) -> tuple[int, int]:
+    """Line up a child unless it is unfit. Returns the members, and the spare slots now taken."""
+    roster.lineup[size], is_fit = child, roster.fitness[child] > UNFIT
+    return size + is_fit, n_taken + (is_fit & (child == roster.spare[n_taken]))
+
+
+@inline
+def draw_mutants(rng: Rng, itemsets: Itemsets, settings: Settings, size: int, n_taken: int) -> int:
+    """Move the members that will mutate to the next spare slots, away from their copies.
+
+    Returns how many spare slots are then taken.
+    """
+    lineup = itemsets.roster.lineup
+    for member in range(size):
+        if random(rng) < settings.mutation_probability:
+            source, slot = lineup[member], itemsets.roster.spare[n_taken]
+            lineup[member], itemsets.lengths[slot], n_taken = slot, 0, n_taken + 1
+            append_genes(itemsets, slot, source, 0, itemsets.lengths[source])
+    return n_taken

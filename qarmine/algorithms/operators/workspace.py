@@ -47,16 +47,21 @@ def _record_type(parameters: type[BaseParameters]) -> np.dtype:
     return np.dtype([(name, "i8" if field.annotation is int else "f8") for name, field in fields])
 
 
-def pauses(task: Task, budget: int) -> Iterator[int]:
+def stride(task: Task) -> int:
+    """Say how many evaluations a kernel may make before it returns, so that Ctrl-C works."""
+    n_columns, n_rows = task.dataset.values.shape
+    return 1 + _WORDS_PER_CALL // (n_columns * (n_words(n_rows) + 50))
+
+
+def pauses(task: Task, budget: int, n_checkpoints: int = 50) -> Iterator[int]:
     """Yield the readings of the meter at which a kernel should return, until `budget` is reached.
 
-    There is at least one. They are close enough for Ctrl-C and snapshots, and change no result.
+    There is at least one. The kernel ends its generation first, so they change no result.
     """
-    n_columns, n_rows = task.dataset.values.shape
-    stride = 1 + min(budget // 50, _WORDS_PER_CALL // (n_columns * (n_words(n_rows) + 50)))
+    step = min(stride(task), 1 + budget // n_checkpoints)
     while True:
         before = task.evaluations
-        yield min(before + stride, budget)
+        yield min(before + step, budget)
         if task.evaluations >= budget:
             return
         if task.evaluations == before:
