@@ -90,20 +90,21 @@ class Record(NamedTuple):
 
 def search(task: Task, params: Parameters) -> RuleSet:
     work, settings, wanted = new_workspace(task), as_settings(params), params.population_size
-    length, n_slots = min(params.rule_length, len(task.dataset.attributes)), 3 * wanted + 3
+    bins = new_bins(task.index, params.partitions)
+    length, n_slots = min(params.rule_length, bins.n_columns), 3 * wanted + 3
     population = BinRules(
         np.zeros((n_slots, length), np.int64),
         np.zeros(n_slots, np.int64),
         new_roster(n_slots),
-        new_bins(task.index, params.partitions),
+        bins,
     )
     best = Record(np.zeros((wanted, length), np.int64), np.zeros(wanted, np.int64), -np.ones(2))
 
     size = _populate(work, settings, population, best)
     for pause in pauses(task, params.max_evaluations):
         size = _evolve(work, settings, population, best, size, pause)
-        task.checkpoint(lambda: _as_rules(task, population.bins, best))
-    return _as_rules(task, population.bins, best)
+        task.checkpoint(lambda: _as_rules(task, bins, best))
+    return _as_rules(task, bins, best)
 
 
 def _as_rules(task: Task, bins: Bins, best: Record) -> RuleSet:

@@ -117,7 +117,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
 def _new_population(task: Task, params: Parameters) -> SetRules:
     bins = new_bins(task.index, params.partitions)
     n_slots = 3 * params.population_size + 2  # the parents, and children until they are culled
-    shape = n_slots, min(params.rule_length, len(task.dataset.attributes))
+    shape = n_slots, min(params.rule_length, bins.n_columns)
     return SetRules(
         np.zeros(shape, LOCUS),
         np.zeros((*shape, bitmap.n_words(int(np.diff(bins.starts).max()))), np.uint64),
@@ -258,9 +258,9 @@ def _draw_gene(rng: Rng, population: SetRules, slot: int, position: int, share: 
     """Move a gene to a column that its rule lacks, if any, with about this share of the bins."""
     loci, held, bins = population.loci[slot], population.sets[slot, position], population.bins
     n_columns, column = len(bins.starts) - 1, loci[position].column
-    if column < 0 or len(loci) < n_columns:
+    if column < 0 or len(loci) < bins.n_columns:
         column = below(rng, n_columns)
-        while _find_column(loci, column) >= 0:
+        while _find_column(loci, column) >= 0 or n_bins(bins, column) == 0:
             column = below(rng, n_columns)
     bitmap.clear(held)
     for i in range(n_bins(bins, column)):

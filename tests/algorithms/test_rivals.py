@@ -125,10 +125,10 @@ def test_gar_keeps_exactly_the_rules_that_reach_its_thresholds():
     assert found.evaluations >= 10 * 2000
 
 
-@pytest.mark.parametrize(("rule_length", "expected"), [(2, 2), (3, 3), (9, 4)])
+@pytest.mark.parametrize(("rule_length", "expected"), [(2, 2), (3, 3), (9, 3)])
 @pytest.mark.parametrize("name", ["earmga", "armmga"])
 def test_rules_have_the_fixed_length_on_different_columns(name, rule_length, expected):
-    found = mine(name, rule_length=rule_length)
+    found = mine(name, TABLES["missing"], rule_length=rule_length)  # one of four columns is empty
     assert {len({c.attribute for c in conditions(rule)}) for rule in found} == {expected}
     assert found.summary["length"] == expected
 
@@ -139,7 +139,7 @@ def test_armmga_finds_the_fittest_pair_of_bins():
 
 
 def test_earmga_prints_the_very_rules_that_it_counted():
-    task, params = Task(TABLES["missing"], 1), earmga.Parameters(rule_length=3, partitions=6)
+    task, params = Task(TABLES["missing"], 1), earmga.Parameters(partitions=6)
     population = earmga._new_population(task, params)
     size = earmga._populate(new_workspace(task), as_settings(params), population)
     rules = list(earmga._as_rules(task, population, size))

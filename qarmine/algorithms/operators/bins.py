@@ -1,6 +1,6 @@
 """The bins of EARMGA and ARMMGA: one for each label, or closed intervals of equal width.
 
-A value on an inner edge lies in two bins.
+A value on an inner edge lies in two bins. A column without any value has none.
 """
 
 from typing import NamedTuple
@@ -29,13 +29,15 @@ class Bins(NamedTuple):
     genes: np.ndarray  # GENE, (bins,), located
     column: np.ndarray  # int64, (bins,)
     starts: np.ndarray  # int64, (columns + 1,)
+    n_columns: int  # that have bins
 
 
 def new_bins(index: Index, partitions: int) -> Bins:
     columns = index.columns
-    sizes = np.where(columns["nominal"], columns["high"].clip(0) + 1, partitions).astype(np.int64)
+    sizes = np.where(columns["nominal"], columns["high"] + 1, partitions).astype(np.int64)
+    sizes[columns["first"] == columns["stop"]] = 0
     column = np.repeat(np.arange(len(sizes)), sizes)
-    bins = Bins(np.zeros(len(column), GENE), column, starts_of(sizes))
+    bins = Bins(np.zeros(len(column), GENE), column, starts_of(sizes), int(np.count_nonzero(sizes)))
     _place(index, bins)
     return bins
 
