@@ -30,6 +30,7 @@ class Plan:
     sources: list[DatasetEntry]
     datasets: list[Data]
     methods: list[Method]
+    control: str | None
 
     def __len__(self) -> int:
         return len(self.datasets) * len(self.methods) * len(self.experiment.seeds)
@@ -59,7 +60,7 @@ class Plan:
             versions=versions(),
             datasets=[data.record for data in self.datasets],
             algorithms=[method.record for method in self.methods],
-            stats=StatsOptions(**self.experiment.stats.model_dump()),
+            stats=StatsOptions(control=self.control, alpha=self.experiment.stats.alpha),
             sources=[source(entry) for entry in self.sources],
             plugins={
                 m.record.label: seen_from_folder(m.plugin.path) for m in self.methods if m.plugin
@@ -94,15 +95,15 @@ def make_plan(experiment: Experiment, file: Path, data_dir: Path | None = None) 
             resolved += methods.resolve(algorithm, base)
     labels = [method.record.label for method in resolved]
     _check_distinct(labels, f"{file}: algorithms", "label")
-    if (control := experiment.stats.control) is not None and control not in labels:
-        raise InputError(f"{file}: stats.control: {unknown('label', control, labels)}")
+    with located(f"{file}: stats.control"):
+        control = experiment.stats.control and _find_label(experiment.stats.control, labels)
 
     loaded: list[Data] = []
     for place, source in sources:
         with located(place):
             loaded += datasets.load(source, base, experiment.holdout, data_dir)
     _check_distinct([data.record.name for data in loaded], f"{file}: datasets", "name")
-    return Plan(experiment, base, [source for _, source in sources], loaded, resolved)
+    return Plan(experiment, base, [source for _, source in sources], loaded, resolved, control)
 
 
 def _check_size(experiment: Experiment, sources: list[DatasetEntry]) -> None:
@@ -113,6 +114,16 @@ def _check_size(experiment: Experiment, sources: list[DatasetEntry]) -> None:
             f"datasets × algorithms × seeds = {n_datasets:,} × {n_methods:,} × "
             f"{len(experiment.seeds):,} exceeds the limit of {MAX_RUNS:,} runs; split it up"
         )
+
+
+def _find_label(name: str, labels: list[str]) -> str:
+    """Letter case matters no more here than in the names of algorithms."""
+    if name in labels:
+        return name
+    for label in labels:
+        if label.lower() == name.lower():
+            return label
+    raise InputError(unknown("label", name, labels))
 
 
 def _check_distinct(names: list[str], place: str, key: str) -> None:

@@ -28,8 +28,8 @@ class Progress:
 
     @contextmanager
     def bar(self, total: int) -> Iterator[None]:
-        """Show a bar in a terminal or a notebook. Messages appear above it."""
-        if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        """Show a bar in a terminal. Messages appear above it."""
+        if not sys.stderr.isatty():
             yield
             return
         from rich import console, progress

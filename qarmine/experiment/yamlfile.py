@@ -36,7 +36,8 @@ class _TextLoader(yaml.SafeLoader):
 def read_yaml(path: Path) -> Any:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: an experiment file is at most {MAX_BYTES:,} bytes; is it data?")
-    text = re.sub(r"[ \t]+$", "", read_text(path), flags=re.MULTILINE)
+    text = re.sub(r"(?<!\w)\xa0", " ", read_text(path))  # no-break spaces, pasted from a web page
+    text = re.sub(r"(?<![ \t])[ \t]+$", "", text, flags=re.MULTILINE)
     try:
         return yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:

@@ -29,6 +29,7 @@ def test_values_mean_what_was_typed(lab):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
+        CLEAN.replace(" ", "\xa0").encode(),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", " \t\n\n").encode(),
         f"---\n{CLEAN}holdout:\nstats:\n...\n".encode(),
@@ -52,6 +53,11 @@ def test_sweeps_and_anchors_give_labelled_methods(lab):
         ("long[niche_threshold=0.3]", 2000),
         ("long[niche_threshold=1]", 2000),
     ]
+
+
+def test_the_control_may_be_spelled_like_its_algorithm(lab):
+    plan = plan_of(lab.study(algorithms="MOPNAR", more="stats: {control: MOPNAR}"))
+    assert plan.manifest(lab.results).stats.control == "mopnar"
 
 
 def test_patterns_are_relative_to_the_file(lab):
