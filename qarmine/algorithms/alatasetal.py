@@ -14,7 +14,6 @@ Kept from KEEL:
 - A drawn role is the antecedent two times in three, and never "unused": only inversion drops a
   condition. With three equal chances the rules are shorter and far more often trivial.
 - The two best members give two different children, twice each, where the paper has four.
-- Removing copies from the population spares one that directly follows its original.
 - Rules with a support below 0.001 are not reported.
 
 Departures from KEEL:
@@ -22,7 +21,8 @@ Departures from KEEL:
 - Reported measures are recounted from the tightened intervals; KEEL prints the earlier ones.
 - Only rules that select the same rows are redundant. KEEL also deletes some that differ.
 - A gene on labels always tests exactly one label.
-- While breeding, a negated interval does not count as a copy of its positive mirror image.
+- Every copy leaves the population, where KEEL spares one that follows its original; but a negated
+  interval does not count as a copy of its positive mirror image.
 """
 
 from typing import NamedTuple, Self
@@ -55,7 +55,7 @@ from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import add_to
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED, Gene, locate, set_bounds
-from qarmine.core.intrinsics import copy_record
+from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, coin, random
 from qarmine.core.tighten import tighten
@@ -378,16 +378,12 @@ def _n_marked(work: Workspace, population: Chromosomes, slot: int) -> int:
 
 @inline
 def _drop_copies(roster: Roster, n_parents: int, size: int, seen: np.ndarray) -> tuple[int, int]:
-    """Keep the first of equal members, and one right after it. Counts the parents left, and all."""
-    n_kept = n_parents_kept = 0
-    follows_original = False
-    for position in range(size):
-        slot = roster.lineup[position]
-        is_original = find_key(seen, n_kept, roster.keys[slot]) < 0
-        if is_original or (follows_original and seen[n_kept - 1] == roster.keys[slot]):
+    """Keep the first of equal members. Returns how many parents are left, and how many in all."""
+    n_kept = n_parents_kept = signed(0)
+    for position, slot in enumerate(roster.lineup[:size]):
+        if find_key(seen, n_kept, roster.keys[slot]) < 0:
             roster.lineup[n_kept], seen[n_kept] = slot, roster.keys[slot]
-            n_kept, follows_original = n_kept + 1, is_original
-            n_parents_kept += position < n_parents
+            n_kept, n_parents_kept = n_kept + 1, n_parents_kept + (position < n_parents)
     return n_parents_kept, n_kept
 
 

@@ -7,12 +7,13 @@ fixed share of their column's range.
 
 Kept from KEEL:
 
-- There is no crossover probability, and the cut never falls just before the consequent.
+- There is no crossover probability.
 - Rules with a support below 0.001 are not reported.
 
 Departures from KEEL:
 
-- A round may choose any member, where KEEL passes over the first.
+- A round may choose the first member too, and a cut may fall just before the consequent. Neither
+  shifts the results measurably.
 - A column without any value is left out of the rules.
 """
 
@@ -157,7 +158,7 @@ def _breed(
         work.meter[0] += 2
         return mother
     length = population.lengths[mother]
-    cut = 1 + below(work.rng, max(length - 2, 1))
+    cut = 1 + below(work.rng, length - 1)
     for child in roster.spare[n_taken : n_taken + 2]:
         population.lengths[child] = 0
         append_genes(population, child, mother, 0, cut)

@@ -6,21 +6,20 @@ dominated rules and thins the rest. It then builds trials by adding the scaled d
 members' bounds to a third's; a trial takes its parent's place if it dominates it or has the
 larger weighted sum of objectives. The columns of a rule and their sides never change.
 
-Kept from KEEL:
+Kept from KEEL, because the results depend on it:
 
 - After each generation, intervals are meant to shrink to the values that they cover, but take
   values from the first rows of the file instead, and the objectives are not updated. The results
   therefore depend on the order of the rows, and may include rules of no support.
-- Pruning passes over a member after each deletion, so some dominated rules survive it, and
-  thinning removes the oldest members more than the most crowded.
-- A new bound is an absolute value, which works against columns of negative numbers.
 
 Departures from KEEL:
 
 - Each weight applies to the objective that it names. KEEL reads them one place early, so the
   defaults here are those that it really uses, not those that it lists (0.8, 0.2, 0.1, 0.4).
 - A label can widen to several labels; all of them are printed, where KEEL prints one.
-- Any column may be the one that a new rule is sure to use, the last included.
+- Pruning drops every dominated rule, thinning drops the most crowded, a new bound keeps its sign,
+  and the last column can be one of the two that a new rule is sure to use. None of these shifts
+  the results measurably.
 """
 
 from typing import NamedTuple
@@ -40,7 +39,14 @@ from qarmine.algorithms.operators.genomes import (
     length_logarithms,
     rows_key,
 )
-from qarmine.algorithms.operators.roster import Roster, find_equal, new_roster, release, remove_at
+from qarmine.algorithms.operators.roster import (
+    Roster,
+    find_equal,
+    new_roster,
+    release,
+    remove_at,
+    sort_fittest_first,
+)
 from qarmine.algorithms.operators.space import AmplitudeFactor
 from qarmine.algorithms.operators.workspace import (
     Settings,
@@ -112,8 +118,8 @@ def search(task: Task, params: Parameters) -> RuleSet:
     highest_so_far = _running_maxima(task.index)
 
     def rules() -> RuleSet:
-        members = population.roster.lineup[:size]
-        best = members[_are_nondominated(population.objectives[members])]
+        members = population.roster.lineup[:size].copy()
+        best = members[: _prune(population.objectives, members)]
         return genomes_as_rules(task, population.genes.take(best, axis=0))
 
     size = _populate(work, settings, population)
@@ -158,7 +164,8 @@ def _evolve(
     while True:
         size = _prune(population.objectives, roster.lineup[:size])
         if size > settings.nondominated_limit:
-            size = _thin(population, size, settings.nondominated_limit, midpoints)
+            _put_crowded_last(population, size, midpoints)
+            size = settings.nondominated_limit
         release(roster, size)
         size = _breed(work, settings, population, size)
         for member in range(size):
@@ -216,55 +223,32 @@ def _point(objectives: np.ndarray, slot: int) -> tuple[float, float, float, floa
 
 
 @kernel
-def _are_nondominated(objectives: np.ndarray) -> np.ndarray:
-    is_best = np.empty(len(objectives), np.bool_)
-    for rule in range(len(objectives)):
-        is_best[rule] = True
-        for other in range(len(objectives)):
-            is_best[rule] &= not dominates(_point(objectives, other), _point(objectives, rule))
-    return is_best
-
-
-@routine
 def _prune(objectives: np.ndarray, members: np.ndarray) -> int:
-    """Compare each member with the later ones and delete the dominated, moving on regardless."""
-    size, first = len(members), 0
-    while first < size:
-        second = first + 1
-        while second < size:
-            one, other = _point(objectives, members[first]), _point(objectives, members[second])
-            if dominates(one, other):
-                size = remove_at(members[:size], second)
-            elif dominates(other, one):
-                size = remove_at(members[:size], first)
-            second += 1
-        first += 1
+    """Delete the dominated members from a list of slots, and return its new length."""
+    size = len(members)
+    for position in range(size - 1, -1, -1):
+        own = _point(objectives, members[position])
+        for other in members[:size]:
+            if dominates(_point(objectives, other), own):
+                size = remove_at(members[:size], position)
+                break
     return size
 
 
 @routine
-def _thin(population: Vectors, size: int, limit: int, midpoints: np.ndarray) -> int:
-    """Delete members more crowded than all before them, latest first; then the earliest others."""
-    lineup, scratch = population.roster.lineup, population.roster.scratch
-    for member in range(size):
-        for column, gene in enumerate(population.genes[lineup[member]]):
+def _put_crowded_last(population: Vectors, size: int, midpoints: np.ndarray) -> None:
+    roster, members = population.roster, population.roster.lineup[:size]
+    for member, slot in enumerate(members):
+        for column, gene in enumerate(population.genes[slot]):
             midpoints[column, member] = (gene.low + gene.high) / 2
-    is_crowded, lowest = scratch[0], np.inf
-    for member in range(size):
-        spacing = _spacing(midpoints, member, scratch[1, :size])
-        is_crowded[member], lowest = spacing < lowest, min(spacing, lowest)
-
-    for member in range(size - 1, 0, -1):
-        if size > limit and is_crowded[member]:
-            size = remove_at(lineup[:size], member)
-    while size > limit:
-        size = remove_at(lineup[:size], 1)
-    return size
+    for member, slot in enumerate(members):
+        roster.fitness[slot] = _spacing(midpoints, member, roster.scratch[0, :size])
+    sort_fittest_first(roster, members)
 
 
 @inline
 def _spacing(midpoints: np.ndarray, member: int, squares: np.ndarray) -> float:
-    """Add the distances to two near members: from members 1 and 2, through those after its own."""
+    """Add the distances from a member to the two nearest others."""
     for other in range(len(squares)):
         squares[other] = 0
     for column in range(len(midpoints)):
@@ -272,11 +256,11 @@ def _spacing(midpoints: np.ndarray, member: int, squares: np.ndarray) -> float:
         for other in range(len(squares)):
             gap = midpoints[column, other] - own
             squares[other] += gap * gap
-    near, next_near = squares[1], squares[2]
-    for square in squares[member + 1 :]:
-        next_near = next_near if square < near else min(next_near, square)
-        near = min(near, square)
-    return np.sqrt(near) + np.sqrt(next_near)
+    squares[member] = nearest = second = np.inf
+    for square in squares:
+        if square < second:
+            nearest, second = min(nearest, square), max(nearest, square)
+    return np.sqrt(nearest) + np.sqrt(second)
 
 
 @inline
@@ -337,7 +321,7 @@ def _donor(lineup: np.ndarray, n_parents: int, place: int) -> int:
 
 @inline
 def _differ(rng: Rng, column: Column, gene: Gene, donors: tuple[Gene, Gene, Gene]) -> None:
-    """Set each bound to |a + G × (b − c)| for a normal G, trying to stay inside the domain."""
+    """Set each bound to a + G × (b − c) for a normal G, trying to stay inside the domain."""
     a, b, c = donors
     if column.nominal:
         label = draw_value(rng, column)
@@ -346,8 +330,8 @@ def _differ(rng: Rng, column: Column, gene: Gene, donors: tuple[Gene, Gene, Gene
     low, high = column.low, column.high
     for _ in range(_BOUND_TRIES):
         last_low, last_high = low, high
-        one = abs(a.low + _step(rng, column, b.low - c.low))
-        other = abs(a.high + _step(rng, column, b.high - c.high))
+        one = a.low + _step(rng, column, b.low - c.low)
+        other = a.high + _step(rng, column, b.high - c.high)
         low, high = min(one, other), max(one, other)
         if (low >= column.low) & (high <= column.high):
             break

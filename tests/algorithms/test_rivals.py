@@ -175,16 +175,20 @@ def test_alatasetal_refuses_what_could_not_breed_or_fit(options):
 
 
 @given(st.lists(st.integers(1, 4), min_size=1, max_size=20))
-def test_alatasetal_spares_only_a_copy_that_follows_its_original(keys):
-    members = roster.new_roster(len(keys))
+def test_alatasetal_keeps_the_first_of_equal_members(keys):
+    members, n_parents = roster.new_roster(len(keys)), len(keys) // 2
     members.keys[:] = keys
-    _, size = drop_copies(members, 0, len(keys), np.zeros(len(keys), np.uint64))
+    n_left, size = drop_copies(members, n_parents, len(keys), np.zeros(len(keys), np.uint64))
+    assert members.lineup[:size].tolist() == sorted({keys.index(key) for key in keys})
+    assert n_left == len(set(keys[:n_parents]))
 
-    expected, i = list(range(len(keys))), 0
-    while i < len(expected):
-        expected[i + 2 :] = [j for j in expected[i + 2 :] if keys[j] != keys[expected[i]]]
-        i += 1
-    assert members.lineup[:size].tolist() == expected
+
+@given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=20))
+def test_modenar_prunes_exactly_the_dominated(points):
+    members = np.arange(len(points), dtype=np.uint32)
+    size = modenar._prune(np.array(points, float), members)
+    beaten = [any(b != a and all(np.greater_equal(b, a)) for b in points) for a in points]
+    assert members[:size].tolist() == [i for i, is_beaten in enumerate(beaten) if not is_beaten]
 
 
 @pytest.mark.parametrize("seed", range(10))
