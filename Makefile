@@ -1,0 +1,45 @@
+# `make demo`, `make test` and `make thesis` set up what they need in .venv.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+QARMINE := $(BIN)/qarmine
+
+STUDIES := ablation evolutionary classic niche-threshold quality-threshold scalability diversity holdout
+PROPOSALS := qar-cip-nsga2 mopnar nigar
+RIVALS := earmga,gar,genar,alatasetal,modenar,moea-ghosh,armmga
+
+.PHONY: demo test lint thesis
+
+demo: $(VENV)/installed
+	$(QARMINE) run configs/quickstart.yaml
+	$(QARMINE) stats results/quickstart
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Datasets that do not ship are downloaded, unless the folder QARMINE_DATA holds them.
+thesis: $(VENV)/installed
+	for study in $(STUDIES); do \
+	  $(QARMINE) run configs/thesis/$$study.yaml --output results/thesis/$$study && \
+	  $(QARMINE) stats results/thesis/$$study || exit; \
+	done
+	for proposal in $(PROPOSALS); do \
+	  $(QARMINE) stats results/thesis/evolutionary --algorithms $$proposal,$(RIVALS) \
+	    --control $$proposal --output results/thesis/evolutionary/stats-$$proposal || exit; \
+	done
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
