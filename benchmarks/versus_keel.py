@@ -18,7 +18,7 @@ import keel
 from harness import QARMINE, cores, data_dir_option, pin_to, print_header, print_row, run_command
 
 import qarmine
-from qarmine.data.catalogue import CATALOGUE
+from qarmine.data.catalogue import entries
 
 PROPOSALS = ("qar-cip-nsga2", "mopnar", "nigar")
 RIVALS = ("genar", "gar", "earmga", "alatasetal", "modenar", "moea-ghosh", "armmga")
@@ -26,7 +26,7 @@ TEN = "basketball wine sonar vehicle stock quake segment spambase magic house16h
 # Each suite's algorithms, and the groups of datasets that it sums up.
 SUITES = {
     "proposals": (PROPOSALS, [TEN]),
-    "study": (PROPOSALS, [TEN, list(CATALOGUE)]),
+    "study": (PROPOSALS, [TEN, list(entries())]),
     "rivals": (RIVALS, [["basketball", "stock", "vehicle", "house16h"]]),
 }
 TOO_SLOW_IN_KEEL = {("house16h", "gar")}
