@@ -26,6 +26,8 @@ class Algorithm:
         Its sources left gaps, so it may differ from what its authors ran.
     aims_at_target
         It searches for `task.target` itself. The rules of other miners are filtered afterwards.
+    ranks_rules
+        It returns its best rules first. For other miners `top` goes by certainty factor × support.
     """
 
     name: str
@@ -36,3 +38,4 @@ class Algorithm:
     revision: str = "1"
     reconstruction: bool = False
     aims_at_target: bool = False
+    ranks_rules: bool = False

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from qarmine.algorithms import apriori, eclat, fpgrowth
-from qarmine.algorithms.mining import _plain_interrupts
+from qarmine.algorithms.mining import plain_interrupts
 from qarmine.algorithms.operators.classic import (
     ItemsetParameters,
     chosen_itemsets,
@@ -107,7 +107,7 @@ def itemsets(data: Any, algorithm: str = "eclat", **parameters: Any) -> Itemsets
     params, dataset = ItemsetParameters.checked(parameters), read_dataset(data)
     if dataset.n_rows == 0:
         raise InputError(f"{dataset.name}: there are no rows to mine")
-    with _plain_interrupts():
+    with plain_interrupts():
         conditions, trie = find_itemsets(dataset, params, method)
         nodes = chosen_itemsets(trie, params)
         # The referee counts rules, so each itemset goes to it as the rule "itemset -> last item".

@@ -63,7 +63,8 @@ def mine(
     target
         The column that every consequent must test.
     top
-        Keep only the first so many rules.
+        Keep only the best so many rules: the algorithm's first, if it ranks them, or else those
+        with the highest certainty factor × support.
     **parameters
         The algorithm's own parameters.
 
@@ -129,7 +130,7 @@ def run_algorithm(
     """Search and recount. `snapshots` are the numbers of evaluations at which to keep the rules."""
     check_minable(dataset)
     task = Task(dataset, seed, None if target is None else dataset.position(target), snapshots)
-    with task.stopwatch.running(), _plain_interrupts():
+    with task.stopwatch.running(), plain_interrupts():
         found = algorithm.search(task, parameters)
         rules = found if isinstance(found, RuleSet) else encode(found, dataset.attributes)
         if task.target is not None and not algorithm.aims_at_target:
@@ -137,7 +138,8 @@ def run_algorithm(
             rules = _about_target(rules, task.target)
         scored = referee(rules, dataset)
         if top is not None and top < len(scored):
-            scored = referee(scored.rules.take(np.arange(top)), dataset)
+            best = np.arange(top) if algorithm.ranks_rules else _by_performance(scored)[:top]
+            scored = referee(scored.rules.take(best), dataset)
     return Mined(
         **vars(scored),
         algorithm=algorithm,
@@ -160,6 +162,13 @@ def check_minable(dataset: Dataset) -> None:
         raise InputError(f"{dataset.name}: rules need at least two columns that are not constant")
 
 
+def _by_performance(scored: ScoredRules) -> np.ndarray:
+    """Order rules by falling certainty factor × support."""
+    measured = map(scored.measures, scored.parts())
+    performance = np.concatenate([part["certainty_factor"] * part["support"] for part in measured])
+    return np.argsort(-performance, kind="stable")
+
+
 def _about_target(rules: RuleSet, target: int) -> RuleSet:
     """Keep the rules whose consequent tests the target and nothing else."""
     flat = rules.flattened()
@@ -168,7 +177,7 @@ def _about_target(rules: RuleSet, target: int) -> RuleSet:
 
 
 @contextmanager
-def _plain_interrupts() -> Iterator[None]:
+def plain_interrupts() -> Iterator[None]:
     """Ctrl-C during a kernel can surface as a SystemError; give it back its own type."""
     try:
         yield

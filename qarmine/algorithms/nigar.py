@@ -174,4 +174,5 @@ ALGORITHM = Algorithm(
     citation="D. Martín, J. Alcalá-Fdez, A. Rosete and F. Herrera, Information Sciences 355–356 "
     "(2016) 208–228.",
     aims_at_target=True,
+    ranks_rules=True,
 )

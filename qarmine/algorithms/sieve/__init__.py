@@ -144,4 +144,5 @@ ALGORITHM = Algorithm(
     Parameters,
     summary="a few short, different and statistically tested rules, with no thresholds to set",
     aims_at_target=True,
+    ranks_rules=True,
 )
