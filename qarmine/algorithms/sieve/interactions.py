@@ -83,7 +83,7 @@ def _best_parities(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the groups of 2 or 3 halves whose parity adds most to each half on an outcome."""
     margins, groups = np.zeros(_KEPT), np.zeros((_KEPT, 3), np.int64)
-    y, bar = bitmap.count(outcome), _CLEAR_MARGIN
+    y, bar, weakest = bitmap.count(outcome), _CLEAR_MARGIN, 0
     alone, parity = np.empty(len(halves)), np.zeros(len(outcome), np.uint64)
     for half in range(len(halves)):
         alone[half] = _z_score(parity, halves[half], outcome, n, y)
@@ -98,10 +98,11 @@ def _best_parities(
                 margin = _z_score(parity, halves[last], outcome, n, y)
                 margin -= max(alone[first], alone[second], alone[last])
                 if margin > bar and columns[last] != columns[second]:
-                    weakest = margins.argmin()
                     margins[weakest] = margin
                     groups[weakest, 0], groups[weakest, 1], groups[weakest, 2] = first, last, second
-                    bar = max(bar, margins.min())
+                    for kept in range(_KEPT):
+                        weakest = kept if margins[kept] < margins[weakest] else weakest
+                    bar = max(bar, margins[weakest])
     return margins, groups
 
 
