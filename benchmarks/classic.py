@@ -21,8 +21,8 @@ import numpy as np
 import pyarrow.parquet as pq
 
 import qarmine
-from qarmine.algorithms.operators.classic import RuleParameters
 from qarmine.algorithms.operators.items import discretise
+from qarmine.algorithms.operators.itemsets.classic import RuleParameters
 from qarmine.rules.table import rule_batches
 
 try:

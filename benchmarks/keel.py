@@ -49,7 +49,9 @@ def _keel_text(dataset: Dataset) -> str:
     lines = [f"@relation {dataset.name}"]
     for a in dataset.attributes:
         domain = f"{a.kind} [{a.show(a.low)}, {a.show(a.high)}]"
-        lines.append(f"@attribute {a.name} {'{' + ', '.join(a.labels) + '}' if a.labels else domain}")
+        lines.append(
+            f"@attribute {a.name} {'{' + ', '.join(a.labels) + '}' if a.labels else domain}"
+        )
     lines += [f"@inputs {', '.join(dataset.names)}", "@data"]
     for row in dataset.values.T:
         lines.append(", ".join(a.show(v) for a, v in zip(dataset.attributes, row, strict=True)))

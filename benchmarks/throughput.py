@@ -50,11 +50,15 @@ def niaarm_rate(dataset: qarmine.Dataset, n_evaluations: int = 3000) -> float:
 def main(data_dir: str | None) -> None:
     pin_to(cores()[0])
     peers = {"desbordante": desbordante_rate, "niaarm": niaarm_rate}
-    datasets = [qarmine.read_dataset(name, data_dir=data_dir) for name in ("stock", "house16h", "spambase")]
+    datasets = [
+        qarmine.read_dataset(name, data_dir=data_dir) for name in ("stock", "house16h", "spambase")
+    ]
 
     print_header("Dataset", "Miner", "Evaluations a second", "MOPNAR's rate over it", n_left=2)
     for dataset in datasets[:2]:
-        rates = {name: (run := typical_run(dataset, name)).evaluations / run.seconds for name in OURS}
+        rates = {
+            name: (run := typical_run(dataset, name)).evaluations / run.seconds for name in OURS
+        }
         rates |= {name: rate(dataset) for name, rate in peers.items() if find_spec(name)}
         for name, rate in rates.items():
             print_row(dataset.name, name, f"{rate:,.0f}", f"{rates['mopnar'] / rate:,.2f}")

@@ -22,7 +22,18 @@ from qarmine.data.catalogue import entries
 
 PROPOSALS = ("qar-cip-nsga2", "mopnar", "nigar")
 RIVALS = ("genar", "gar", "earmga", "alatasetal", "modenar", "moea-ghosh", "armmga")
-TEN = "basketball wine sonar vehicle stock quake segment spambase magic house16h".split()
+TEN = [
+    "basketball",
+    "wine",
+    "sonar",
+    "vehicle",
+    "stock",
+    "quake",
+    "segment",
+    "spambase",
+    "magic",
+    "house16h",
+]
 # Each suite's algorithms, and the groups of datasets that it sums up.
 SUITES = {
     "proposals": (PROPOSALS, [TEN]),
@@ -40,10 +51,14 @@ def time_both(data_dir: str | None, run: tuple[str, str]) -> tuple[float, float]
     return ours, keel.keel_seconds(algorithm, dataset, SEED) if keel.CLASSPATH else math.nan
 
 
-def time_experiment(datasets: list[str], algorithms: tuple[str, ...], data_dir: str | None) -> float:
+def time_experiment(
+    datasets: list[str], algorithms: tuple[str, ...], data_dir: str | None
+) -> float:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "grid.yaml")
-        file.write_text(json.dumps({"datasets": datasets, "algorithms": algorithms, "seeds": [SEED]}))
+        file.write_text(
+            json.dumps({"datasets": datasets, "algorithms": algorithms, "seeds": [SEED]})
+        )
         options = ["--jobs", 1, "--output", Path(folder, "results")]
         options += ["--data-dir", data_dir] if data_dir else []
         return run_command(*QARMINE, "run", file, *options).seconds
@@ -73,9 +88,13 @@ def main(suite: str, n_cores: int, data_dir: str | None) -> None:
     times = {}
     print_header("Dataset", "Algorithm", "qarmine, ms", "KEEL, s", "Ratio", n_left=2)
     with multiprocessing.Pool(min(n_cores, len(cores())), take_a_core, [free_cores]) as pool:
-        for run, (ours, theirs) in zip(runs, pool.imap(partial(time_both, data_dir), runs), strict=True):
+        for run, (ours, theirs) in zip(
+            runs, pool.imap(partial(time_both, data_dir), runs), strict=True
+        ):
             times[run] = ours, theirs
-            print_row(*run, f"{1000 * ours:.1f}", shown(theirs, "{:.2f}"), shown(theirs / ours, "{:.0f}×"))
+            print_row(
+                *run, f"{1000 * ours:.1f}", shown(theirs, "{:.2f}"), shown(theirs / ours, "{:.0f}×")
+            )
 
     pin_to(cores()[0])
     print_header("Datasets", "Geometric mean", "Lowest", "Whole run, s", "KEEL's total, s", "Ratio")

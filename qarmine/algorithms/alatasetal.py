@@ -32,7 +32,7 @@ from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.operators.draws import Column, draw_between, draw_interval, mutate_bounds
-from qarmine.algorithms.operators.genomes import (
+from qarmine.algorithms.operators.genomes.genome import (
     MIN_REPORTED_SUPPORT,
     bounds_key,
     copy_genes,
@@ -40,8 +40,13 @@ from qarmine.algorithms.operators.genomes import (
     genomes_as_rules,
     repair,
 )
-from qarmine.algorithms.operators.population import find_key
-from qarmine.algorithms.operators.roster import Roster, new_roster, release, sort_fittest_first
+from qarmine.algorithms.operators.genomes.roster import (
+    Roster,
+    new_roster,
+    release,
+    sort_fittest_first,
+)
+from qarmine.algorithms.operators.intervals.population import find_key
 from qarmine.algorithms.operators.workspace import (
     Settings,
     Workspace,

@@ -25,16 +25,16 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.classic import RuleParameters, find_rules
-from qarmine.algorithms.operators.extensions import (
+from qarmine.algorithms.operators.items import Items
+from qarmine.algorithms.operators.itemsets.classic import RuleParameters, find_rules
+from qarmine.algorithms.operators.itemsets.extensions import (
     Counter,
     add_frequent,
     find_cover,
     new_counter,
     propose_siblings,
 )
-from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.trie import (
+from qarmine.algorithms.operators.itemsets.trie import (
     ROOT,
     Bounds,
     Step,

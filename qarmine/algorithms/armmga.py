@@ -29,9 +29,9 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.bins import BinParameters, Bins, new_bins
-from qarmine.algorithms.operators.genomes import genomes_as_rules
-from qarmine.algorithms.operators.roster import (
+from qarmine.algorithms.operators.genomes.bins import BinParameters, Bins, new_bins
+from qarmine.algorithms.operators.genomes.genome import genomes_as_rules
+from qarmine.algorithms.operators.genomes.roster import (
     Roster,
     find_equal,
     new_roster,

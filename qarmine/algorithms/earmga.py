@@ -28,10 +28,15 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.bins import BinParameters, Bins, n_bins, new_bins
-from qarmine.algorithms.operators.genomes import MIN_REPORTED_SUPPORT
-from qarmine.algorithms.operators.roster import Roster, new_roster, release, sort_fittest_first
-from qarmine.algorithms.operators.space import MAX_REJECTIONS
+from qarmine.algorithms.operators.genomes.bins import BinParameters, Bins, n_bins, new_bins
+from qarmine.algorithms.operators.genomes.genome import MIN_REPORTED_SUPPORT
+from qarmine.algorithms.operators.genomes.roster import (
+    Roster,
+    new_roster,
+    release,
+    sort_fittest_first,
+)
+from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS
 from qarmine.algorithms.operators.workspace import (
     Settings,
     Workspace,

@@ -22,16 +22,16 @@ Departures from KEEL:
 from functools import partial
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.classic import RuleParameters, find_rules
-from qarmine.algorithms.operators.extensions import (
+from qarmine.algorithms.operators.items import Items
+from qarmine.algorithms.operators.itemsets.classic import RuleParameters, find_rules
+from qarmine.algorithms.operators.itemsets.extensions import (
     Counter,
     add_frequent,
     find_cover,
     new_counter,
     propose_siblings,
 )
-from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.trie import (
+from qarmine.algorithms.operators.itemsets.trie import (
     Bounds,
     Step,
     Trie,

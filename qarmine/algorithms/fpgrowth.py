@@ -23,9 +23,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.classic import RuleParameters, find_rules
 from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.trie import (
+from qarmine.algorithms.operators.itemsets.classic import RuleParameters, find_rules
+from qarmine.algorithms.operators.itemsets.trie import (
     Bounds,
     Step,
     Trie,

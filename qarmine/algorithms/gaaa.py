@@ -22,9 +22,13 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.item_archive import ItemArchive, contents, new_archive, with_room
-from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.or_multiply import (
+from qarmine.algorithms.operators.expressions.archive import (
+    ItemArchive,
+    contents,
+    new_archive,
+    with_room,
+)
+from qarmine.algorithms.operators.expressions.or_multiply import (
     OrMultiplyParameters,
     Scorer,
     diversity,
@@ -34,6 +38,7 @@ from qarmine.algorithms.operators.or_multiply import (
     record_curves,
     score,
 )
+from qarmine.algorithms.operators.items import Items
 from qarmine.algorithms.operators.wheel import next_hit, spin
 from qarmine.algorithms.operators.workspace import MAX_GENERATIONS, pauses
 from qarmine.algorithms.parameters import Count, Fraction

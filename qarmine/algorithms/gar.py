@@ -23,7 +23,8 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.covering import (
+from qarmine.algorithms.operators.draws import Column, draw_interval, mutate_bounds
+from qarmine.algorithms.operators.genomes.covering import (
     CROSSINGS_PER_PLACE,
     UNFIT,
     CoveringParameters,
@@ -41,9 +42,8 @@ from qarmine.algorithms.operators.covering import (
     new_itemsets,
     select,
 )
-from qarmine.algorithms.operators.draws import Column, draw_interval, mutate_bounds
-from qarmine.algorithms.operators.genomes import genomes_as_rules
-from qarmine.algorithms.operators.space import MAX_REJECTIONS
+from qarmine.algorithms.operators.genomes.genome import genomes_as_rules
+from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,

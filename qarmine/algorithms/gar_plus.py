@@ -52,8 +52,13 @@ from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.operators.draws import value_or_draw
-from qarmine.algorithms.operators.population import Population, as_rules, copy_rule, new_population
-from qarmine.algorithms.operators.space import NO_TARGET
+from qarmine.algorithms.operators.intervals.population import (
+    Population,
+    as_rules,
+    copy_rule,
+    new_population,
+)
+from qarmine.algorithms.operators.intervals.space import NO_TARGET
 from qarmine.algorithms.operators.workspace import Workspace, memo_slot, new_workspace
 from qarmine.algorithms.parameters import (
     BaseParameters,

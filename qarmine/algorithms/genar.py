@@ -21,7 +21,14 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.covering import (
+from qarmine.algorithms.operators.draws import (
+    HIGH_OUT,
+    LOW_OUT,
+    centre_on_row,
+    draw_interval,
+    move_bound,
+)
+from qarmine.algorithms.operators.genomes.covering import (
     CROSSINGS_PER_PLACE,
     UNFIT,
     CoveringParameters,
@@ -39,14 +46,7 @@ from qarmine.algorithms.operators.covering import (
     new_itemsets,
     select,
 )
-from qarmine.algorithms.operators.draws import (
-    HIGH_OUT,
-    LOW_OUT,
-    centre_on_row,
-    draw_interval,
-    move_bound,
-)
-from qarmine.algorithms.operators.genomes import MIN_REPORTED_SUPPORT, genomes_as_rules
+from qarmine.algorithms.operators.genomes.genome import MIN_REPORTED_SUPPORT, genomes_as_rules
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,

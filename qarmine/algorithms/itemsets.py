@@ -10,13 +10,13 @@ import numpy as np
 
 from qarmine.algorithms import apriori, eclat, fpgrowth
 from qarmine.algorithms.mining import plain_interrupts
-from qarmine.algorithms.operators.classic import (
+from qarmine.algorithms.operators.itemsets.classic import (
     ItemsetParameters,
     chosen_itemsets,
     find_itemsets,
     why_no_items,
 )
-from qarmine.algorithms.operators.trie import spell
+from qarmine.algorithms.operators.itemsets.trie import spell
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import read_dataset

@@ -30,7 +30,7 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.operators.dominance import dominates
 from qarmine.algorithms.operators.draws import Column, centre_on_row, draw_value
-from qarmine.algorithms.operators.genomes import (
+from qarmine.algorithms.operators.genomes.genome import (
     bounds_key,
     copy_genes,
     count_role,
@@ -39,7 +39,7 @@ from qarmine.algorithms.operators.genomes import (
     length_logarithms,
     rows_key,
 )
-from qarmine.algorithms.operators.roster import (
+from qarmine.algorithms.operators.genomes.roster import (
     Roster,
     find_equal,
     new_roster,
@@ -47,7 +47,7 @@ from qarmine.algorithms.operators.roster import (
     remove_at,
     sort_fittest_first,
 )
-from qarmine.algorithms.operators.space import AmplitudeFactor
+from qarmine.algorithms.operators.intervals.space import AmplitudeFactor
 from qarmine.algorithms.operators.workspace import (
     Settings,
     Workspace,

@@ -26,10 +26,9 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.archive import ParetoArchive, offer_to
 from qarmine.algorithms.operators.dominance import count_dominators, next_front
 from qarmine.algorithms.operators.draws import Column, draw_row, draw_value, value_or_draw
-from qarmine.algorithms.operators.genomes import (
+from qarmine.algorithms.operators.genomes.genome import (
     count_role,
     count_rule,
     genomes_as_rules,
@@ -38,7 +37,13 @@ from qarmine.algorithms.operators.genomes import (
     repair,
     rows_key,
 )
-from qarmine.algorithms.operators.population import Population, copy_rule, find_key, new_population
+from qarmine.algorithms.operators.intervals.archive import ParetoArchive, offer_to
+from qarmine.algorithms.operators.intervals.population import (
+    Population,
+    copy_rule,
+    find_key,
+    new_population,
+)
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,

@@ -28,10 +28,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.archive import ParetoArchive
 from qarmine.algorithms.operators.dominance import Point, point
-from qarmine.algorithms.operators.evaluation import evaluate, set_key, tighten_rule
-from qarmine.algorithms.operators.population import (
+from qarmine.algorithms.operators.intervals.archive import ParetoArchive
+from qarmine.algorithms.operators.intervals.evaluation import evaluate, set_key, tighten_rule
+from qarmine.algorithms.operators.intervals.population import (
     LIFT,
     Population,
     copy_rule,
@@ -39,15 +39,15 @@ from qarmine.algorithms.operators.population import (
     new_population,
     take,
 )
-from qarmine.algorithms.operators.seeding import MIN_POPULATION, fill
-from qarmine.algorithms.operators.space import (
+from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill
+from qarmine.algorithms.operators.intervals.space import (
     IntervalParameters,
     RestartThreshold,
     Space,
     Style,
     new_space,
 )
-from qarmine.algorithms.operators.variation import cross, mutate_and_repair
+from qarmine.algorithms.operators.intervals.variation import cross, mutate_and_repair
 from qarmine.algorithms.parameters import Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel

@@ -61,7 +61,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.expression_niches import (
+from qarmine.algorithms.operators.expressions.archive import (
+    ItemArchive,
+    contents,
+    new_archive,
+    with_room,
+)
+from qarmine.algorithms.operators.expressions.encoding import FIRST_ITEM, new_reader, prune
+from qarmine.algorithms.operators.expressions.niches import (
     MEMBER,
     NICHE,
     Habitat,
@@ -73,12 +80,7 @@ from qarmine.algorithms.operators.expression_niches import (
     resize,
     survive,
 )
-from qarmine.algorithms.operators.expression_rules import as_rules
-from qarmine.algorithms.operators.expression_variation import Variation
-from qarmine.algorithms.operators.expressions import FIRST_ITEM, new_reader, prune
-from qarmine.algorithms.operators.item_archive import ItemArchive, contents, new_archive, with_room
-from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.or_multiply import (
+from qarmine.algorithms.operators.expressions.or_multiply import (
     OrMultiplyParameters,
     diversity,
     end_generation,
@@ -87,6 +89,9 @@ from qarmine.algorithms.operators.or_multiply import (
     record_curves,
     score,
 )
+from qarmine.algorithms.operators.expressions.rules import as_rules
+from qarmine.algorithms.operators.expressions.variation import Variation
+from qarmine.algorithms.operators.items import Items
 from qarmine.algorithms.operators.workspace import MAX_GENERATIONS, pauses
 from qarmine.algorithms.parameters import Count, Fraction
 from qarmine.algorithms.task import Task

@@ -26,9 +26,9 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.breeding import NO_BUDGET, breed, slots_to_breed
-from qarmine.algorithms.operators.niches import Niches, find_niches, nearest_niche
-from qarmine.algorithms.operators.population import (
+from qarmine.algorithms.operators.intervals.breeding import NO_BUDGET, breed, slots_to_breed
+from qarmine.algorithms.operators.intervals.niches import Niches, find_niches, nearest_niche
+from qarmine.algorithms.operators.intervals.population import (
     BREVITY,
     LIFT,
     Population,
@@ -37,8 +37,8 @@ from qarmine.algorithms.operators.population import (
     new_population,
     replace_losers,
 )
-from qarmine.algorithms.operators.seeding import MIN_POPULATION, fill, uncovered_rows
-from qarmine.algorithms.operators.space import (
+from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill, uncovered_rows
+from qarmine.algorithms.operators.intervals.space import (
     AmplitudeFactor,
     IntervalParameters,
     RestartThreshold,

@@ -9,12 +9,12 @@ KEEL does not ship this variant, so it is a reconstruction from the thesis's out
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.archive import ParetoArchive
-from qarmine.algorithms.operators.breeding import breed, slots_to_breed
-from qarmine.algorithms.operators.crowding import CrowdingParameters, survive
-from qarmine.algorithms.operators.population import new_population
-from qarmine.algorithms.operators.seeding import MIN_POPULATION, fill
-from qarmine.algorithms.operators.space import Style, new_space
+from qarmine.algorithms.operators.intervals.archive import ParetoArchive
+from qarmine.algorithms.operators.intervals.breeding import breed, slots_to_breed
+from qarmine.algorithms.operators.intervals.crowding import CrowdingParameters, survive
+from qarmine.algorithms.operators.intervals.population import new_population
+from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill
+from qarmine.algorithms.operators.intervals.space import Style, new_space
 from qarmine.algorithms.task import Task
 from qarmine.rules.ruleset import RuleSet
 

@@ -64,7 +64,7 @@ def command(
 ) -> None:
     """List the frequent, closed or maximal itemsets of DATA, commonest first."""
     from qarmine.algorithms.itemsets import itemsets
-    from qarmine.algorithms.operators.classic import ItemsetParameters
+    from qarmine.algorithms.operators.itemsets.classic import ItemsetParameters
     from qarmine.data.read import read_dataset
 
     if any("=" not in setting for setting in settings):

@@ -14,11 +14,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 from numba.core import caching
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,17 +34,24 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(**_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+    return _once_for_all_constants(compiled)
 
 
 def routine(function: Function) -> Function:
     """Compile a function for calls from other compiled functions."""
-    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
+    return _once_for_all_constants(numba.njit(**_INNER_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:
     """Like `routine`, for a function on a hot path: its body replaces each call."""
-    return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
+    return _once_for_all_constants(numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
+
+
+def _once_for_all_constants(compiled: Any) -> Any:
+    """Stop numba from compiling a function anew for each constant that it is called with."""
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return compiled
 
 
 def cache_folder() -> Path:
@@ -62,7 +70,7 @@ def _fingerprint(file: Path) -> str:
     if file.is_relative_to(_PACKAGE) and file.parent != _PACKAGE / "algorithms":
         sources |= set(file.parent.glob("*.py"))
     if not file.is_relative_to(_PACKAGE) or file.is_relative_to(_PACKAGE / "algorithms"):
-        sources |= set((_PACKAGE / "algorithms" / "operators").glob("*.py"))
+        sources |= set((_PACKAGE / "algorithms" / "operators").rglob("*.py"))
     settings = (numba.__version__, sys.version_info[:2], numba.config.BOUNDSCHECK)
     digest = hashlib.sha256(repr(settings).encode())
     for source in sorted(sources):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.algorithms.operators import derivation
+from qarmine.algorithms.operators.itemsets import derivation
 from qarmine.errors import LimitError
 from qarmine.rules.text import rule_text
 

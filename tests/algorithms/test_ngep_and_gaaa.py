@@ -7,9 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.algorithms.operators import expressions, item_archive, or_multiply, wheel
-from qarmine.algorithms.operators.expression_rules import as_rules
-from qarmine.algorithms.operators.expressions import AND, FIRST_ITEM, NOT, OR
+from qarmine.algorithms.operators import wheel
+from qarmine.algorithms.operators.expressions import archive as item_archive
+from qarmine.algorithms.operators.expressions import encoding as expressions
+from qarmine.algorithms.operators.expressions import or_multiply
+from qarmine.algorithms.operators.expressions.encoding import AND, FIRST_ITEM, NOT, OR
+from qarmine.algorithms.operators.expressions.rules import as_rules
 from qarmine.algorithms.operators.items import discretise
 from qarmine.core.compile import kernel
 from qarmine.core.rng import new_rng

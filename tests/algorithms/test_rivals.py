@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import qarmine
 from qarmine.algorithms import alatasetal, earmga, modenar
 from qarmine.algorithms.mining import run_algorithm
-from qarmine.algorithms.operators import covering, genomes, roster
-from qarmine.algorithms.operators.bins import new_bins
+from qarmine.algorithms.operators.genomes import covering, roster
+from qarmine.algorithms.operators.genomes import genome as genomes
+from qarmine.algorithms.operators.genomes.bins import new_bins
 from qarmine.algorithms.operators.workspace import as_settings, new_workspace
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.algorithms.task import Task

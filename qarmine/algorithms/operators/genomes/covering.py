@@ -9,8 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.operators.roster import Roster, new_roster, release, sort_fittest_first
-from qarmine.algorithms.operators.space import AmplitudeFactor
+from qarmine.algorithms.operators.genomes.roster import (
+    Roster,
+    new_roster,
+    release,
+    sort_fittest_first,
+)
+from qarmine.algorithms.operators.intervals.space import AmplitudeFactor
 from qarmine.algorithms.operators.workspace import Settings, Workspace, memo_slot
 from qarmine.algorithms.parameters import BaseParameters, Fraction, PopulationSize
 from qarmine.algorithms.task import Task

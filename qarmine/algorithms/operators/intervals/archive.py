@@ -3,7 +3,7 @@
 import numpy as np
 
 from qarmine.algorithms.operators.dominance import dominates, point
-from qarmine.algorithms.operators.population import (
+from qarmine.algorithms.operators.intervals.population import (
     PERFORMANCE,
     Population,
     as_rules,
@@ -12,8 +12,8 @@ from qarmine.algorithms.operators.population import (
     new_population,
     take,
 )
-from qarmine.algorithms.operators.seeding import uncovered_rows
-from qarmine.algorithms.operators.space import Space
+from qarmine.algorithms.operators.intervals.seeding import uncovered_rows
+from qarmine.algorithms.operators.intervals.space import Space
 from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import kernel

@@ -3,9 +3,14 @@
 import numpy as np
 
 from qarmine.algorithms.operators.draws import Column, draw_row, draw_value
-from qarmine.algorithms.operators.evaluation import evaluate, find_cover, set_key, tighten_rule
-from qarmine.algorithms.operators.population import Population, find_key
-from qarmine.algorithms.operators.space import MAX_REJECTIONS, NO_TARGET, Space
+from qarmine.algorithms.operators.intervals.evaluation import (
+    evaluate,
+    find_cover,
+    set_key,
+    tighten_rule,
+)
+from qarmine.algorithms.operators.intervals.population import Population, find_key
+from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS, NO_TARGET, Space
 from qarmine.algorithms.task import Task
 from qarmine.core import bitmap
 from qarmine.core.bitmap import Bitmap

@@ -1,4 +1,4 @@
-"""From the genomes of `expressions` to rules that read well and select the same rows."""
+"""From the genomes of `encoding` to rules that read well and select the same rows."""
 
 from functools import cache
 from itertools import chain
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.algorithms.operators.expressions import AND, FIRST_ITEM, NOT, OR, Reader
+from qarmine.algorithms.operators.expressions.encoding import AND, FIRST_ITEM, NOT, OR, Reader
 from qarmine.algorithms.operators.items import Items
 from qarmine.data.dataset import Dataset
 from qarmine.rules.ruleset import Branches, Conditions, RuleSet, starts_of

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.algorithms.operators.supersets import Walk, new_walk, visit
-from qarmine.algorithms.operators.trie import (
+from qarmine.algorithms.operators.itemsets.supersets import Walk, new_walk, visit
+from qarmine.algorithms.operators.itemsets.trie import (
     ROOT,
     WORK_PER_STEP,
     Trie,

@@ -1,10 +1,10 @@
-"""Drawing, recombining and mutating the genomes of `expressions`."""
+"""Drawing, recombining and mutating the genomes of `encoding`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.algorithms.operators.expressions import (
+from qarmine.algorithms.operators.expressions.encoding import (
     AND,
     FIRST_ITEM,
     NOT,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.population import BREVITY, LIFT, PERFORMANCE, Population
-from qarmine.algorithms.operators.space import Space
+from qarmine.algorithms.operators.intervals.population import BREVITY, LIFT, PERFORMANCE, Population
+from qarmine.algorithms.operators.intervals.space import Space
 from qarmine.core import measures
 from qarmine.core.compile import inline
 from qarmine.core.cover import EVERY_ROW, narrow

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.population import as_rules
+from qarmine.algorithms.operators.intervals.population import as_rules
 from qarmine.algorithms.operators.workspace import Workspace
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel, routine

@@ -4,7 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qarmine.algorithms.operators.expression_variation import (
+from qarmine.algorithms.operators.expressions.archive import ItemArchive
+from qarmine.algorithms.operators.expressions.encoding import Reader, find_rows, read
+from qarmine.algorithms.operators.expressions.or_multiply import Scorer, score
+from qarmine.algorithms.operators.expressions.variation import (
     Terminals,
     Variation,
     draw_symbol,
@@ -12,9 +15,6 @@ from qarmine.algorithms.operators.expression_variation import (
     mutate,
     recombine,
 )
-from qarmine.algorithms.operators.expressions import Reader, find_rows, read
-from qarmine.algorithms.operators.item_archive import ItemArchive
-from qarmine.algorithms.operators.or_multiply import Scorer, score
 from qarmine.algorithms.operators.wheel import spin
 from qarmine.core.bitmap import count_common
 from qarmine.core.compile import inline, routine

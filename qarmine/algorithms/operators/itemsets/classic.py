@@ -7,10 +7,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.operators.derivation import Wanted, derive_rules
 from qarmine.algorithms.operators.items import Binning, Items, discretise
-from qarmine.algorithms.operators.supersets import Family, members
-from qarmine.algorithms.operators.trie import Bounds, Step, Trie, grow, spell
+from qarmine.algorithms.operators.itemsets.derivation import Wanted, derive_rules
+from qarmine.algorithms.operators.itemsets.supersets import Family, members
+from qarmine.algorithms.operators.itemsets.trie import Bounds, Step, Trie, grow, spell
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset

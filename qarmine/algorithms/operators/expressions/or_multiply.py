@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.operators.item_archive import ItemArchive, offer
+from qarmine.algorithms.operators.expressions.archive import ItemArchive, offer
 from qarmine.algorithms.operators.items import Items, discretise
 from qarmine.algorithms.operators.workspace import MAX_GENERATIONS
 from qarmine.algorithms.parameters import (

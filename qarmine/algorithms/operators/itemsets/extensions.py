@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.operators.items import Items
-from qarmine.algorithms.operators.trie import Bounds, Trie, add_child, siblings_stop
+from qarmine.algorithms.operators.itemsets.trie import Bounds, Trie, add_child, siblings_stop
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.rules.ruleset import starts_of

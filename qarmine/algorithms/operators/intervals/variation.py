@@ -3,8 +3,8 @@
 import numpy as np
 
 from qarmine.algorithms.operators.draws import Column, draw_between, mutate_bounds
-from qarmine.algorithms.operators.population import Population
-from qarmine.algorithms.operators.space import NO_TARGET, Space
+from qarmine.algorithms.operators.intervals.population import Population
+from qarmine.algorithms.operators.intervals.space import NO_TARGET, Space
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene

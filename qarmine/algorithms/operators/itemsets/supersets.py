@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qarmine.algorithms.operators.trie import ROOT, WORK_PER_STEP, Trie, next_depth_first
+from qarmine.algorithms.operators.itemsets.trie import ROOT, WORK_PER_STEP, Trie, next_depth_first
 from qarmine.core.compile import inline, kernel
 from qarmine.core.intrinsics import signed
 

@@ -1,0 +1,1 @@
+"""Boolean expressions over items, and their fitness and archive, for NGEP and GAAA."""

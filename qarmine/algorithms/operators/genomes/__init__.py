@@ -1,0 +1,1 @@
+"""Genomes and populations of the evolutionary rivals."""

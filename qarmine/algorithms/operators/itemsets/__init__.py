@@ -1,0 +1,1 @@
+"""Frequent itemsets and their rules, for Apriori, Eclat and FP-growth."""
