@@ -17,7 +17,8 @@ Departures from KEEL:
 
 - Reported measures are recounted from the final intervals, without that cut-off.
 - A negated label can widen to several labels; all of them are printed, where KEEL prints one.
-- Shuffles are unbiased, and mutation may drop a condition. Neither shifts the results measurably.
+- Shuffles are unbiased, mutation may drop a condition, and crossover moves only the bounds of
+  columns that a parent uses. None of these shifts the results measurably.
 """
 
 import math
@@ -82,52 +83,49 @@ class Parameters(IntervalParameters):
 def search(task: Task, params: Parameters) -> RuleSet:
     space, wanted = new_space(task, params, STYLE), params.population_size
     population = new_population(task, slots_to_breed(wanted))
-    archive = find_niches(space, population, np.arange(0), params.niche_threshold)
+    archive, niches = find_niches(space, population, np.arange(0), params.niche_threshold)
     reserve, n_restarts = 0, 0
 
-    def updated_archive() -> Niches:
-        return _update(space, archive, population, size, params.quality_threshold)
+    def updated_archive() -> tuple[Population, Niches]:
+        return _update(space, archive, population, size, params)
 
     size = fill(task, space, population, wanted)
-    _survive(space, population, 0, size, wanted, archive)  # gives the first rules their fitness
+    _survive(space, population, 0, size, wanted, niches)  # gives the first rules their fitness
 
     while size >= MIN_POPULATION:
         n_slots = breed(space, population, size, wanted, NO_BUDGET)
-        size, n_newcomers = _survive(space, population, size, n_slots, wanted, archive)
+        size, n_newcomers = _survive(space, population, size, n_slots, wanted, niches)
 
         if 100 * n_newcomers < wanted * params.restart_threshold:
             reserve = reserve if n_restarts else 2 * task.evaluations
             if params.max_evaluations - task.evaluations > reserve:
-                archive, n_restarts = updated_archive(), n_restarts + 1
-                uncovered = uncovered_rows(space, archive.seeds, len(archive.covers))
+                (archive, niches), n_restarts = updated_archive(), n_restarts + 1
+                uncovered = uncovered_rows(space, archive, len(archive.keys))
                 size = fill(task, space, population, wanted, uncovered)
-                _survive(space, population, 0, size, wanted, archive)
+                _survive(space, population, 0, size, wanted, niches)
 
-        task.checkpoint(lambda: as_rules(task, updated_archive().seeds.genes))
+        task.checkpoint(lambda: as_rules(task, updated_archive()[0].genes))
         if task.evaluations >= params.max_evaluations:
             break
     task.note(f"restarts: {n_restarts}")
-    return as_rules(task, updated_archive().seeds.genes)
+    return as_rules(task, updated_archive()[0].genes)
 
 
 def _update(
-    space: Space, archive: Niches, population: Population, size: int, quality_threshold: float
-) -> Niches:
+    space: Space, archive: Population, population: Population, size: int, params: Parameters
+) -> tuple[Population, Niches]:
     """Add the population's good seeds to the archive, and keep one rule for each niche."""
-    old, new = (
-        archive.seeds,
-        find_niches(space, population, np.arange(size), archive.threshold).seeds,
-    )
-    mean_fitness = math.fsum(old.members["merit"]) / max(len(old.keys), 1)
-    is_good = new.members["merit"] >= quality_threshold * mean_fitness
-    is_known = (new.keys[:, None] == old.keys).any(axis=1)
-    candidates = np.flatnonzero(np.append(np.ones(len(old.keys), bool), is_good & ~is_known))
-    return find_niches(space, join(old, new), candidates, archive.threshold)
+    seeds, _ = find_niches(space, population, np.arange(size), params.niche_threshold)
+    mean_fitness = math.fsum(archive.members["merit"]) / max(len(archive.keys), 1)
+    is_good = seeds.members["merit"] >= params.quality_threshold * mean_fitness
+    is_known = (seeds.keys[:, None] == archive.keys).any(axis=1)
+    candidates = np.flatnonzero(np.append(np.ones(len(archive.keys), bool), is_good & ~is_known))
+    return find_niches(space, join(archive, seeds), candidates, params.niche_threshold)
 
 
 @kernel
 def _survive(
-    space: Space, population: Population, n_parents: int, n_slots: int, size: int, archive: Niches
+    space: Space, population: Population, n_parents: int, n_slots: int, size: int, niches: Niches
 ) -> tuple[int, int]:
     """Give the children their fitness and keep the fittest `size` rules; parents win ties.
 
@@ -136,15 +134,16 @@ def _survive(
     members, worst = population.members, np.inf if n_parents >= size else -np.inf
     for slot in range(n_parents):
         worst = min(worst, members[slot].merit)
+    for slot in range(n_parents, n_slots):
+        members[slot].merit = _fitness(space.index.order.shape[1], population, slot)
 
     ranking, costs, n_ranked = np.empty(n_slots, np.int64), np.empty(n_slots), 0
     for slot in range(n_slots):
         if slot >= n_parents:
-            members[slot].merit = _fitness(space.index.order.shape[1], population, slot)
             if members[slot].merit <= worst:  # it is lost, with or without a penalty
                 continue
-            seed, distance = nearest_niche(space, archive, population, slot)
-            if seed >= 0 and members[slot].merit <= archive.seeds.members[seed].merit:
+            seed, distance = nearest_niche(space, niches, len(niches.members), population, slot)
+            if seed >= 0 and members[slot].merit <= niches.members[seed].merit:
                 members[slot].merit *= 1 - _PENALTY * (1 - distance)
         ranking[n_ranked], costs[slot] = slot, -members[slot].merit
         n_ranked += 1

@@ -17,7 +17,7 @@ def exp2(x: float) -> float:
     whole = math.floor(x + 0.5)
     exponent, series = (x - whole) * _LN_2, 1.0
     for term in range(14, 0, -1):
-        series = 1 + series * exponent / term
+        series = 1 + series * (exponent * (1 / term))
     return math.ldexp(series, whole)
 
 

@@ -10,78 +10,80 @@ from qarmine.algorithms.operators.intervals.space import Space
 from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import add_to, count_in
 from qarmine.core.distance import cover_distance, interval_distance
-from qarmine.core.gene import UNUSED
+
+_LOW, _HIGH, _SIGN = range(3)  # the sign of an unused column is 0
 
 
 class Niches(NamedTuple):
-    """The best rule of each niche, by falling merit, and the rows that each covers."""
+    """The best rule of each niche, its seed, laid out so that a rule meets all seeds at once."""
 
-    seeds: Population
+    intervals: np.ndarray  # float64, (3, columns, seeds)
     covers: np.ndarray  # uint64, (seeds, words)
+    members: np.ndarray  # MEMBER, (seeds,), by falling merit
+    distances: np.ndarray  # float64, (2, seeds): scratch
     threshold: float  # two rules share a niche when both their distances are below this
 
 
 def find_niches(
     space: Space, population: Population, slots: np.ndarray, threshold: float
-) -> Niches:
-    """Go through these rules by falling merit: each founds a niche unless it falls in one."""
+) -> tuple[Population, Niches]:
+    """Go through these rules by falling merit: each is a new seed unless it falls in a niche."""
     by_merit = slots[np.argsort(-population.members["merit"][slots], kind="stable")]
-    ranked = take(population, by_merit)
+    intervals = np.zeros((3, population.genes.shape[1], len(slots)))
     covers = np.zeros((len(slots), len(space.cover.bits)), np.uint64)
-    seeds = np.flatnonzero(_mark_seeds(space, Niches(ranked, covers, threshold)))
-    return Niches(take(ranked, seeds), covers[seeds], threshold)
+    members, distances = population.members.take(by_merit), np.empty((2, len(slots)))
+    niches = Niches(intervals, covers, members, distances, threshold)
+    n_seeds = _keep_seeds(space, population, by_merit, niches)
+    return take(population, by_merit[:n_seeds]), niches._replace(members=members[:n_seeds])
 
 
 @kernel
-def _mark_seeds(space: Space, candidates: Niches) -> np.ndarray:
-    is_seed = np.zeros(len(candidates.covers), np.bool_)
-    for rule in range(len(is_seed)):
-        size = find_cover(space, candidates.seeds, rule)[1]
-        add_to(space.cover, size, candidates.covers[rule])
-        is_seed[rule] = True
-        for seed in range(rule):
-            if (
-                is_seed[seed]
-                and _attribute_distance(candidates, seed, candidates.seeds, rule)
-                < candidates.threshold
-                and _row_distance(space, candidates, seed, size) < candidates.threshold
-            ):
-                is_seed[rule] = False
-                break
-    return is_seed
+def _keep_seeds(space: Space, population: Population, slots: np.ndarray, niches: Niches) -> int:
+    """Move the seeds to the front of `slots`, enter them in `niches`, and count them."""
+    n_seeds = 0
+    for slot in slots:
+        if nearest_niche(space, niches, n_seeds, population, slot)[0] < 0:
+            slots[n_seeds], niches.members[n_seeds] = slot, population.members[slot]
+            add_to(space.cover, find_cover(space, population, slot)[1], niches.covers[n_seeds])
+            for position in range(population.members[slot].length):
+                column = population.used[slot, position]
+                gene, own = population.genes[slot, column], niches.intervals[:, column, n_seeds]
+                own[_LOW], own[_HIGH], own[_SIGN] = gene.low, gene.high, 1 - 2 * gene.negated
+            n_seeds += 1
+    return n_seeds
 
 
 @inline
 def nearest_niche(
-    space: Space, niches: Niches, population: Population, slot: int
+    space: Space, niches: Niches, n_seeds: int, population: Population, slot: int
 ) -> tuple[int, float]:
     """Of the niches that a rule falls in, give the one closest in rows and its distance, or -1."""
+    totals, n_shared = niches.distances[0], niches.distances[1]
+    _compare_intervals(niches, n_seeds, population, slot)
     nearest, nearest_by_rows, distance, size = -1, niches.threshold, 1.0, 0
-    for seed in range(len(niches.covers)):
-        by_attributes = _attribute_distance(niches, seed, population, slot)
-        if by_attributes < niches.threshold:
+    for seed in range(n_seeds):
+        if totals[seed] < niches.threshold * n_shared[seed]:
             size = size or find_cover(space, population, slot)[1]
-            by_rows = _row_distance(space, niches, seed, size)
+            n_common = count_in(space.cover, size, niches.covers[seed])
+            by_rows = cover_distance(n_common, size, niches.members[seed].xy)
             if by_rows < nearest_by_rows:
-                nearest, nearest_by_rows, distance = seed, by_rows, (by_attributes + by_rows) / 2
+                nearest, nearest_by_rows = seed, by_rows
+                distance = (totals[seed] / n_shared[seed] + by_rows) / 2
     return nearest, distance
 
 
 @inline
-def _attribute_distance(niches: Niches, seed: int, population: Population, slot: int) -> float:
-    """Average the distance between intervals over the columns that both rules use; 1 if none."""
-    total, n_shared = 0.0, 0
+def _compare_intervals(niches: Niches, n_seeds: int, population: Population, slot: int) -> None:
+    """For each seed, sum the distances on the columns that it shares with a rule, and count them."""
+    totals, n_shared = niches.distances[0], niches.distances[1]
+    for seed in range(n_seeds):
+        totals[seed] = n_shared[seed] = 0
     for position in range(population.members[slot].length):
         column = population.used[slot, position]
-        a, b = niches.seeds.genes[seed, column], population.genes[slot, column]
-        if a.role != UNUSED:
-            total += interval_distance(a.low, a.high, b.low, b.high, a.negated == b.negated)
-            n_shared += 1
-    return total / n_shared if n_shared else 1.0
-
-
-@inline
-def _row_distance(space: Space, niches: Niches, seed: int, size: int) -> float:
-    """Compare a seed's rows with the `size` rows in `space.cover`."""
-    n_common = count_in(space.cover, size, niches.covers[seed])
-    return cover_distance(n_common, size, niches.seeds.members[seed].xy)
+        gene, intervals = population.genes[slot, column], niches.intervals
+        low, high, sign = gene.low, gene.high, 1.0 - 2 * gene.negated
+        lows, highs, signs = intervals[_LOW, column], intervals[_HIGH, column], intervals[_SIGN, column]
+        for seed in range(n_seeds):
+            apart = interval_distance(low, high, lows[seed], highs[seed], signs[seed] == sign)
+            totals[seed] += apart if signs[seed] else 0.0
+            n_shared[seed] += abs(signs[seed])

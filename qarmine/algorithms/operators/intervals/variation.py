@@ -7,7 +7,7 @@ from qarmine.algorithms.operators.intervals.population import Population
 from qarmine.algorithms.operators.intervals.space import NO_TARGET, Space
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
 from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.rng import Rng, below, coin, random, random_bits
 
@@ -27,22 +27,30 @@ def cross(space: Space, population: Population, mother: int, father: int, child:
         copy_record(genes[child, column], genes[np.uint64(mother + swap), column])
         copy_record(genes[child + 1, column], genes[np.uint64(father - swap), column])
     if space.style.moves_bounds:
-        for column in range(genes.shape[1]):
-            domain = space.index.columns[column]
-            if not domain.nominal:
-                _move_bounds(space.rng, domain, genes[child, column], genes[child + 1, column])
+        for position in range(population.members[mother].length):
+            _move_bounds(space, genes, child, population.used[mother, position])
+        for position in range(population.members[father].length):
+            column = population.used[father, position]
+            if genes[mother, column].role == UNUSED:
+                _move_bounds(space, genes, child, column)
 
 
 @inline
-def _move_bounds(rng: Rng, column: Column, first: Gene, second: Gene) -> None:
-    """Parent-centred crossover: each bound moves by up to half its distance from the other's."""
+def _move_bounds(space: Space, genes: np.ndarray, child: int, column: int) -> None:
+    """Parent-centred crossover: each bound moves by up to half its distance from the sibling's."""
+    first, second = genes[child, column], genes[child + 1, column]
     low_reach, high_reach = abs(first.low - second.low) / 2, abs(first.high - second.high) / 2
-    for gene in (first, second):
-        low = _draw_near(rng, column, gene.low, low_reach)
-        high = _draw_near(rng, column, gene.high, high_reach)
-        low, high = min(low, high), max(low, high)
-        gene.located &= (low == gene.low) & (high == gene.high)
-        gene.low, gene.high = low, high
+    domain = space.index.columns[column]
+    if low_reach + high_reach > 0 and not domain.nominal:
+        _move_gene(space.rng, domain, first, low_reach, high_reach)
+        _move_gene(space.rng, domain, second, low_reach, high_reach)
+
+
+@inline
+def _move_gene(rng: Rng, column: Column, gene: Gene, low_reach: float, high_reach: float) -> None:
+    low = _draw_near(rng, column, gene.low, low_reach)
+    high = _draw_near(rng, column, gene.high, high_reach)
+    set_bounds(gene, min(low, high), max(low, high))
 
 
 @inline
