@@ -6,7 +6,7 @@ import numpy as np
 
 from qarmine.core.compile import inline
 from qarmine.core.index import Index, levels_within
-from qarmine.core.intrinsics import signed
+from qarmine.core.intrinsics import choose, signed
 from qarmine.core.rng import scramble
 
 Gene = Any  # a record of type GENE; compiled code passes it by reference
@@ -53,7 +53,7 @@ def count_rows(index: Index, column: int, gene: Gene) -> int:
     locate(index, column, gene)
     inside = signed(index.edges[gene.stop].rank) - index.edges[gene.first].rank
     n_known = index.edges[index.columns[column].stop].rank
-    return n_known - inside if gene.negated else inside
+    return choose(gene.negated, n_known - inside, inside)
 
 
 @inline
@@ -64,10 +64,10 @@ def gene_key(index: Index, column: int, gene: Gene) -> np.uint64:
     """
     locate(index, column, gene)
     bounds = index.columns[column]
-    first, stop, negated = gene.first, gene.stop, gene.negated
-    if negated & (first == bounds.first):
-        first, stop, negated = stop, bounds.stop, False
-    elif negated & (stop == bounds.stop):
-        first, stop, negated = bounds.first, first, False
+    from_start = gene.negated & (gene.first == bounds.first)
+    to_end = gene.negated & (gene.stop == bounds.stop)
+    first = choose(from_start, gene.stop, choose(to_end, bounds.first, gene.first))
+    stop = choose(from_start, bounds.stop, choose(to_end, gene.first, gene.stop))
+    negated = gene.negated & (not from_start) & (not to_end)
     packed = (signed(first) << 33) | (signed(stop) << 3) | (gene.role << 1) | negated
     return scramble(np.uint64(packed))

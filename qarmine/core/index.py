@@ -12,11 +12,12 @@ import numpy as np
 
 from qarmine.core.bitmap import add_all_rows, add_row, n_words, new_bitmaps
 from qarmine.core.compile import inline, kernel
+from qarmine.core.intrinsics import choose
 from qarmine.data.dataset import Dataset
 from qarmine.errors import LimitError
 
 MAX_CELLS = 250_000_000
-_BITMAP_BYTES = 8 << 20  # checkpoints beyond the minimum are added while they fit a CPU cache
+_BITMAP_BYTES = 16 << 20  # checkpoints beyond the minimum are added while they fit a CPU cache
 _MIN_CHECKPOINTS = 64
 _REAL_STEP = 0.0001
 
@@ -165,7 +166,7 @@ def levels_within(index: Index, column: int, low: float, high: float) -> tuple[i
     while span > 1:
         half = span >> np.uint64(1)
         probe = half - np.uint64(1)
-        first += half * np.uint64(index.levels[first + probe] < low)
-        stop += half * np.uint64(index.levels[stop + probe] <= high)
+        first = choose(index.levels[first + probe] < low, first + half, first)
+        stop = choose(index.levels[stop + probe] <= high, stop + half, stop)
         span -= half
     return first, max(first, stop)  # type: ignore[return-value]

@@ -34,6 +34,22 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
 
 
 @intrinsic
+def choose(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Pick one of two numbers by a condition that cannot be predicted.
+
+    The compiler would turn `a if condition else b` into a jump, and mispredict it half the time.
+    """
+    kind = typing_context.unify_types(types.unliteral(if_true), types.unliteral(if_false))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return kind(types.boolean, kind, kind), generate
+
+
+@intrinsic
 def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
     """Overwrite a record with another in one move, where assignment goes byte by byte."""
 

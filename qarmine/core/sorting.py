@@ -1,8 +1,20 @@
-"""A stable sort for the short lists of a population."""
+"""Sorting short lists and searching sorted ones, without branches to mispredict."""
 
 import numpy as np
 
-from qarmine.core.compile import routine
+from qarmine.core.compile import inline, routine
+from qarmine.core.intrinsics import choose
+
+
+@inline
+def count_below(ascending: np.ndarray, value: float) -> np.uint64:
+    """Count the numbers that are less than a value. All of them count as less than NaN."""
+    at, span = np.uint64(0), np.uint64(len(ascending) + 1)
+    while span > 1:
+        half = span >> np.uint64(1)
+        at = choose(value <= ascending[at + half - np.uint64(1)], at, at + half)
+        span -= half
+    return at
 
 
 @routine

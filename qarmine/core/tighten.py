@@ -7,7 +7,7 @@ from qarmine.core.compile import inline
 from qarmine.core.cover import Cover, is_listed
 from qarmine.core.gene import Gene, locate
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import signed
+from qarmine.core.intrinsics import choose, signed
 
 
 @inline
@@ -46,8 +46,8 @@ def _widen_gap(index: Index, cover: Cover, size: int, column: int, gene: Gene) -
         under, over = signed(domain.first) - 1, signed(domain.stop)
         for i in range(size):
             level = index.row_levels[column, cover.rows[i]]
-            under = max(under, level if level < gene.first else under)
-            over = min(over, level if level >= gene.first else over)
+            under = max(under, choose(level < gene.first, level, under))
+            over = min(over, choose(level >= gene.first, level, over))
     else:
         under = _previous_covered(index, cover.bits, column, gene.first)
         over = _next_covered(index, cover.bits, column, gene.stop)

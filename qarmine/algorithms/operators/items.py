@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qarmine.core.compile import inline, kernel
+from qarmine.core.sorting import count_below
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.rules.ruleset import Conditions
 from qarmine.rules.scan import as_floats, condition_bitmaps
@@ -91,11 +92,7 @@ def _fill_bins(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         bins[b, 0], bins[b, 1], bins[b, 2] = 0, np.inf, -np.inf
     for value in cells:
         if value == value:
-            at, span = np.uint64(0), np.uint64(len(bins))
-            while span > 1:  # a binary search without branches
-                half = span >> np.uint64(1)
-                at += half * np.uint64(cuts[at + half - np.uint64(1)] < value)
-                span -= half
+            at = count_below(cuts, value)
             bins[at, 0] += 1
             if value < bins[at, 1]:
                 bins[at, 1] = value

@@ -17,8 +17,8 @@ negative, that differ from each other, cover the data between them, and are not 
 5. **Select.** Strong rules that cover new rows come first. A rule is left out if it covers much
    the same rows as one already chosen, or is much weaker than the best.
 
-On large tables steps 2 and 3 begin on a seeded sample of the rows; bounds are settled, and rules
-tested, on all of them. Rules describe association, not cause.
+On large tables steps 2 and 3 use a seeded sample of the rows; rules are tested, and the bounds of
+the chosen ones settled, on all of them. Rules describe association, not cause.
 """
 
 from dataclasses import replace
@@ -32,10 +32,8 @@ from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.sieve.bench import MAX_TERMS
 from qarmine.algorithms.sieve.candidates import Candidate, Grower
 from qarmine.algorithms.sieve.cuts import Cuts
-from qarmine.algorithms.sieve.drafts import pair_drafts
+from qarmine.algorithms.sieve.drafts import drafts
 from qarmine.algorithms.sieve.grid import Grid, as_condition, build_grid
-from qarmine.algorithms.sieve.interactions import interaction_drafts
-from qarmine.algorithms.sieve.merit import EVIDENCE
 from qarmine.algorithms.sieve.selection import select
 from qarmine.algorithms.task import Task
 from qarmine.core.rng import sample
@@ -44,8 +42,9 @@ from qarmine.errors import LimitError
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 MAX_PAIRS = 15_000_000  # of columns: 5,000 on either side, or any number with a target
-_SAMPLE_ROWS = (2_000, 30_000)  # the fewest and the most that are screened
-_SCREENED_CELLS = 2_000_000_000  # between those, the sample keeps pairs × rows to this
+_ENOUGH_ROWS = 8_000
+_FEWEST_ROWS = 2_000
+_SCREENED_CELLS = 2_000_000_000  # pairs × rows, unless that leaves fewer than the fewest rows
 _PAIRS_PER_RULE = 5
 
 
@@ -76,25 +75,28 @@ def search(task: Task, params: Parameters) -> RuleSet:
         return _as_rules(task, [], columns, [])
 
     grid, cuts = build_grid(task.dataset, columns, antecedents, consequents)
-    n_screened = int(np.clip(_SCREENED_CELLS // n_pairs, *_SAMPLE_ROWS))
-    screened = grid
-    if n_screened < task.dataset.n_rows:
-        screened = grid.take_rows(sample(task.rng, task.dataset.n_rows, n_screened))
-
-    ranks = _outcome_ranks(grid)
+    screened, ranks = _screened_rows(task, grid, n_pairs), _outcome_ranks(grid)
     outcomes = np.argsort(ranks, kind="stable")[::-1][: np.count_nonzero(consequents)]
-    drafts = [
-        *pair_drafts(screened, _PAIRS_PER_RULE * max(params.top, 10)),
-        *(
-            (d, EVIDENCE)
-            for d in interaction_drafts(screened, cuts, outcomes, params.max_length - 1)
-        ),
+    n_drafts, max_antecedents = _PAIRS_PER_RULE * max(params.top, 10), params.max_length - 1
+
+    grower = Grower(grid, screened, max_antecedents, params.alpha)
+    passed = [
+        candidate
+        for draft, goal in drafts(screened, cuts, outcomes, n_drafts, max_antecedents)
+        for candidate in grower.grow(draft, goal)
     ]
-    grower = Grower(grid, screened, params.max_length - 1, params.alpha)
-    passed = [candidate for draft, goal in drafts for candidate in grower.grow(draft, goal)]
     if not passed:
         task.note("no rules: nothing in this data stands out from what chance would give")
-    return _as_rules(task, select(passed, params.top, ranks), columns, cuts)
+    chosen = map(grower.settle, select(passed, params.top, ranks))
+    return _as_rules(task, sorted(chosen, key=lambda rule: -rule.strength), columns, cuts)
+
+
+def _screened_rows(task: Task, grid: Grid, n_pairs: int) -> Grid:
+    """Sample a large table. A target may be a rare outcome, and then every row counts."""
+    n_rows = task.dataset.n_rows
+    wanted = max(_ENOUGH_ROWS, n_rows // 4) if grid.columns["consequent"].sum() > 1 else n_rows
+    size = min(wanted, max(_FEWEST_ROWS, _SCREENED_CELLS // n_pairs))
+    return grid.take_rows(sample(task.rng, n_rows, size)) if size < n_rows else grid
 
 
 def _usable_columns(task: Task, params: Parameters) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -19,6 +19,7 @@ class Candidate:
     """A rule that passed the test."""
 
     terms: np.ndarray
+    goal: int  # what its bounds were chosen for
     strength: float  # less the cost of its further conditions
     evidence: float
     certainty: float  # its certainty factor
@@ -27,7 +28,7 @@ class Candidate:
 
 
 class Grower:
-    """Searches on a sample of the rows, and settles and tests on all of them."""
+    """Searches on a sample of the rows, and tests on all of them."""
 
     def __init__(self, grid: Grid, sample: Grid, max_antecedents: int, alpha: float) -> None:
         self._grid, self._bench = grid, new_bench(grid)
@@ -43,7 +44,7 @@ class Grower:
         while (key := (goal, draft[0].item(), frozenset(draft[1:].tolist()))) not in self._seen:
             self._seen.add(key)
             stages.append(draft)
-            to_beat, draft = merit + CONDITION_COST, np.append(draft, draft[-1])
+            to_beat, draft = merit + CONDITION_COST, draft.take([*range(len(draft)), -1])
             if len(draft) > self._max_terms or to_beat >= 1:
                 break
             if extend(self._sample, self._sample_bench, draft, goal) <= merit:
@@ -51,20 +52,31 @@ class Grower:
             merit = refine(self._sample, self._sample_bench, draft, goal)
             if merit < to_beat:
                 break
-        return filter(None, (self._settle(stage, goal) for stage in stages))
+        return filter(None, (self._tested(stage, goal) for stage in stages))
 
-    def _settle(self, stage: np.ndarray, grown_for: int) -> Candidate | None:
+    def settle(self, candidate: Candidate) -> Candidate:
+        """Refine on all rows the bounds that came from a sample."""
+        if self._sample is self._grid:
+            return candidate
+        terms = candidate.terms.copy()
+        refine(self._grid, self._bench, terms, candidate.goal)
+        return self._examined(terms, candidate.goal) or candidate
+
+    def _tested(self, stage: np.ndarray, goal: int) -> Candidate | None:
         """Test a rule as it was grown, or failing that at the bounds with most evidence."""
-        grid, bench, terms = self._grid, self._bench, stage.copy()
-        for goal in range(grown_for, EVIDENCE + 1):
-            if goal != grown_for or self._sample is not grid:
-                refine(grid, bench, terms, goal)
-            passes, log_correction = examine(
-                grid, bench, terms, self._shares[len(terms)], self._alpha
-            )
-            if passes:
-                strength, evidence, certainty = merits(bench)
-                strength -= CONDITION_COST * (len(terms) - 2)
-                cover = np.packbits(bench.failures == 0)
-                return Candidate(terms, strength, evidence, certainty, log_correction, cover)
-        return None
+        candidate = self._examined(stage, goal)
+        if candidate is None and goal != EVIDENCE:
+            terms = stage.copy()
+            refine(self._sample, self._sample_bench, terms, EVIDENCE)
+            return self._examined(terms, EVIDENCE)
+        return candidate
+
+    def _examined(self, terms: np.ndarray, goal: int) -> Candidate | None:
+        share = self._shares[len(terms)]
+        passes, log_correction = examine(self._grid, self._bench, terms, share, self._alpha)
+        if not passes:
+            return None
+        strength, evidence, certainty = merits(self._bench)
+        strength -= CONDITION_COST * (len(terms) - 2)
+        cover = np.packbits(self._bench.failures == 0)
+        return Candidate(terms, goal, strength, evidence, certainty, log_correction, cover)

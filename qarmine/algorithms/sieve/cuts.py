@@ -10,6 +10,7 @@ import numpy as np
 
 from qarmine.algorithms.sieve.roundness import gap_for_bound, roundest, roundness_of_scale
 from qarmine.core.compile import kernel
+from qarmine.core.sorting import count_below
 from qarmine.data.dataset import TIME_UNITS, Attribute
 
 MAX_COARSE_BINS = 64
@@ -115,13 +116,7 @@ def _coarse_cuts(ranks: np.ndarray, digits: np.ndarray) -> np.ndarray:
 
 @kernel
 def _bins_of(values: np.ndarray, largest: np.ndarray) -> np.ndarray:
-    """Search without branches, which is several times faster than `np.searchsorted`."""
     bins = np.empty(len(values), np.int64)
-    for row, value in enumerate(values):
-        first, span = np.uint64(0), np.uint64(len(largest) + 1)
-        while span > 1:
-            half = span >> np.uint64(1)
-            first += half * np.uint64(not value <= largest[first + half - np.uint64(1)])
-            span -= half
-        bins[row] = first
+    for row in range(len(values)):
+        bins[row] = count_below(largest, values[row])
     return bins

@@ -1,23 +1,33 @@
-"""From the screened pairs to the draft rules that are worth refining."""
+"""From the screenings to the draft rules that are worth refining."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from qarmine.algorithms.sieve.cuts import Cuts
 from qarmine.algorithms.sieve.grid import TERM, Grid
+from qarmine.algorithms.sieve.interactions import interaction_drafts
+from qarmine.algorithms.sieve.merit import EVIDENCE, STRENGTH
 from qarmine.algorithms.sieve.pairs import best_pairs
 
 _REUSE_DISCOUNT = (
     0.97  # for each earlier draft on a column, so that all parts of a table get a turn
 )
+_LEAST_INTERACTION = 0.5  # of the best pair's strength; a weaker one would not be selected
 _POOL = 20  # pairs kept for each one that is chosen
 
 
-def pair_drafts(grid: Grid, n_pairs: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield the most promising rules between two columns, with the goal that each was chosen by."""
-    for goal, pairs in enumerate(best_pairs(grid, _POOL * n_pairs)):
+def drafts(
+    grid: Grid, cuts: list[Cuts], outcome_order: np.ndarray, n_pairs: int, max_antecedents: int
+) -> Iterator[tuple[np.ndarray, int]]:
+    """Yield the most promising rules of both screenings, each with the goal to refine it for."""
+    by_goal = best_pairs(grid, _POOL * n_pairs)
+    for goal, pairs in enumerate(by_goal):
         for draft in _varied(grid, pairs, n_pairs):
             yield draft, goal
+    least = _LEAST_INTERACTION * by_goal[STRENGTH]["merit"].max(initial=0)
+    for draft in interaction_drafts(grid, cuts, outcome_order, max_antecedents, least):
+        yield draft, EVIDENCE
 
 
 def _varied(grid: Grid, pairs: np.ndarray, n_pairs: int) -> Iterator[np.ndarray]:

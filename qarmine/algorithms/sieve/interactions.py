@@ -15,6 +15,7 @@ from qarmine.algorithms.sieve.grid import TERM, Grid
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel
 from qarmine.core.intrinsics import popcount
+from qarmine.core.rng import new_rng, sample
 
 _MOST_ROWS = 4096
 _MOST_WORDS = {2: 60_000_000, 3: 15_000_000}  # the work allowed, by the number of halves combined
@@ -24,15 +25,15 @@ _CLEAR_MARGIN = 3.5  # in standard errors, over the best of the halves alone
 
 
 def interaction_drafts(
-    grid: Grid, cuts: list[Cuts], outcome_order: np.ndarray, max_antecedents: int
+    grid: Grid, cuts: list[Cuts], outcome_order: np.ndarray, max_antecedents: int, least: float
 ) -> Iterator[np.ndarray]:
-    """Yield a draft rule for each corner of the clearest interactions.
+    """Yield a draft rule for each corner of the clearest interactions whose φ is above `least`.
 
     On wide tables only the first columns of `outcome_order` are tried as the outcome.
     """
     halves = np.array([(c, *h, 0) for c, own in enumerate(cuts) for h in _halves(own)], TERM)
     n = min(grid.bins.shape[1], _MOST_ROWS)
-    rows = np.arange(n) * grid.bins.shape[1] // n
+    rows = sample(new_rng(0, "interactions"), grid.bins.shape[1], n)
     bins = grid.bins[:, rows][halves["column"]]
     inside = (bins >= halves["start"][:, None]) & (bins < halves["stop"][:, None])
     bitmaps = np.packbits(np.pad(inside, ((0, 0), (0, -n % 64))), 1, "little").view(np.uint64)
@@ -46,7 +47,7 @@ def interaction_drafts(
         for outcome in outcomes[:n_outcomes]:
             others = causes[halves["column"][causes] != halves["column"][outcome]]
             margins, groups = _best_parities(
-                bitmaps[others], halves["column"][others], bitmaps[outcome], n, size
+                bitmaps[others], halves["column"][others], bitmaps[outcome], n, size, least
             )
             found += [
                 (m, outcome, others[g[:size]]) for m, g in zip(margins, groups, strict=True) if m
@@ -79,7 +80,7 @@ def _corners(terms: np.ndarray, inside: np.ndarray) -> Iterator[np.ndarray]:
 
 @kernel
 def _best_parities(
-    halves: np.ndarray, columns: np.ndarray, outcome: np.ndarray, n: int, size: int
+    halves: np.ndarray, columns: np.ndarray, outcome: np.ndarray, n: int, size: int, least: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the groups of 2 or 3 halves whose parity adds most to each half on an outcome."""
     margins, groups = np.zeros(_KEPT), np.zeros((_KEPT, 3), np.int64)
@@ -95,9 +96,9 @@ def _best_parities(
             for word in range(len(parity)):
                 parity[word] = halves[first, word] ^ (halves[second, word] * np.uint64(size == 3))
             for last in range(second):
-                margin = _z_score(parity, halves[last], outcome, n, y)
-                margin -= max(alone[first], alone[second], alone[last])
-                if margin > bar and columns[last] != columns[second]:
+                z = _z_score(parity, halves[last], outcome, n, y)
+                margin = z - max(alone[first], alone[second], alone[last])
+                if margin > bar and z > least * math.sqrt(n) and columns[last] != columns[second]:
                     margins[weakest] = margin
                     groups[weakest, 0], groups[weakest, 1], groups[weakest, 2] = first, last, second
                     for kept in range(_KEPT):

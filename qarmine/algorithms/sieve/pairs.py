@@ -6,6 +6,7 @@ from qarmine.algorithms.sieve.cuts import MAX_COARSE_BINS
 from qarmine.algorithms.sieve.grid import Grid
 from qarmine.algorithms.sieve.merit import EVIDENCE, STRENGTH, merit
 from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.intrinsics import choose
 
 _SIZE = MAX_COARSE_BINS + 2
 _PER_PAIR = 4  # rules with separate antecedents
@@ -174,10 +175,8 @@ def _best_consequent(
         return highest, highest_at, highest_at + 1
     for cut in range(1, grid.columns[effect].n_coarse + 1):
         level = excess[stop, cut] - excess[start, cut]
-        lowest_at, highest_at = (
-            cut if level < lowest else lowest_at,
-            cut if level > highest else highest_at,
-        )
+        lowest_at = choose(level < lowest, cut, lowest_at)
+        highest_at = choose(level > highest, cut, highest_at)
         lowest, highest = min(lowest, level), max(highest, level)
     if lowest_at < highest_at:
         return highest - lowest, lowest_at, highest_at

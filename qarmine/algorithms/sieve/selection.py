@@ -20,7 +20,7 @@ _REPEAT_DISCOUNT = 0.9  # for each chosen rule on the same columns
 
 
 def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray) -> list[Candidate]:
-    """Take the worthiest rule, strike out what it makes redundant, and repeat; strongest first."""
+    """Take the worthiest rule, strike out what it makes redundant, and repeat."""
     if not candidates:
         return []
     pool = _Pool(candidates, outcome_ranks)
@@ -37,7 +37,7 @@ def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray)
         is_open &= is_news | (shares >= _STRONG)
         if not is_open.any():
             break
-        for_new_rows = np.minimum(n_new / (8 * len(uncovered)), _NEW_ROWS_WEIGHT)
+        for_new_rows = np.minimum(n_new / (64 * len(uncovered)), _NEW_ROWS_WEIGHT)
         gains = np.where(is_open, worth * (1 - _NEW_ROWS_WEIGHT + for_new_rows), -np.inf)
         best = pool.best_phrasing(int(gains.argmax()), is_open)
 
@@ -46,14 +46,15 @@ def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray)
         worth[pool.on_columns_of(best)] *= _REPEAT_DISCOUNT
         uncovered &= ~pool.covers[best]
         is_unmentioned &= ~pool.uses[best]
-    return sorted(chosen, key=lambda candidate: -candidate.strength)
+    return chosen
 
 
 class _Pool:
     """The candidates as arrays, and how they relate to each other."""
 
     def __init__(self, candidates: list[Candidate], outcome_ranks: np.ndarray) -> None:
-        self.covers = np.array([candidate.cover for candidate in candidates])
+        covers = np.array([candidate.cover for candidate in candidates])
+        self.covers = np.pad(covers, ((0, 0), (0, -covers.shape[1] % 8))).view(np.uint64)
         self.sizes = _count(self.covers)
         self.strengths = np.array([candidate.strength for candidate in candidates])
         self.uses = np.zeros((len(candidates), len(outcome_ranks)), bool)

@@ -7,6 +7,7 @@ from qarmine.algorithms.operators.intervals.population import Population, copy_r
 from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS, Space
 from qarmine.algorithms.operators.intervals.variation import cross, mutate_and_repair
 from qarmine.core.compile import inline, kernel
+from qarmine.core.intrinsics import choose
 from qarmine.core.rng import Rng, two_below
 
 NO_BUDGET = 2**62
@@ -45,7 +46,7 @@ def breed(space: Space, population: Population, size: int, n_wanted: int, budget
 @inline
 def _tournament(rng: Rng, population: Population, size: int) -> int:
     first, second = two_below(rng, size)
-    return second if population.members[second].merit > population.members[first].merit else first
+    return choose(population.members[second].merit > population.members[first].merit, second, first)
 
 
 @inline

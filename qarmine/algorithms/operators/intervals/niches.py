@@ -82,7 +82,11 @@ def _compare_intervals(niches: Niches, n_seeds: int, population: Population, slo
         column = population.used[slot, position]
         gene, intervals = population.genes[slot, column], niches.intervals
         low, high, sign = gene.low, gene.high, 1.0 - 2 * gene.negated
-        lows, highs, signs = intervals[_LOW, column], intervals[_HIGH, column], intervals[_SIGN, column]
+        lows, highs, signs = (
+            intervals[_LOW, column],
+            intervals[_HIGH, column],
+            intervals[_SIGN, column],
+        )
         for seed in range(n_seeds):
             apart = interval_distance(low, high, lows[seed], highs[seed], signs[seed] == sign)
             totals[seed] += apart if signs[seed] else 0.0

@@ -8,7 +8,7 @@ from qarmine.algorithms.operators.intervals.space import NO_TARGET, Space
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
-from qarmine.core.intrinsics import copy_record, signed
+from qarmine.core.intrinsics import choose, copy_record
 from qarmine.core.rng import Rng, below, coin, random, random_bits
 
 
@@ -23,7 +23,7 @@ def cross(space: Space, population: Population, mother: int, father: int, child:
     for column in range(genes.shape[1]):
         coins = coins >> ONE if column % 64 else random_bits(space.rng)
         is_free = (column != mothers_consequent) & (column != fathers_consequent)
-        swap = (father - mother) * (signed(coins & ONE) & is_free)
+        swap = choose(is_free & (coins & ONE == ONE), father - mother, 0)
         copy_record(genes[child, column], genes[np.uint64(mother + swap), column])
         copy_record(genes[child + 1, column], genes[np.uint64(father - swap), column])
     if space.style.moves_bounds:
@@ -89,7 +89,7 @@ def _repair(rng: Rng, genes: np.ndarray, used: np.ndarray) -> int:
     for column in range(len(genes)):
         role = genes[column].role
         used[np.uint64(length)] = column
-        consequent_at = length if role == CONSEQUENT else consequent_at
+        consequent_at = choose(role == CONSEQUENT, length, consequent_at)
         n_consequents += role == CONSEQUENT
         length += role != UNUSED
 
