@@ -74,7 +74,7 @@ def nearest_niche(
 
 @inline
 def _compare_intervals(niches: Niches, n_seeds: int, population: Population, slot: int) -> None:
-    """For each seed, sum the distances on the columns that it shares with a rule, and count them."""
+    """For each seed, sum and count the distances on the columns that it shares with a rule."""
     totals, n_shared = niches.distances[0], niches.distances[1]
     for seed in range(n_seeds):
         totals[seed] = n_shared[seed] = 0
