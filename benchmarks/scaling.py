@@ -1,11 +1,12 @@
 """Time every algorithm on made-up tables of many shapes: `python benchmarks/scaling.py [NAME]...`.
 
 Each cell is one `qarmine.mine` at default parameters in a fresh process, row index included and
-loading of compiled code not: its seconds, and the peak megabytes of the process, table included.
+compiling not: its seconds, and the peak megabytes of the process, table included.
 """
 
 import multiprocessing
 import resource
+import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
@@ -22,15 +23,20 @@ SUITES = {
     "shapes": [(10_000, 2), (2000, 1000), (100_000, 10, "tied"), (100_000, 10, "labels")],
     "largest": [(5_000_000, 10)],
 }
+PATIENCE = 60  # seconds
 
 
 def measure(algorithm: str, shape: tuple) -> str:
     dataset, stopwatch, remark = made_up_table(*shape), Stopwatch(), ""
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(PATIENCE)
     with stopwatch.running():
         try:
             qarmine.mine(dataset, algorithm)
         except LimitError:
             remark = ", at its limit"
+        except KeyboardInterrupt:
+            remark = ", stopped"
     kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = kilobytes / 1024 / (1024 if sys.platform == "darwin" else 1)
     return f"{stopwatch.seconds:.3g} s, {megabytes:.0f} MB{remark}"

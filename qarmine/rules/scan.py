@@ -9,13 +9,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from qarmine.core.bitmap import add_rows_within, new_bitmaps
-from qarmine.core.compile import kernel
+from qarmine.core.bitmap import Bitmap, add_row, add_rows_within, new_bitmaps
+from qarmine.core.compile import kernel, routine
+from qarmine.core.sorting import count_below
 from qarmine.rules.merging import MAX_ITEMS, Weighted, merge_equal_rows, unmerged
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 _BLOCK_BYTES = 128 << 20
 _RULES_WORTH_MERGING = 200
+_FEW_INTERVALS = 32  # up to here, a pass over the column for each interval is quickest
 
 
 def condition_bitmaps(conditions: Conditions, values: np.ndarray) -> np.ndarray:
@@ -112,8 +114,32 @@ def _scan_column(
             break
     for condition in chosen:
         bits = bitmaps[condition]
-        for i in range(conditions.starts[condition], conditions.starts[condition + 1]):
-            add_rows_within(bits, cells, conditions.low[i], conditions.high[i])
+        start, stop = conditions.starts[condition], conditions.starts[condition + 1]
+        low, high = conditions.low[start:stop], conditions.high[start:stop]
+        if len(low) > _FEW_INTERVALS and _ascends(high) and _ascends(low):
+            _add_rows_within_any(bits, cells, low, high)
+        else:
+            for i in range(len(low)):
+                add_rows_within(bits, cells, low[i], high[i])
         if conditions.negated[condition]:
             for word in range(len(bits)):
                 bits[word] ^= known[word]
+
+
+@routine
+def _ascends(bounds: np.ndarray) -> bool:
+    n_falls = 0
+    for i in range(1, len(bounds)):
+        n_falls += bounds[i] < bounds[i - 1]
+    return n_falls == 0
+
+
+@routine
+def _add_rows_within_any(
+    bits: Bitmap, cells: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> None:
+    """Add the rows in any of many ascending intervals, such as a large set of labels."""
+    for row in range(len(cells)):
+        nearest = count_below(high, cells[row])
+        if nearest < len(low) and low[nearest] <= cells[row]:
+            add_row(bits, row)

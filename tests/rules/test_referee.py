@@ -162,3 +162,10 @@ def test_the_digest_follows_bounds_sides_order_and_counts():
 def test_a_rule_that_does_not_fit_the_data_is_refused(condition, message):
     with pytest.raises(InputError, match=message):
         scored([Rule([condition], [Condition("b", [(0, 1)])])])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_union_of_many_intervals_is_counted_like_any_other(order):
+    many = [(start / 20, start / 20 + 0.02) for start in range(-40, 40)][::order]
+    rules = [Rule([Condition("a", many, negated=n)], [Condition("b", many)]) for n in (False, True)]
+    assert scored(rules).counts.T.tolist() == [naive.counts(rule, DATASET) for rule in rules]
