@@ -1,5 +1,6 @@
 """The command line. Each command is a thin file that imports its work when it is called."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from qarmine import __version__
-from qarmine.errors import InputError, LimitError
+from qarmine.errors import InputError, LimitError, unknown
 
 COMMANDS = (
     "mine",
@@ -21,6 +22,7 @@ COMMANDS = (
     "algorithms",
     "datasets",
 )
+_INTERRUPTED = 130  # the shell's exit status for Ctrl-C
 
 
 def note(message: str) -> None:
@@ -29,11 +31,21 @@ def note(message: str) -> None:
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a column's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"qarmine.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            raise InputError(unknown("command", args[0], COMMANDS))
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -41,6 +53,11 @@ class _Commands(click.Group):
         except (InputError, LimitError) as error:
             note(f"error: {error}")
             sys.exit(2 if isinstance(error, InputError) else 1)
+        except MemoryError:
+            note("error: out of memory; use fewer rows or columns, or a machine with more memory")
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,6 +13,7 @@ def command(name: str | None) -> None:
     from rich.text import Text
 
     from qarmine.algorithms.describe import describe
+    from qarmine.algorithms.plugins import installed_plugins
     from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 
     if name:
@@ -22,4 +23,6 @@ def command(name: str | None) -> None:
     for algorithm in map(find_algorithm, BUILT_IN):
         label = " (a reconstruction)" if algorithm.reconstruction else ""
         table.add_row(Text(algorithm.name), Text(algorithm.summary + label))
+    for plugin in installed_plugins():
+        table.add_row(Text(plugin), "an installed plug-in")
     Console().print(table)

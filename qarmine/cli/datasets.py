@@ -23,7 +23,7 @@ def list_datasets(data_dir: str | None) -> None:
 
     places = {catalogue.SHIPPED: "shipped", catalogue.cache_folder(): "cached"}
     rows: list[list[str | int]] = [["name", "rows", "columns", "where", "licence", "credit"]]
-    for entry in catalogue.entries().values():
+    for entry in catalogue.all_entries().values():
         path = catalogue.find(entry.name, data_dir)
         place = places.get(path.parent, "your folder") if path else "to fetch"
         rows.append([entry.name, entry.rows, entry.columns, place, entry.licence, entry.credit])
@@ -35,16 +35,16 @@ def list_datasets(data_dir: str | None) -> None:
 @data_dir_option
 def fetch_datasets(names: tuple[str, ...], data_dir: str | None) -> None:
     """Download the NAMES, or all datasets, and check those that are already here."""
-    from qarmine.data.catalogue import entries
+    from qarmine.data.catalogue import all_entries, entries
     from qarmine.data.fetch import FetchError, ensure
 
     for name in names:
-        if name not in entries():
-            raise InputError(unknown("dataset", name, entries()))
+        if name not in all_entries():
+            raise InputError(unknown("dataset", name, all_entries()))
     has_failed = False
     for name in names or entries():
         try:
-            click.echo(ensure(entries()[name], data_dir))
+            click.echo(ensure(all_entries()[name], data_dir))
         except FetchError as error:
             note(f"error: {error}")
             has_failed = True

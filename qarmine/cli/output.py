@@ -90,7 +90,7 @@ def show_notes(messages: Iterable[str]) -> None:
             note(f"note: {message}")
     for opening, count in seen.items():
         if count > _MOST_ALIKE:
-            note(f"note: and {count - _MOST_ALIKE:,} more notes that begin with {opening!r}")
+            note(f"note: and {count - _MOST_ALIKE:,} more like '{opening} ...'")
 
 
 def announcing_compilation() -> AbstractContextManager[None]:

@@ -10,8 +10,6 @@ import click
 
 from qarmine.cli import note
 
-_INTERRUPTED = 130
-
 
 def execution_options(function: Callable[..., None]) -> Callable[..., None]:
     """The options that `run` and `verify` share."""
@@ -45,7 +43,7 @@ def command(experiment: Path, dry_run: bool, **options: Any) -> None:
         results = run(experiment, dry_run=dry_run, **options)
     except KeyboardInterrupt:
         note("Stopped. The finished runs are kept; run again to continue.")
-        sys.exit(_INTERRUPTED)
+        raise
     if dry_run:
         click.echo(results.plan)
         return

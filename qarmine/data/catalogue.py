@@ -35,10 +35,25 @@ class Entry:
     decimals: int | None = None
 
 
+_ASD = Entry(
+    "asd",
+    rows=200,
+    columns=8,
+    credit="synthetic, after NGEP's paper",
+    licence="as qarmine",
+    checksum="9674622b3b4efa2a6a8f5685e5a0b8c2",
+)
+
+
 @cache
 def entries() -> dict[str, Entry]:
     text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
     return {name: Entry(name, **fields) for name, fields in tomllib.loads(text).items()}
+
+
+def all_entries() -> dict[str, Entry]:
+    """Give the thesis's datasets and the synthetic one."""
+    return entries() | {_ASD.name: _ASD}
 
 
 def cache_folder() -> Path:
@@ -66,7 +81,7 @@ def locate(name: str, data_dir: str | os.PathLike[str] | None = None) -> Path:
     if Path(name).exists():
         raise InputError(f"{name}: a folder or a pipe; name an ordinary file")
     if is_bare:
-        raise InputError(f"{name}: no such file, and {unknown('dataset', name, entries())}")
+        raise InputError(f"{name}: no such file, and {unknown('dataset', name, all_entries())}")
     raise InputError(f"{name}: no such file")
 
 

@@ -98,8 +98,8 @@ def test_names_that_are_not_here(name, message):
 
 
 def test_shipped_datasets_match_the_catalogue():
-    shipped = [entry for entry in catalogue.entries().values() if not entry.sources]
-    assert len(shipped) == 8
+    shipped = [entry for entry in catalogue.all_entries().values() if not entry.sources]
+    assert len(shipped) == 9
     for entry in shipped:
         assert values_checksum(read_dataset(entry.name)) == entry.checksum
 

@@ -90,6 +90,7 @@ def test_an_installed_package_offers_its_miner(lab):
     lab.study(algorithms="new", seeds=1)
     said = lab.start("run", "study.yaml", PYTHONPATH="site").communicate()[0]
     assert [(row["algorithm"], row["rules"]) for row in lab.rows()] == [("new", "1")], said
+    assert "an installed plug-in" in lab.start("algorithms", PYTHONPATH="site").communicate()[0]
 
 
 def test_the_manual_shows_the_small_example_and_it_runs():

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from qarmine.cli import main
+
+
+@pytest.mark.parametrize("arguments", ["inspect data.csv", "algorithms nigar", "datasets list"])
+def test_an_output_that_lacks_a_letter_is_no_error(tmp_path, arguments):
+    (tmp_path / "data.csv").write_text("温度,y\n1,2\n3,5\n", "utf-8")
+    done = subprocess.run(
+        [sys.executable, "-m", "qarmine", *arguments.split()],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONIOENCODING": "cp437"},
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_mistyped_command_gets_a_suggestion():
+    result = CliRunner().invoke(main, ["stat", "results"])
+    assert result.stderr == "error: unknown command 'stat'; did you mean 'stats'?\n"
+    assert result.exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "n_lines"), [(KeyboardInterrupt, 130, 0), (MemoryError, 1, 1)]
+)
+def test_stopping_midway_takes_a_line_at_most(monkeypatch, error, status, n_lines):
+    def stop(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr("qarmine.algorithms.mining.mine_dataset", stop)
+    result = CliRunner().invoke(main, ["mine", "wine"])
+    assert (result.exit_code, result.stderr.count("\n")) == (status, n_lines)
+
+
+def test_the_synthetic_dataset_is_listed():
+    assert "\nasd " in CliRunner().invoke(main, ["datasets", "list"]).stdout
