@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from qarmine.data.columns import Column, read_column
 from qarmine.data.dataset import Dataset
+from qarmine.data.numbers import hints_at_thousands
 from qarmine.data.options import ReadOptions
 from qarmine.data.table import AmbiguousCellError, CellError, Heading, Table
 from qarmine.errors import InputError, unknown
@@ -34,11 +35,11 @@ def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
     values = np.empty((len(kept), len(table.columns[0])))
     columns: dict[int, Column] = {}
     for is_last_try in (False, True):
-        usual_mark = table.decimal if is_last_try else None
         for position, target in zip(kept, values, strict=True):
             if position in columns:
                 continue
             heading = _override(table.headings[position], options)
+            usual_mark = _usual_mark(table, position) if is_last_try else None
             try:
                 column = read_column(heading, table.columns[position], options, usual_mark)
             except CellError as error:
@@ -54,6 +55,11 @@ def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
     ordered = [columns[position] for position in kept]
     notes = [f"column {c.attribute.name!r} {note}" for c in ordered for note in c.notes]
     return Dataset(source, tuple(c.attribute for c in ordered), values, (*table.notes, *notes))
+
+
+def _usual_mark(table: Table, position: int) -> str | None:
+    """Give the decimal mark to assume where no cell reveals it, if it is safe to assume one."""
+    return table.decimal or (None if hints_at_thousands(table.columns[position]) else ".")
 
 
 def _override(heading: Heading, options: ReadOptions) -> Heading:

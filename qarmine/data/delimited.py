@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +15,8 @@ from qarmine.data.layout import Record
 from qarmine.data.options import ReadOptions
 from qarmine.data.table import Heading, Table, check_size, name_columns
 from qarmine.errors import InputError
+
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
 
 def read_delimited(source: str, load: Callable[[], bytes], options: ReadOptions) -> Table:
@@ -45,8 +48,16 @@ def read_delimited(source: str, load: Callable[[], bytes], options: ReadOptions)
         notes.append(f"the names are on line {header.line}; the lines above it are skipped")
     if footer := data[end:].decode().strip(f'"\n {separator}'):
         notes.append(f"the last lines, from {footer[:40]!r}, are skipped as totals or remarks")
-    decimal = None if separator in ";\t" else "."
+    decimal = _usual_mark(separator, first_rows)
     return Table([Heading(name) for name in names], columns, locate, notes, decimal)
+
+
+def _usual_mark(separator: str, rows: list[Record]) -> str | None:
+    """Semicolons and tabs go with either decimal mark, and dates like 31.12.2024 with the comma."""
+    if separator not in ";\t":
+        return "."
+    cells = (cell for row in rows for cell in row.cells)
+    return "," if any(map(_DOTTED_DATE.match, cells)) else None
 
 
 def _header(source: str, top: list[Record], line: int | None) -> Record:

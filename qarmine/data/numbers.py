@@ -47,9 +47,17 @@ def parse_numbers(
         return (with_point, ".") if lead > 0 else (with_comma, ",")
     if np.array_equal(with_point, with_comma, equal_nan=True):
         return with_point, None
-    if usual_mark and not _has(bare, ","):
+    if usual_mark == "." and not _has(bare, ","):
         return with_point, usual_mark
     raise _ambiguous(cells)
+
+
+def hints_at_thousands(cells: Cells) -> bool:
+    """Say whether cells like 1.234 may well be whole numbers.
+
+    They may if they have a currency, stand among numbers without a point, or all end in 0.
+    """
+    return _has(cells, rf"[{_CURRENCIES}]|^[^.]*\d[^.]*$") or not _has(cells, r"\.\d\d[1-9]")
 
 
 def _ambiguous(cells: Cells) -> AmbiguousCellError:

@@ -30,8 +30,8 @@ class Heading:
 class Table:
     """Columns as the file holds them.
 
-    `locate` turns a row's position into a place such as "line 12". `decimal` is "." where the
-    format leaves no doubt that 1.234 is a fraction.
+    `locate` turns a row's position into a place such as "line 12". `decimal` is the mark that
+    the format suggests: "." where it leaves no doubt that 1.234 is a fraction.
     """
 
     headings: list[Heading]

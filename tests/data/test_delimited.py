@@ -86,6 +86,9 @@ def test_cells(read, shown, cells, kind, expected):
     ("text", "message", "remedy", "expected"),
     [
         ("x;y / 7;a / 1.234;b", "line 3.*1.234.*thousands", {"decimal": ","}, "7 1234"),
+        ("x;y / 45.000;a / 52.300;b", "thousands", {"decimal": ","}, "45000 52300"),
+        ("x;y / 1.234 €;a", "thousands", {"decimal": ","}, "1234"),
+        ("x;y / 1.234;31.12.2024", "thousands", {"decimal": ","}, "1234"),
         ('x,y / "1,234",a', "line 2.*--decimal", {"decimal": "."}, "1234"),
         ("x,y / 01/02/2024,a", "line 2.*--date-order", {"date_order": "mdy"}, "2024-01-02"),
         ("x,y / 1,a /  / 2,b / 3o,c", "line 5.*'3o' is not a", {"missing": "3o"}, "1 2 ?"),
@@ -100,6 +103,12 @@ def test_doubt_stops_with_a_remedy_that_works(read, shown, text, message, remedy
     with pytest.raises(InputError, match=message):
         read(text)
     assert shown(read(text, **remedy))["x"] == expected
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_point_is_decimal_unless_something_hints_at_thousands(read, shown, separator):
+    dataset = read("x;y / 1.234;7 / 25.500;8 / NA;9".replace(";", separator))
+    assert shown(dataset)["x"] == "1.234 25.5 ?"
 
 
 def test_other_columns_settle_an_ambiguous_one(read, shown):
