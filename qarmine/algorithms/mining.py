@@ -130,7 +130,7 @@ def run_algorithm(
 ) -> Mined:
     """Search and recount. `snapshots` are the numbers of evaluations at which to keep the rules."""
     check_minable(dataset)
-    task = Task(dataset, seed, None if target is None else dataset.position(target), snapshots)
+    task = Task(dataset, seed, None if target is None else _target(dataset, target), snapshots)
     with task.stopwatch.running(), plain_interrupts():
         found = algorithm.search(task, parameters)
         rules = found if isinstance(found, RuleSet) else encode(found, dataset.attributes)
@@ -158,9 +158,22 @@ def check_minable(dataset: Dataset) -> None:
     """Refuse a table in which no column can say anything about another."""
     if dataset.n_rows == 0:
         raise InputError(f"{dataset.name}: there are no rows to mine")
-    varying = (c for c in dataset.values if (c != c[0]).any() and not np.isnan(c).all())
+    varying = filter(_varies, dataset.values)
     if next(varying, None) is None or next(varying, None) is None:
         raise InputError(f"{dataset.name}: rules need at least two columns that are not constant")
+
+
+def _target(dataset: Dataset, name: str) -> int:
+    position = dataset.position(name)
+    if not _varies(dataset.values[position]):
+        raise InputError(
+            f"{dataset.name}: the target {name!r} is the same in every row; choose another"
+        )
+    return position
+
+
+def _varies(column: np.ndarray) -> bool:
+    return bool((column != column[0]).any() and not np.isnan(column).all())
 
 
 def _by_performance(scored: ScoredRules) -> np.ndarray:

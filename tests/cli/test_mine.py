@@ -30,6 +30,11 @@ def test_the_default_output_explains_itself_and_can_be_scored(data, tmp_path):
     assert "hold only on rows that the rules were not mined from" in scored.stderr
 
 
+def test_a_constant_target_is_refused(data):
+    result = run("mine", data, "--target", "k")
+    assert (result.exit_code, "'k' is the same in every row" in result.stderr) == (2, True)
+
+
 def test_other_miners_name_suspect_columns(data):
     result = run("mine", data, "-a", "apriori", "--top", 25)
     assert "'id' is an identifier; 'k' is constant" in result.stderr
