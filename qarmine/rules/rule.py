@@ -42,7 +42,16 @@ Side = Sequence[Condition | AnyOf]
 
 @dataclass(frozen=True)
 class Rule:
-    """If all of `antecedent` holds, then all of `consequent` does."""
+    """If all of `antecedent` holds, then all of `consequent` does.
+
+    >>> print(Rule([Condition("age", [(20, 35)])], [Condition("plan", values=["basic"])]))
+    age in [20, 35] -> plan = basic
+    """
 
     antecedent: Side
     consequent: Side
+
+    def __str__(self) -> str:
+        from qarmine.rules.text import rule_text  # which imports this module
+
+        return rule_text(self)
