@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import naive
 import numpy as np
+import pandas as pd
 import planted
 import pytest
 from hypothesis import given
@@ -42,6 +43,14 @@ def test_a_planted_rule_is_recovered(shape, target):
 def test_no_condition_is_on_a_column_of_noise():
     dataset, _ = planted.planted_table("two conditions", 2000, seed=101)
     assert set().union(*map(columns_of, qarmine.mine(dataset))) == {"x1", "x8", "y"}
+
+
+def test_a_column_that_follows_the_true_one_does_not_stand_in_for_it():
+    rng = np.random.default_rng(4)
+    a, b = rng.random((2, 3000))
+    table = pd.DataFrame({"a": a, "b": b, "y": (a > 0.5) ^ (b > 0.5) ^ (rng.random(3000) < 0.05)})
+    table[["like a", "like b"]] = table[["a", "b"]] + rng.normal(0, 0.1, (3000, 2))
+    assert list(map(columns_of, qarmine.mine(table, target="y"))) == [{"a", "b", "y"}] * 4
 
 
 def test_a_large_table_is_screened_on_a_sample_and_counted_whole():

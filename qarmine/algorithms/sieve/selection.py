@@ -12,7 +12,7 @@ _AS_GOOD = {2: 0.85, 3: 0.7}  # by length: a rephrasing this strong may stand in
 # The overlap of two covers:
 _SAME_ROWS = 0.85  # the Jaccard index from which any two rules say the same
 _NESTED = 0.8  # the share of the smaller from which two related rules do
-_REPHRASED = 0.7  # the Jaccard index from which two rules on the same columns are one finding
+_REPHRASED = 0.7  # the Jaccard index from which two phrasings are one finding
 
 _NEW_ROWS_WEIGHT = 0.25  # of a rule's worth; it is earned in full by covering this share anew
 _CERTAINTY_WEIGHT = 0.4
@@ -39,7 +39,7 @@ def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray)
             break
         for_new_rows = np.minimum(n_new / (64 * len(uncovered)), _NEW_ROWS_WEIGHT)
         gains = np.where(is_open, worth * (1 - _NEW_ROWS_WEIGHT + for_new_rows), -np.inf)
-        best = pool.best_phrasing(int(gains.argmax()), is_open)
+        best = pool.best_phrasing(pool.without_stand_ins(int(gains.argmax()), is_open), is_open)
 
         chosen.append(candidates[best])
         is_open &= ~pool.redundant_with(best)
@@ -66,6 +66,19 @@ class _Pool:
 
     def on_columns_of(self, rule: int) -> np.ndarray:
         return (self.uses == self.uses[rule]).all(axis=1)
+
+    def without_stand_ins(self, rule: int, is_open: np.ndarray) -> int:
+        """Prefer a rule that explains the same outcome, on much the same rows, better in every way.
+
+        A column that merely follows the true one must not win for being new to the reader.
+        """
+        is_better = is_open & (self._outcomes == self._outcomes[rule]) & ~self.on_columns_of(rule)
+        is_better &= self.strengths > self.strengths[rule]
+        is_better &= self._evidence > self._evidence[rule]
+        is_better &= self._overlaps(rule)[0] >= _REPHRASED
+        if not is_better.any():
+            return rule
+        return int(np.where(is_better, self._evidence, -np.inf).argmax())
 
     def best_phrasing(self, rule: int, is_open: np.ndarray) -> int:
         """Prefer the same finding with a label as its outcome, at the bounds that fit that best."""
