@@ -73,7 +73,8 @@ class Dataset:
         return [attribute.name for attribute in self.attributes]
 
     def position(self, name: str) -> int:
-        """Find a column by its name."""
+        """Find a column by its name. A DataFrame's column 0 is read as "0", so either finds it."""
+        name = str(name)
         if name not in self.names:
             raise InputError(f"{self.name}: {unknown('column', name, self.names)}")
         return self.names.index(name)

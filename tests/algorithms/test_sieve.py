@@ -53,6 +53,18 @@ def test_a_column_that_follows_the_true_one_does_not_stand_in_for_it():
     assert list(map(columns_of, qarmine.mine(table, target="y"))) == [{"a", "b", "y"}] * 4
 
 
+def test_no_rule_barely_beats_the_base_rate_by_covering_nearly_all_rows():
+    rng = np.random.default_rng(5)
+    x = rng.random(3000)
+    table = pd.DataFrame({"x": x, "y": rng.random(3000) < np.where(x > 0.95, 0.9, 0.2)})
+    assert [str(rule).split(" -> ")[0] for rule in qarmine.mine(table, target="y")] == ["x >= 0.95"]
+
+
+def test_a_dataframes_numbered_column_can_be_the_target():
+    table = pd.DataFrame([[i % 7, i % 7 > 3] for i in range(70)])
+    assert {rule.consequent[0].attribute for rule in qarmine.mine(table, target=1)} == {"1"}
+
+
 def test_a_large_table_is_screened_on_a_sample_and_counted_whole():
     dataset, rows = planted.planted_table("narrow band", 40_000, seed=102)
     assert planted.recovered_share(qarmine.mine(dataset, target="y"), dataset, rows) >= 0.97

@@ -14,6 +14,7 @@ _SAME_ROWS = 0.85  # the Jaccard index from which any two rules say the same
 _NESTED = 0.8  # the share of the smaller from which two related rules do
 _REPHRASED = 0.7  # the Jaccard index from which two phrasings are one finding
 
+_HOLLOW = 0.4  # a rule with less certainty, as a share of its strength, barely beats the base rate
 _NEW_ROWS_WEIGHT = 0.25  # of a rule's worth; it is earned in full by covering this share anew
 _CERTAINTY_WEIGHT = 0.4
 _REPEAT_DISCOUNT = 0.9  # for each chosen rule on the same columns
@@ -28,6 +29,7 @@ def select(candidates: list[Candidate], n_rules: int, outcome_ranks: np.ndarray)
     is_open = shares >= _WEAK
     # A rule about nearly all rows is as strong as its mirror image, but less certain.
     certainties = np.minimum(pool.strengths, [candidate.certainty for candidate in candidates])
+    is_open &= certainties >= _HOLLOW * pool.strengths
     worth = (1 - _CERTAINTY_WEIGHT) * pool.strengths + _CERTAINTY_WEIGHT * certainties
     uncovered, is_unmentioned = ~np.zeros_like(pool.covers[0]), np.ones(len(outcome_ranks), bool)
     chosen: list[Candidate] = []
