@@ -57,6 +57,7 @@ def mine(
     ----------
     data
         A path, the name of a catalogue dataset, a Dataset or a pandas DataFrame.
+        `read_dataset` gives a Dataset, and takes options such as `drop` and `baskets`.
     algorithm
         One of the names that `qarmine algorithms` lists.
     seed

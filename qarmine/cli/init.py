@@ -12,16 +12,18 @@ from qarmine.errors import InputError
 
 
 @click.command("init")
-@click.argument("folder", type=click.Path(path_type=Path), default=".")
-def command(folder: Path) -> None:
-    """Write a starter experiment to edit."""
-    file = folder / "experiment.yaml"
+@click.argument("place", type=click.Path(path_type=Path), default=".")
+def command(place: Path) -> None:
+    """Write a starter experiment to edit. PLACE is a folder, or the name of a .yaml file."""
+    is_file = place.suffix.lower() in (".yaml", ".yml")
+    file = place if is_file else place / "experiment.yaml"
+    title = place.stem if is_file else place.resolve().name
     starter = files("qarmine.experiment").joinpath("starter.yaml").read_text(encoding="utf-8")
-    name = json.dumps(folder.resolve().name.lstrip(".=+-@") or "study", ensure_ascii=False)
+    name = json.dumps(title.lstrip(".=+-@") or "study", ensure_ascii=False)
     if file.exists():
-        raise InputError(f"{file}: already exists; edit it, or choose another folder")
+        raise InputError(f"{file}: already exists; edit it, or choose another place")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(starter.replace("NAME", name, 1), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{file}: cannot be written: {error.strerror}") from None

@@ -44,6 +44,11 @@ class ResultsFolder:
         file = self.manifest_file
         try:
             manifest = Manifest.model_validate(yaml.load(file.read_bytes(), _LOADER))
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(
+                f"{self.path}: not a results folder, as it has no {file.name}; "
+                "name the folder that `qarmine run` wrote"
+            ) from None
         except OSError as error:
             raise InputError(f"{file}: cannot be read: {error.strerror}") from None
         except (yaml.YAMLError, ValidationError):

@@ -40,3 +40,14 @@ def test_stopping_midway_takes_a_line_at_most(monkeypatch, error, status, n_line
 
 def test_the_synthetic_dataset_is_listed():
     assert "\nasd " in CliRunner().invoke(main, ["datasets", "list"]).stdout
+
+
+def test_init_takes_the_name_of_a_file(tmp_path):
+    file = tmp_path / "new" / "study.yaml"
+    assert CliRunner().invoke(main, ["init", str(file)]).exit_code == 0
+    assert 'name: "study"' in file.read_text("utf-8")
+
+
+def test_verify_says_that_a_folder_holds_no_results(tmp_path):
+    result = CliRunner().invoke(main, ["verify", str(tmp_path)])
+    assert (result.exit_code, "not a results folder" in result.stderr) == (2, True)
