@@ -22,6 +22,7 @@ _NO_VALUE = (
     *("NA", "na", "N.A.", "n.a.", "NAN", "NaT", "Null", "None", "none", "missing"),
     *("-", "--", "–", "—", ".", "..", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
 )
+_PLAIN_NUMBER = r"-?\d+\.?\d*"  # tried first, as the full patterns compile anew for each column
 # Numbers beside text are labels (1, 2, 5+) if they are few, or if the text takes many forms.
 _FEW_LABELS = 12
 _FEW_MARKERS = 3
@@ -54,6 +55,8 @@ def read_column(
 
     filled = arrow.without(cells, _NO_VALUE)
     sample = pa.chunked_array([arrow.sample(filled).unique()])
+    if not heading.kind and _mostly(sample, _PLAIN_NUMBER):
+        return _read_numbers(heading, filled, options, usual_mark)
     if heading.kind in TIME_UNITS or (not heading.kind and _mostly(sample, DATE_LIKE)):
         return _read_dates(heading, filled, options)
     if heading.kind or not len(sample) or _mostly(sample, NUMBER_LIKE):
