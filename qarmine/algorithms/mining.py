@@ -131,7 +131,8 @@ def run_algorithm(
 ) -> Mined:
     """Search and recount. `snapshots` are the numbers of evaluations at which to keep the rules."""
     check_minable(dataset)
-    task = Task(dataset, seed, None if target is None else _target(dataset, target), snapshots)
+    position = None if target is None else find_target(dataset, target)
+    task = Task(dataset, seed, position, snapshots)
     with task.stopwatch.running(), plain_interrupts():
         found = algorithm.search(task, parameters)
         rules = found if isinstance(found, RuleSet) else encode(found, dataset.attributes)
@@ -164,7 +165,8 @@ def check_minable(dataset: Dataset) -> None:
         raise InputError(f"{dataset.name}: rules need at least two columns that are not constant")
 
 
-def _target(dataset: Dataset, name: str) -> int:
+def find_target(dataset: Dataset, name: str) -> int:
+    """Give the target's position, and refuse one about which there is nothing to find."""
     position = dataset.position(name)
     if not _varies(dataset.values[position]):
         raise InputError(
@@ -174,7 +176,7 @@ def _target(dataset: Dataset, name: str) -> int:
 
 
 def _varies(column: np.ndarray) -> bool:
-    return bool((column != column[0]).any() and not np.isnan(column).all())
+    return bool((column != column[:1]).any() and not np.isnan(column).all())
 
 
 def _by_performance(scored: ScoredRules) -> np.ndarray:

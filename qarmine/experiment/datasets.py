@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from qarmine.algorithms.mining import check_minable
+from qarmine.algorithms.mining import check_minable, find_target
 from qarmine.data import catalogue
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import read_dataset
@@ -72,7 +72,7 @@ def load(
     if held_out is not None:
         searched = splitting.fitted(searched)
     if entry.target is not None:
-        searched.position(entry.target)
+        find_target(searched, entry.target)
 
     def part(rows: Dataset, suffix: str, **share: Any) -> Data:
         named = replace(rows, name=f"{entry.name}[{suffix}]", notes=())
