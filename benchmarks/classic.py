@@ -19,6 +19,7 @@ from concurrent.futures import ProcessPoolExecutor
 import click
 import numpy as np
 import pyarrow.parquet as pq
+from harness import data_dir_option, peak_megabytes, print_header, print_row
 
 import qarmine
 from qarmine.algorithms.operators.items import discretise
@@ -70,18 +71,13 @@ def mine_to_parquet(data: str, data_dir: str | None, name: str) -> float:
         writer.write_batch(first)
         for batch in batches:
             writer.write_batch(batch)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return peak_megabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def peak_memory(data: str, data_dir: str | None, name: str) -> float:
     # A process inherits the peak of the one that starts it, so a small server starts these.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(mine_to_parquet, data, data_dir, name).result()
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def compared(ours: float, theirs: float | None) -> tuple[str, str, str]:
@@ -91,11 +87,11 @@ def compared(ours: float, theirs: float | None) -> tuple[str, str, str]:
 
 @click.command(help=__doc__)
 @click.argument("datasets", nargs=-1)
-@click.option("--data-dir", help="Look here first for a dataset's name.")
+@data_dir_option
 @click.option("--repeats", type=click.IntRange(min=1), default=5, show_default=True)
 def main(datasets: tuple[str, ...], data_dir: str | None, repeats: int) -> None:
-    print_row("Dataset", "Rules", "Algorithm", "qarmine, ms", "pyfim, ms", "Ratio", "Peak MB")
-    print_row("---", "--:", "---", "--:", "--:", "--:", "--:")
+    titles = "Dataset", "Algorithm", "Rules", "qarmine, ms", "pyfim, ms", "Ratio", "Peak MB"
+    print_header(*titles, n_left=2)
     for data in datasets or DATASETS:
         dataset, ours, theirs = qarmine.read_dataset(data, data_dir=data_dir), {}, {}
         for name in ALGORITHMS:
@@ -104,9 +100,9 @@ def main(datasets: tuple[str, ...], data_dir: str | None, repeats: int) -> None:
             if fim:
                 theirs[name] = time_pyfim(dataset, name, n_rules, repeats)
             times, peak = compared(ours[name], theirs.get(name)), peak_memory(data, data_dir, name)
-            print_row(dataset.name, f"{n_rules:,}", name, *times, f"{peak:.0f}")
+            print_row(dataset.name, name, f"{n_rules:,}", *times, f"{peak:.0f}")
         best = compared(min(ours.values()), min(theirs.values(), default=None))
-        print_row(dataset.name, f"{n_rules:,}", "best of each", *best, "")
+        print_row(dataset.name, "best of each", f"{n_rules:,}", *best, "")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the benchmarks share: one core, whole commands, made-up tables and Markdown rows."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -42,8 +43,11 @@ def run_command(*command: object) -> Usage:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"{' '.join(words)} failed:\n{errors}")
-    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return Usage(time.perf_counter() - start, kilobytes / 1024)
+    return Usage(time.perf_counter() - start, peak_megabytes(usage))
+
+
+def peak_megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def made_up_table(n_rows: int, n_columns: int, kind: str = "real") -> Dataset:

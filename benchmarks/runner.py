@@ -4,19 +4,16 @@ Every figure is from a whole `qarmine run` command on a warm cache, start-up inc
 the peak of the largest process. This needs Linux or macOS.
 """
 
-import argparse
 import csv
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import click
+from harness import QARMINE, print_header, print_row, run_command
+
 SHORT = "datasets: wine\nalgorithms: {name: random, max_evaluations: 200, n_rules: 20}\nseeds: %d\n"
 FULL = "datasets: [wine, vehicle, segment]\nalgorithms: [qar-cip-nsga2, mopnar, nigar]\nseeds: %d\n"
-_MAXRSS_A_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e3
 
 
 class Timing(NamedTuple):
@@ -28,22 +25,17 @@ class Timing(NamedTuple):
 def run(folder: Path, experiment: str, jobs: int) -> Timing:
     folder.mkdir(exist_ok=True)
     (folder / "study.yaml").write_text(experiment)
-    arguments = ["run", folder / "study.yaml", "--output", folder / "out", "--jobs", str(jobs)]
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "qarmine", *arguments],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+    usage = run_command(
+        *QARMINE, "run", folder / "study.yaml", "--output", folder / "out", "--jobs", jobs
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    if status:
-        sys.exit(f"this experiment failed:\n{experiment}")
     with (folder / "out" / "runs.csv").open() as table:
         in_runs = sum(float(row["seconds"]) for row in csv.DictReader(table))
-    return Timing(wall, in_runs, usage.ru_maxrss / _MAXRSS_A_MEGABYTE)
+    return Timing(usage.seconds, in_runs, usage.megabytes)
 
 
+@click.command(help=__doc__)
+@click.option("--runs", "n_runs", default=10_000, help="How many short runs.")
+@click.option("--seeds", "n_seeds", default=100, help="Seeds for the default runs.")
 def main(n_runs: int, n_seeds: int) -> None:
     with TemporaryDirectory() as scratch:
         root = Path(scratch)
@@ -69,14 +61,10 @@ def main(n_runs: int, n_seeds: int) -> None:
         "Two jobs against one, short runs": f"{many.wall / both.wall:.2f}×",
         f"Two jobs against one, {9 * n_seeds} default runs": f"{one.wall / two.wall:.2f}×",
     }
-    print("| What | Measured |\n|---|---|")
+    print_header("What", "Measured")
     for what, figure in figures.items():
-        print(f"| {what} | {figure} |")
+        print_row(what, figure)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=10_000, help="how many short runs")
-    parser.add_argument("--seeds", type=int, default=100, help="seeds for the default runs")
-    options = parser.parse_args()
-    main(options.runs, options.seeds)
+    main()

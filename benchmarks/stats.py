@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+from harness import QARMINE, print_header, print_row
 
 SAMPLE_SECONDS = 0.2
 
@@ -26,7 +27,7 @@ def resident_megabytes(group: int) -> float:
 @click.argument("results_dir", type=click.Path(exists=True, file_okay=False))
 def main(results_dir: str) -> None:
     with tempfile.TemporaryDirectory() as output:
-        command = [sys.executable, "-m", "qarmine", "stats", results_dir, "--output", output]
+        command = [*QARMINE, "stats", results_dir, "--output", output]
         start, peak = time.perf_counter(), 0.0
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, process_group=0) as process:
             while process.returncode is None:
@@ -38,10 +39,8 @@ def main(results_dir: str) -> None:
             sys.exit(process.returncode)
         tables, figures = (len(list(Path(output).rglob(kind))) for kind in ("*.md", "*.pdf"))
         page = sum(file.stat().st_size for file in Path(output).rglob("report.html")) / 2**20
-    click.echo(
-        f"{seconds:.1f} s and {peak:.0f} MB at the peak, for {tables} tables, {figures} figures "
-        f"and a report of {page:.1f} MB"
-    )
+    print_header("Seconds", "Peak MB", "Tables", "Figures", "Report, MB", n_left=0)
+    print_row(f"{seconds:.1f}", f"{peak:.0f}", tables, figures, f"{page:.1f}")
 
 
 if __name__ == "__main__":
