@@ -118,7 +118,7 @@ ALGORITHM = Algorithm(
     "apriori",
     search,
     RuleParameters,
-    summary="All frequent, confident rules over bins, found level by level from candidates",
+    summary="all frequent, confident rules over bins, found level by level from candidates",
     citation="R. Srikant and R. Agrawal, Mining quantitative association rules in large "
     "relational tables, SIGMOD (1996) 1–12.",
     aims_at_target=True,

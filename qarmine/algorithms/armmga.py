@@ -29,8 +29,8 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.decoding import as_rules
 from qarmine.algorithms.operators.genomes.bins import BinParameters, Bins, new_bins
-from qarmine.algorithms.operators.genomes.genome import genomes_as_rules
 from qarmine.algorithms.operators.genomes.roster import (
     Roster,
     find_equal,
@@ -113,7 +113,7 @@ def _as_rules(task: Task, bins: Bins, best: Record) -> RuleSet:
     places = np.arange(len(items))[:, None], bins.column[items]
     genes[places] = bins.genes[items]
     genes["role"][places] = np.where(np.arange(items.shape[1]) < splits, ANTECEDENT, CONSEQUENT)
-    return genomes_as_rules(task, genes)
+    return as_rules(task, genes)
 
 
 @kernel

@@ -28,16 +28,16 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.decoding import MIN_REPORTED_SUPPORT
 from qarmine.algorithms.operators.genomes.bins import BinParameters, Bins, n_bins, new_bins
-from qarmine.algorithms.operators.genomes.genome import MIN_REPORTED_SUPPORT
 from qarmine.algorithms.operators.genomes.roster import (
     Roster,
     new_roster,
     release,
     sort_fittest_first,
 )
-from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS
 from qarmine.algorithms.operators.workspace import (
+    MAX_REJECTIONS,
     Settings,
     Workspace,
     as_settings,

@@ -71,7 +71,7 @@ ALGORITHM = Algorithm(
     "eclat",
     search,
     RuleParameters,
-    summary="All frequent, confident rules over bins, found depth first from sets of rows",
+    summary="all frequent, confident rules over bins, found depth first from sets of rows",
     citation="M. J. Zaki, Scalable algorithms for association mining, IEEE Transactions on "
     "Knowledge and Data Engineering 12(3) (2000) 372–390.",
     aims_at_target=True,

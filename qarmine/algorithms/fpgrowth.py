@@ -215,7 +215,7 @@ ALGORITHM = Algorithm(
     "fpgrowth",
     search,
     RuleParameters,
-    summary="All frequent, confident rules over bins, found in prefix trees without candidates",
+    summary="all frequent, confident rules over bins, found in prefix trees without candidates",
     citation="J. Han, J. Pei, Y. Yin and R. Mao, Mining frequent patterns without candidate "
     "generation, Data Mining and Knowledge Discovery 8(1) (2004) 53–87.",
     aims_at_target=True,

@@ -183,7 +183,7 @@ def _breed(colony: Colony, archive: ItemArchive) -> None:
     """Keep the best rule and replace the others with children."""
     rng, genomes, fitness = colony.rng, colony.genomes, colony.fitness
     size, n_genes = genomes.shape
-    parents, wheel, best = genomes.copy(), np.zeros(size + 1), _best(fitness)
+    parents, wheel, best = genomes.copy(), np.zeros(size + 1), fitness.argmax()
     for member in range(size):
         wheel[member + 1] = wheel[member] + fitness[member] + 1
     for gene in range(n_genes):
@@ -237,7 +237,7 @@ def _send_ants(colony: Colony, archive: ItemArchive, trails: np.ndarray) -> None
 
 @inline
 def _deposit(colony: Colony, trails: np.ndarray) -> None:
-    best = _best(colony.fitness)
+    best = colony.fitness.argmax()
     for choice in range(len(trails)):
         trails[choice] *= 1 - colony.evaporation
     for choice in colony.genomes[best]:
@@ -249,14 +249,6 @@ def _deposit(colony: Colony, trails: np.ndarray) -> None:
 @routine
 def _end_generation(colony: Colony, point: int) -> None:
     end_generation(colony.scorer, point, diversity(colony.genomes, colony.everybody, colony.tally))
-
-
-@inline
-def _best(fitness: np.ndarray) -> int:
-    best = 0
-    for member in range(len(fitness)):
-        best = member if fitness[member] > fitness[best] else best
-    return best
 
 
 @inline

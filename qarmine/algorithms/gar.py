@@ -23,7 +23,9 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.draws import Column, draw_interval, mutate_bounds
+from qarmine.algorithms.operators.columns import max_width
+from qarmine.algorithms.operators.decoding import as_rules
+from qarmine.algorithms.operators.draws import draw_interval, mutate_bounds
 from qarmine.algorithms.operators.genomes.covering import (
     CROSSINGS_PER_PLACE,
     UNFIT,
@@ -42,10 +44,9 @@ from qarmine.algorithms.operators.genomes.covering import (
     new_itemsets,
     select,
 )
-from qarmine.algorithms.operators.genomes.genome import genomes_as_rules
-from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
+    MAX_REJECTIONS,
     Settings,
     Workspace,
     as_settings,
@@ -83,7 +84,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
     roster, found = population.roster, [population.genes[:0]]
 
     def rules() -> RuleSet:
-        return genomes_as_rules(task, np.concatenate(found))
+        return as_rules(task, np.concatenate(found))
 
     for _ in range(params.itemsets):
         budget = task.evaluations + params.max_evaluations
@@ -147,7 +148,8 @@ def _draw_itemset(
             columns[position] = columns[position - 1]
             position -= 1
         columns[position], domain = column, work.index.columns[column]
-        draw_interval(work.rng, domain, genes[position], _widest(domain, settings))
+        widest = max_width(domain, settings.amplitude_factor)
+        draw_interval(work.rng, domain, genes[position], widest)
         size = narrow(work.index, work.cover, size, column, genes[position])
         if size == 0:
             return False
@@ -171,11 +173,6 @@ def _evolve(
         if work.meter[0] >= pause:
             break
     return size
-
-
-@inline
-def _widest(column: Column, settings: Settings) -> float:
-    return (column.high - column.low) / settings.amplitude_factor
 
 
 @inline
@@ -263,7 +260,8 @@ def _cross(rng: Rng, population: Itemsets, mother: int, father: int, at: int) ->
 def _mutate(work: Workspace, population: Itemsets, settings: Settings, slot: int) -> None:
     position = below(work.rng, population.lengths[slot])
     column = work.index.columns[population.columns[slot, position]]
-    mutate_bounds(work.rng, column, population.genes[slot, position], _widest(column, settings))
+    widest = max_width(column, settings.amplitude_factor)
+    mutate_bounds(work.rng, column, population.genes[slot, position], widest)
     _evaluate(work, population, settings, slot)
 
 

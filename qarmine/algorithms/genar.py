@@ -21,11 +21,14 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.columns import columns_with_values, max_width
+from qarmine.algorithms.operators.decoding import MIN_REPORTED_SUPPORT, as_rules
 from qarmine.algorithms.operators.draws import (
     HIGH_OUT,
     LOW_OUT,
     centre_on_row,
     draw_interval,
+    draw_row,
     move_bound,
 )
 from qarmine.algorithms.operators.genomes.covering import (
@@ -46,7 +49,6 @@ from qarmine.algorithms.operators.genomes.covering import (
     new_itemsets,
     select,
 )
-from qarmine.algorithms.operators.genomes.genome import MIN_REPORTED_SUPPORT, genomes_as_rules
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,
@@ -79,7 +81,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
     found = [population.genes[:0]]
 
     def rules() -> RuleSet:
-        return genomes_as_rules(task, np.concatenate(found))
+        return as_rules(task, np.concatenate(found))
 
     for _ in range(params.rules):
         budget = task.evaluations + params.max_evaluations // params.rules + 1
@@ -98,7 +100,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
 
 def _columns(task: Task) -> np.ndarray:
     """List the columns that have any value, with the consequent's last."""
-    columns = np.flatnonzero(task.index.columns["stop"] > task.index.columns["first"])
+    columns = columns_with_values(task.index)
     if task.target is None:
         return columns
     return np.append(columns[columns != task.target], task.target)
@@ -110,7 +112,7 @@ def _populate(
 ) -> int:
     """Centre each member on a random row."""
     for slot in range(settings.population_size):
-        row = below(work.rng, work.index.order.shape[1])
+        row = draw_row(work.rng, work.index)
         for position, column in enumerate(columns):
             gene = population.genes[slot, position]
             centre_on_row(work.rng, work.index, column, gene, row, settings.amplitude_factor)
@@ -174,7 +176,7 @@ def _mutate(work: Workspace, population: Itemsets, settings: Settings, slot: int
     position = below(work.rng, population.lengths[slot])
     gene = population.genes[slot, position]
     column = work.index.columns[population.columns[slot, position]]
-    widest = (column.high - column.low) / settings.amplitude_factor
+    widest = max_width(column, settings.amplitude_factor)
     widest = np.floor(widest) if column.whole else widest
     if column.nominal:
         draw_interval(work.rng, column, gene, widest)

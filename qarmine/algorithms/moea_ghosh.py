@@ -26,24 +26,20 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.columns import Column
+from qarmine.algorithms.operators.decoding import as_rules
 from qarmine.algorithms.operators.dominance import count_dominators, next_front
-from qarmine.algorithms.operators.draws import Column, draw_row, draw_value, value_or_draw
+from qarmine.algorithms.operators.draws import draw_uncovered_row, draw_value, value_or_draw
 from qarmine.algorithms.operators.genomes.genome import (
     count_role,
     count_rule,
-    genomes_as_rules,
     length_logarithms,
     narrow_by_side,
     repair,
     rows_key,
 )
-from qarmine.algorithms.operators.intervals.archive import ParetoArchive, offer_to
-from qarmine.algorithms.operators.intervals.population import (
-    Population,
-    copy_rule,
-    find_key,
-    new_population,
-)
+from qarmine.algorithms.operators.pareto_archive import ParetoArchive, offer_to
+from qarmine.algorithms.operators.population import Population, copy_rule, find_key, new_population
 from qarmine.algorithms.operators.workspace import (
     MAX_GENERATIONS,
     Settings,
@@ -108,7 +104,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
     archive, logs = ParetoArchive(task), length_logarithms(len(task.dataset.attributes))
 
     def rules() -> RuleSet:
-        return genomes_as_rules(task, archive.store.genes[: archive.size])
+        return as_rules(task, archive.store.genes[: archive.size])
 
     _populate(work, settings, logs, parents)
     archive.offer(parents, size)
@@ -128,7 +124,7 @@ def _populate(work: Workspace, settings: Settings, logs: np.ndarray, members: Po
     """Take each member's values from a row that the members before it do not cover."""
     index, uncovered = work.index, work.index.bitmaps[ALL_ROWS].copy()
     for slot in range(settings.population_size):
-        row, genes = draw_row(work.rng, index, uncovered), members.genes[slot]
+        row, genes = draw_uncovered_row(work.rng, index, uncovered), members.genes[slot]
         for column in range(len(genes)):
             value = value_or_draw(work.rng, index, column, row)
             _draw_gene(work.rng, index.columns[column], genes[column], value)
@@ -158,8 +154,9 @@ def _evolve(
     while n_generations < MAX_GENERATIONS and n_archived + size <= len(archive.keys):
         n_fronts = _weigh(parents, weights, fronts)
         for first in range(0, size, 2):
-            pair = _spin(work.rng, weights, n_fronts), _spin(work.rng, weights, n_fronts)
-            _breed(work, settings, logs, parents, pair, children, first)
+            mother = _draw_parent(work.rng, weights, n_fronts)
+            father = _draw_parent(work.rng, weights, n_fronts)
+            _breed(work, settings, logs, parents, (mother, father), children, first)
         n_archived = offer_to(archive, n_archived, children, size)
         parents, children, n_generations = children, parents, n_generations + 1
         if work.meter[0] >= pause:
@@ -190,7 +187,7 @@ def _weigh(members: Population, weights: np.ndarray, fronts: Fronts) -> int:
 
 
 @inline
-def _spin(rng: Rng, weights: np.ndarray, largest: int) -> int:
+def _draw_parent(rng: Rng, weights: np.ndarray, largest: int) -> int:
     """Draw a member with a chance in proportion to its weight."""
     while True:
         member = below(rng, len(weights))

@@ -29,17 +29,8 @@ from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.operators.dominance import Point, point
-from qarmine.algorithms.operators.intervals.archive import ParetoArchive
 from qarmine.algorithms.operators.intervals.evaluation import evaluate, set_key, tighten_rule
-from qarmine.algorithms.operators.intervals.population import (
-    LIFT,
-    Population,
-    copy_rule,
-    find_key,
-    new_population,
-    take,
-)
-from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill
+from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill, uncovered_rows
 from qarmine.algorithms.operators.intervals.space import (
     IntervalParameters,
     RestartThreshold,
@@ -48,6 +39,15 @@ from qarmine.algorithms.operators.intervals.space import (
     new_space,
 )
 from qarmine.algorithms.operators.intervals.variation import cross, mutate_and_repair
+from qarmine.algorithms.operators.pareto_archive import ParetoArchive
+from qarmine.algorithms.operators.population import (
+    LIFT,
+    Population,
+    copy_rule,
+    find_key,
+    new_population,
+    take,
+)
 from qarmine.algorithms.parameters import Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel
@@ -105,7 +105,8 @@ def search(task: Task, params: Parameters) -> RuleSet:
         archive.offer(population, size)
 
         if 100 * n_successes < n_slots * params.restart_threshold:
-            size = fill(task, space, population, n_slots, archive.uncovered_rows(space))
+            uncovered = uncovered_rows(space, archive.store, archive.size)
+            size = fill(task, space, population, n_slots, uncovered)
             archive.offer(population, size)
 
         task.checkpoint(archive.rules)

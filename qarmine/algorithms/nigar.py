@@ -27,27 +27,26 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.decoding import as_rules
 from qarmine.algorithms.operators.intervals.breeding import NO_BUDGET, breed, slots_to_breed
 from qarmine.algorithms.operators.intervals.niches import Niches, find_niches, nearest_niche
-from qarmine.algorithms.operators.intervals.population import (
-    BREVITY,
-    LIFT,
-    Population,
-    as_rules,
-    join,
-    new_population,
-    replace_losers,
-)
 from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill, uncovered_rows
 from qarmine.algorithms.operators.intervals.space import (
-    AmplitudeFactor,
     IntervalParameters,
     RestartThreshold,
     Space,
     Style,
     new_space,
 )
-from qarmine.algorithms.parameters import Fraction, MaxEvaluations, PopulationSize
+from qarmine.algorithms.operators.population import (
+    BREVITY,
+    LIFT,
+    Population,
+    join,
+    new_population,
+    replace_losers,
+)
+from qarmine.algorithms.parameters import AmplitudeFactor, Fraction, MaxEvaluations, PopulationSize
 from qarmine.algorithms.task import Task
 from qarmine.core import measures
 from qarmine.core.compile import inline, kernel

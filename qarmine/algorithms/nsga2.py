@@ -9,22 +9,19 @@ KEEL does not ship this variant, so it is a reconstruction from the thesis's out
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.intervals.archive import ParetoArchive
 from qarmine.algorithms.operators.intervals.breeding import breed, slots_to_breed
 from qarmine.algorithms.operators.intervals.crowding import CrowdingParameters, survive
-from qarmine.algorithms.operators.intervals.population import new_population
 from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill
 from qarmine.algorithms.operators.intervals.space import Style, new_space
+from qarmine.algorithms.operators.pareto_archive import ParetoArchive
+from qarmine.algorithms.operators.population import new_population
 from qarmine.algorithms.task import Task
 from qarmine.rules.ruleset import RuleSet
 
 
 def search(task: Task, params: CrowdingParameters) -> RuleSet:
-    wanted, budget, n_objectives = (
-        params.population_size,
-        params.max_evaluations,
-        params.n_objectives,
-    )
+    wanted, budget = params.population_size, params.max_evaluations
+    n_objectives = params.n_objectives
     space = new_space(task, params, Style(n_objectives=n_objectives))
     population = new_population(task, slots_to_breed(wanted))
 

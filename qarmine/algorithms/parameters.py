@@ -42,6 +42,9 @@ Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 MaxEvaluations = Annotated[Count, Field(ge=1, description="How many rules to evaluate.")]
 PopulationSize = Annotated[Count, Field(ge=3, le=10_000, description="Rules in the population.")]
+AmplitudeFactor = Annotated[
+    float, Field(ge=1, description="An interval grows to at most its column's range over this (ρ).")
+]
 
 
 class BaseParameters(BaseModel):

@@ -19,12 +19,12 @@ Departures from KEEL:
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.operators.intervals.archive import ParetoArchive
 from qarmine.algorithms.operators.intervals.breeding import breed, slots_to_breed
 from qarmine.algorithms.operators.intervals.crowding import CrowdingParameters, survive
-from qarmine.algorithms.operators.intervals.population import new_population
-from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill
+from qarmine.algorithms.operators.intervals.seeding import MIN_POPULATION, fill, uncovered_rows
 from qarmine.algorithms.operators.intervals.space import RestartThreshold, Style, new_space
+from qarmine.algorithms.operators.pareto_archive import ParetoArchive
+from qarmine.algorithms.operators.population import new_population
 from qarmine.algorithms.task import Task
 from qarmine.rules.ruleset import RuleSet
 
@@ -34,11 +34,8 @@ class Parameters(CrowdingParameters):
 
 
 def search(task: Task, params: Parameters) -> RuleSet:
-    wanted, budget, n_objectives = (
-        params.population_size,
-        params.max_evaluations,
-        params.n_objectives,
-    )
+    wanted, budget = params.population_size, params.max_evaluations
+    n_objectives = params.n_objectives
     space = new_space(task, params, Style(n_objectives=n_objectives))
     population, archive = new_population(task, slots_to_breed(wanted)), ParetoArchive(task)
 
@@ -52,7 +49,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
         archive.offer(population, size)
 
         if 100 * n_newcomers < wanted * params.restart_threshold:
-            uncovered = archive.uncovered_rows(space)
+            uncovered = uncovered_rows(space, archive.store, archive.size)
             size = fill(task, space, population, wanted, uncovered, rows_seed_once=True)
             population.members["merit"] = 0  # the next parents are drawn uniformly
             archive.offer(population, size)

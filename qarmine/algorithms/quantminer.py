@@ -43,6 +43,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.operators.columns import count_known, extremes
 from qarmine.algorithms.operators.sides import AntecedentColumns, ConsequentColumns, allowed_columns
 from qarmine.algorithms.operators.templates import Template, Templates
 from qarmine.algorithms.operators.workspace import Workspace, memo_slot, new_workspace
@@ -52,7 +53,7 @@ from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import EVERY_ROW, narrow
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, Gene, count_rows, gene_key
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import copy_record, signed
+from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, coin, random, two_below
 from qarmine.core.sorting import sort_by
 from qarmine.rules.ruleset import Conditions, RuleSet
@@ -88,7 +89,7 @@ class Parameters(BaseParameters):
         return self
 
 
-class Setting(NamedTuple):
+class Context(NamedTuple):
     work: Workspace
     n_children: int
     mutation_probability: float
@@ -118,7 +119,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
         params.max_nominal,
         params.min_support,
     )
-    setting = _new_setting(task, params)
+    context = _new_context(task, params)
     found: list[tuple[np.ndarray, np.ndarray]] = []
 
     n_visited = 0
@@ -134,7 +135,7 @@ def search(task: Task, params: Parameters) -> RuleSet:
                     "consequent_columns"
                 )
                 return _as_rules(task, found)
-            fitting = _fit(task, params, setting, template, budget)
+            fitting = _fit(task, params, context, template, budget)
             _, x, xy = fitting.best.tolist()
             if xy and xy / n_rows >= params.min_support and xy / x >= params.min_confidence:
                 found.append((fitting.columns, fitting.genes[1]))
@@ -148,8 +149,8 @@ def search(task: Task, params: Parameters) -> RuleSet:
     return _as_rules(task, found)
 
 
-def _new_setting(task: Task, params: Parameters) -> Setting:
-    return Setting(
+def _new_context(task: Task, params: Parameters) -> Context:
+    return Context(
         new_workspace(task),
         int(params.population_size * params.crossover_probability),
         params.mutation_probability,
@@ -159,7 +160,7 @@ def _new_setting(task: Task, params: Parameters) -> Setting:
 
 
 def _fit(
-    task: Task, params: Parameters, setting: Setting, template: Template, budget: int
+    task: Task, params: Parameters, context: Context, template: Template, budget: int
 ) -> Fitting:
     """Search for a template's best intervals. One of labels alone is simply counted."""
     slots = template.antecedent + template.consequent
@@ -175,11 +176,11 @@ def _fit(
         np.arange(size),
     )
     levels = np.array([level or 0 for _, level in slots])
-    _start(setting, fitting, levels, len(template.antecedent))
+    _start(context, fitting, levels, len(template.antecedent))
     for _ in range(params.generations if numeric else 0):
         if task.evaluations >= budget:
             break
-        _generation(setting, fitting)
+        _generation(context, fitting)
     return fitting
 
 
@@ -192,35 +193,35 @@ def _as_rules(task: Task, found: list[tuple[np.ndarray, np.ndarray]]) -> RuleSet
 
 
 @kernel
-def _start(setting: Setting, fitting: Fitting, levels: np.ndarray, n_antecedent: int) -> None:
+def _start(context: Context, fitting: Fitting, levels: np.ndarray, n_antecedent: int) -> None:
     """Set the labels, and draw spans that shrink from the whole column to the minimum support."""
     for i, gene in enumerate(fitting.genes[0]):
         gene.role = ANTECEDENT if i < n_antecedent else CONSEQUENT
-        _set_levels(setting.work.index, gene, levels[i], levels[i])
+        _set_levels(context.work.index, gene, levels[i], levels[i])
     size = len(fitting.fitness)
     for member in range(size):
         for i in range(len(fitting.numeric)):
-            n_values = _n_values(setting, fitting, i)
-            n_spare = member * (n_values - int(setting.min_support * n_values)) // (size - 1)
-            first = below(setting.work.rng, n_spare)
+            n_values = _n_values(context, fitting, i)
+            n_spare = member * (n_values - int(context.min_support * n_values)) // (size - 1)
+            first = below(context.work.rng, n_spare)
             _set_span(fitting.spans[member, i], first, first + n_values - n_spare - 1, n_values)
-        _evaluate(setting, fitting, member)
+        _evaluate(context, fitting, member)
 
 
 @kernel
-def _generation(setting: Setting, fitting: Fitting) -> None:
+def _generation(context: Context, fitting: Fitting) -> None:
     """Overwrite the worst members with children; then anybody may mutate, the best included."""
     ranking = fitting.ranking
     sort_by(ranking, fitting.fitness, np.empty((3, len(ranking))))
     for place, member in enumerate(ranking):
-        is_child = place < setting.n_children
+        is_child = place < context.n_children
         if is_child:
-            _cross(setting, fitting, member)
-        is_mutant = random(setting.work.rng) < setting.mutation_probability
+            _cross(context, fitting, member)
+        is_mutant = random(context.work.rng) < context.mutation_probability
         if is_mutant:
-            _mutate(setting, fitting, member)
+            _mutate(context, fitting, member)
         if is_child or is_mutant:
-            _evaluate(setting, fitting, member)
+            _evaluate(context, fitting, member)
 
 
 @inline
@@ -231,9 +232,9 @@ def _draw_parent(rng: Rng, ranking: np.ndarray) -> int:
 
 
 @inline
-def _cross(setting: Setting, fitting: Fitting, child: int) -> None:
+def _cross(context: Context, fitting: Fitting, child: int) -> None:
     """Take each interval from one parent or, three times as often, a bound from each."""
-    rng, spans = setting.work.rng, fitting.spans
+    rng, spans = context.work.rng, fitting.spans
     mother, father = _draw_parent(rng, fitting.ranking), _draw_parent(rng, fitting.ranking)
     for i in range(spans.shape[1]):
         eighth = below(rng, 8)
@@ -244,20 +245,19 @@ def _cross(setting: Setting, fitting: Fitting, child: int) -> None:
 
 
 @inline
-def _mutate(setting: Setting, fitting: Fitting, member: int) -> None:
+def _mutate(context: Context, fitting: Fitting, member: int) -> None:
     """Move both bounds of about half the intervals, more often inwards."""
     for i in range(len(fitting.numeric)):
-        if coin(setting.work.rng):
-            span, n_values = fitting.spans[member, i], _n_values(setting, fitting, i)
-            first = span[0] + int(0.05 * n_values * (random(setting.work.rng) - 0.4))
-            last = span[1] + int(0.05 * n_values * (random(setting.work.rng) - 0.6))
+        if coin(context.work.rng):
+            span, n_values = fitting.spans[member, i], _n_values(context, fitting, i)
+            first = span[0] + int(0.05 * n_values * (random(context.work.rng) - 0.4))
+            last = span[1] + int(0.05 * n_values * (random(context.work.rng) - 0.6))
             _set_span(span, first, last, n_values)
 
 
 @inline
-def _n_values(setting: Setting, fitting: Fitting, interval: int) -> int:
-    column = fitting.columns[fitting.numeric[interval]]
-    return signed(setting.work.index.edges[setting.work.index.columns[column].stop].rank)
+def _n_values(context: Context, fitting: Fitting, interval: int) -> int:
+    return count_known(context.work.index, fitting.columns[fitting.numeric[interval]])
 
 
 @inline
@@ -273,26 +273,25 @@ def _set_levels(index: Index, gene: Gene, lowest: int, highest: int) -> None:
 
 
 @inline
-def _evaluate(setting: Setting, fitting: Fitting, member: int) -> None:
-    index, genes, discount = setting.work.index, fitting.genes[0], 1.0
+def _evaluate(context: Context, fitting: Fitting, member: int) -> None:
+    index, genes, discount = context.work.index, fitting.genes[0], 1.0
     for i in range(len(fitting.numeric)):
         column, gene = fitting.columns[fitting.numeric[i]], genes[fitting.numeric[i]]
-        order, levels, bounds = index.order[column], index.row_levels[column], index.columns[column]
+        order, levels = index.order[column], index.row_levels[column]
         span = fitting.spans[member, i]
         _set_levels(index, gene, levels[order[span[0]]], levels[order[span[1]]])
-        width = (gene.high - gene.low) / (
-            index.levels[bounds.stop - 1] - index.levels[bounds.first]
-        )
-        share = count_rows(index, column, gene) / index.edges[bounds.stop].rank
+        lowest, highest = extremes(index, column)
+        width = (gene.high - gene.low) / (highest - lowest)
+        share = count_rows(index, column, gene) / count_known(index, column)
         discount *= (1 - width) * (1 - share)
 
-    x, xy = _count(setting.work, fitting.columns, genes)
-    n_rows, gain = index.order.shape[1], xy - setting.min_confidence * x
+    x, xy = _count(context.work, fitting.columns, genes)
+    n_rows, gain = index.order.shape[1], xy - context.min_confidence * x
     fitness = gain * discount if gain > 0 else gain
-    if xy / n_rows < setting.min_support:
-        fitness -= n_rows + xy - setting.min_support * n_rows
+    if xy / n_rows < context.min_support:
+        fitness -= n_rows + xy - context.min_support * n_rows
     fitting.fitness[member] = fitness
-    setting.work.meter[0] += 1
+    context.work.meter[0] += 1
     if fitness >= fitting.best[0]:
         fitting.best[0], fitting.best[1], fitting.best[2] = fitness, x, xy
         for i in range(len(genes)):

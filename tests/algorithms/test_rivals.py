@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.algorithms import alatasetal, earmga, modenar
+from qarmine.algorithms import alatasetal, earmga
 from qarmine.algorithms.mining import run_algorithm
+from qarmine.algorithms.modenar import adjustment, thinning
+from qarmine.algorithms.operators.decoding import as_rules
 from qarmine.algorithms.operators.genomes import covering, roster
 from qarmine.algorithms.operators.genomes import genome as genomes
 from qarmine.algorithms.operators.genomes.bins import new_bins
@@ -29,7 +31,7 @@ repair = kernel(genomes.repair.py_func)
 count_rule = kernel(genomes.count_rule.py_func)
 draw_normal = kernel(normal.py_func)
 drop_copies = kernel(alatasetal._drop_copies.py_func)
-adjust = kernel(modenar._adjust.py_func)
+adjust = kernel(adjustment.adjust.py_func)
 
 
 def mine(name, data=PLAIN, **options):
@@ -187,7 +189,7 @@ def test_alatasetal_keeps_the_first_of_equal_members(keys):
 @given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=20))
 def test_modenar_prunes_exactly_the_dominated(points):
     members = np.arange(len(points), dtype=np.uint32)
-    size = modenar._prune(np.array(points, float), members)
+    size = thinning.prune(np.array(points, float), members)
     beaten = [any(b != a and all(np.greater_equal(b, a)) for b in points) for a in points]
     assert members[:size].tolist() == [i for i, is_beaten in enumerate(beaten) if not is_beaten]
 
@@ -203,7 +205,7 @@ def test_modenar_adjusts_bounds_from_the_first_rows(seed):
             low, high = x[i] if x[covered[i]] < low else low, max(high, x[i])
         expected.append((low, high))
 
-    maxima, rows = modenar._running_maxima(task.index), np.empty(PLAIN.n_rows, np.uint32)
+    maxima, rows = adjustment.running_maxima(task.index), np.empty(PLAIN.n_rows, np.uint32)
     adjust(new_workspace(task), genes, maxima, rows)
     assert genes[["low", "high"]].tolist() == expected
 
@@ -215,7 +217,7 @@ def test_a_genome_is_counted_as_the_rule_that_it_prints(seed):
     genes["role"] = rng.permutation([ANTECEDENT, CONSEQUENT, *rng.integers(0, 3, 2)])
     genes["negated"] = rng.random(4) < 0.3
     counts = count_rule(new_workspace(task), genes)
-    (rule,) = genomes.genomes_as_rules(task, genes[None])
+    (rule,) = as_rules(task, genes[None])
     assert list(counts) == naive.counts(rule, PLAIN)[::2]
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import qarmine
 from qarmine.algorithms.operators.intervals import crowding
-from qarmine.algorithms.operators.intervals.archive import ParetoArchive
-from qarmine.algorithms.operators.intervals.population import new_population
+from qarmine.algorithms.operators.pareto_archive import ParetoArchive
+from qarmine.algorithms.operators.population import new_population
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import kernel
 from qarmine.core.rng import new_rng

@@ -1,17 +1,14 @@
 """Drawing rows, values and intervals."""
 
-from typing import Any
-
 import numpy as np
 
+from qarmine.algorithms.operators.columns import Column, count_known, max_width
 from qarmine.core import bitmap
 from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import inline
 from qarmine.core.gene import Gene, set_bounds
 from qarmine.core.index import Index, value_at
 from qarmine.core.rng import Rng, below, uniform
-
-Column = Any  # a record of `qarmine.core.index.COLUMN`
 
 LOW_OUT, LOW_IN, HIGH_OUT, HIGH_IN = range(4)  # the moves of an interval's bounds
 
@@ -31,7 +28,12 @@ def draw_value(rng: Rng, column: Column) -> float:
 
 
 @inline
-def draw_row(rng: Rng, index: Index, uncovered: Bitmap) -> int:
+def draw_row(rng: Rng, index: Index) -> int:
+    return below(rng, index.order.shape[1])
+
+
+@inline
+def draw_uncovered_row(rng: Rng, index: Index, uncovered: Bitmap) -> int:
     """Draw one of the uncovered rows. When none is left, every row is uncovered again."""
     n_left = bitmap.count(uncovered)
     if n_left == 0:
@@ -46,7 +48,7 @@ def value_or_draw(rng: Rng, index: Index, column: int, row: int) -> float:
     value = value_at(index, column, row)
     if not np.isnan(value):
         return value
-    n_known = index.edges[index.columns[column].stop].rank
+    n_known = count_known(index, column)
     if n_known == 0:
         return index.columns[column].low
     return value_at(index, column, index.order[column, below(rng, n_known)])
@@ -56,7 +58,7 @@ def value_or_draw(rng: Rng, index: Index, column: int, row: int) -> float:
 def centre_on_row(rng: Rng, index: Index, column: int, gene: Gene, row: int, factor: float) -> None:
     """Give a gene the row's label, or an interval around its value: the range over `factor`."""
     domain, centre = index.columns[column], value_or_draw(rng, index, column, row)
-    reach = 0.0 if domain.nominal else (domain.high - domain.low) / factor / 2
+    reach = 0.0 if domain.nominal else max_width(domain, factor) / 2
     reach = np.floor(reach) if domain.whole else reach
     set_bounds(gene, max(centre - reach, domain.low), min(centre + reach, domain.high))
 

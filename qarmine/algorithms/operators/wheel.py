@@ -12,7 +12,7 @@ def spin(rng: Rng, wheel: np.ndarray, start: int, stop: int) -> int:
     """Draw i from `start` to `stop` - 1, in proportion to `wheel[i + 1] - wheel[i]`."""
     at, span = np.uint64(start), np.uint64(stop - start)
     ball = uniform(rng, wheel[at], wheel[at + span])
-    while span > 1:  # a binary search without branches
+    while span > 1:  # as in `count_below`, but a slice of the wheel would slow every spin
         half = span >> np.uint64(1)
         at += half * np.uint64(wheel[at + half] <= ball)
         span -= half

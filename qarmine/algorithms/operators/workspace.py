@@ -20,6 +20,7 @@ COUNTS = np.dtype(
     [("key", "u8"), ("x", "i4"), ("y", "i4"), ("xy", "i4"), ("n_marked", "i4")], align=True
 )
 MAX_GENERATIONS = 1000  # in one call, so that it ends even if no generation evaluates anything
+MAX_REJECTIONS = 20_000  # after so many unusable rules in a row, a step goes on with what it has
 _MEMO_SIZE = 8192
 _WORDS_PER_CALL = 50_000_000  # of bitmaps: some hundredths of a second
 

@@ -15,9 +15,8 @@ from qarmine.algorithms.operators.genomes.roster import (
     release,
     sort_fittest_first,
 )
-from qarmine.algorithms.operators.intervals.space import AmplitudeFactor
 from qarmine.algorithms.operators.workspace import Settings, Workspace, memo_slot
-from qarmine.algorithms.parameters import BaseParameters, Fraction, PopulationSize
+from qarmine.algorithms.parameters import AmplitudeFactor, BaseParameters, Fraction, PopulationSize
 from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import Bitmap, new_bitmap
 from qarmine.core.compile import inline, kernel, routine

@@ -2,19 +2,14 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.intervals.population import as_rules
 from qarmine.algorithms.operators.workspace import Workspace
-from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import EVERY_ROW, narrow
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, count_rows, gene_key
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, gene_key
 from qarmine.core.index import Index
 from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.portable import log
 from qarmine.core.rng import Rng, below, scramble
-from qarmine.rules.ruleset import RuleSet
-
-MIN_REPORTED_SUPPORT = 0.001  # of the methods that leave out very rare rules
 
 
 @inline
@@ -98,19 +93,3 @@ def length_logarithms(n_columns: int) -> np.ndarray:
     for length in range(n_columns + 1):
         table[length] = log(1.0 + length)
     return table
-
-
-def genomes_as_rules(task: Task, genes: np.ndarray) -> RuleSet:
-    """Write genes, shape (rules, columns), as rules, but for any with a condition of no rows."""
-    return as_rules(task, genes.compress(_locate_all(task.index, genes), axis=0))
-
-
-@kernel
-def _locate_all(index: Index, genes: np.ndarray) -> np.ndarray:
-    is_sound = np.empty(len(genes), np.bool_)
-    for rule in range(len(genes)):
-        is_sound[rule] = True
-        for column in range(genes.shape[1]):
-            if genes[rule, column].role != UNUSED:
-                is_sound[rule] &= count_rows(index, column, genes[rule, column]) > 0
-    return is_sound

@@ -3,9 +3,10 @@
 import numpy as np
 
 from qarmine.algorithms.operators.intervals.evaluation import evaluate, set_key, tighten_rule
-from qarmine.algorithms.operators.intervals.population import Population, copy_rule, find_key
-from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS, Space
+from qarmine.algorithms.operators.intervals.space import Space
 from qarmine.algorithms.operators.intervals.variation import cross, mutate_and_repair
+from qarmine.algorithms.operators.population import Population, copy_rule, find_key
+from qarmine.algorithms.operators.workspace import MAX_REJECTIONS
 from qarmine.core.compile import inline, kernel
 from qarmine.core.intrinsics import choose
 from qarmine.core.rng import Rng, two_below

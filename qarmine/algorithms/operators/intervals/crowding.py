@@ -4,8 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.operators.dominance import count_dominators, next_front
-from qarmine.algorithms.operators.intervals.population import Population, replace_losers
 from qarmine.algorithms.operators.intervals.space import IntervalParameters
+from qarmine.algorithms.operators.population import Population, replace_losers
 from qarmine.algorithms.parameters import Count, PopulationSize
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.rng import Rng, draw_to_front

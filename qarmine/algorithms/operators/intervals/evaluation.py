@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.intervals.population import BREVITY, LIFT, PERFORMANCE, Population
 from qarmine.algorithms.operators.intervals.space import Space
+from qarmine.algorithms.operators.population import (
+    BREVITY,
+    LIFT,
+    PERFORMANCE,
+    Population,
+    count_member,
+)
 from qarmine.core import measures
 from qarmine.core.compile import inline
-from qarmine.core.cover import EVERY_ROW, narrow
 from qarmine.core.gene import count_rows, gene_key
 from qarmine.core.tighten import tighten
 
@@ -18,13 +23,7 @@ def find_cover(space: Space, population: Population, slot: int) -> tuple[int, in
     It gives up as soon as too few rows are left for the minimum support, and then returns zeros.
     """
     too_few = space.style.min_support * space.index.order.shape[1] * (1 - 1e-12)
-    x = xy = EVERY_ROW
-    for position in range(population.members[slot].length - 1, -1, -1):
-        column = population.used[slot, position]
-        x, xy = xy, narrow(space.index, space.cover, xy, column, population.genes[slot, column])
-        if xy <= too_few:
-            return 0, 0
-    return x, xy
+    return count_member(space.index, space.cover, population, slot, too_few)
 
 
 @inline

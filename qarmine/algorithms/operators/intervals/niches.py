@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.operators.intervals.evaluation import find_cover
-from qarmine.algorithms.operators.intervals.population import Population, take
 from qarmine.algorithms.operators.intervals.space import Space
+from qarmine.algorithms.operators.population import Population, take
 from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import add_to, count_in
 from qarmine.core.distance import cover_distance, interval_distance

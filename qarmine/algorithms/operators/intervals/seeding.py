@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.draws import Column, draw_row, draw_value
+from qarmine.algorithms.operators.columns import NO_TARGET, Column
+from qarmine.algorithms.operators.draws import draw_uncovered_row, draw_value
 from qarmine.algorithms.operators.intervals.evaluation import (
     evaluate,
     find_cover,
     set_key,
     tighten_rule,
 )
-from qarmine.algorithms.operators.intervals.population import Population, find_key
-from qarmine.algorithms.operators.intervals.space import MAX_REJECTIONS, NO_TARGET, Space
+from qarmine.algorithms.operators.intervals.space import Space
+from qarmine.algorithms.operators.population import Population, find_key
+from qarmine.algorithms.operators.workspace import MAX_REJECTIONS
 from qarmine.algorithms.task import Task
 from qarmine.core import bitmap
 from qarmine.core.bitmap import Bitmap
@@ -61,7 +63,7 @@ def _fill(
 ) -> int:
     n_found = n_rejected = 0
     while n_found < size and n_rejected < MAX_REJECTIONS:
-        row = draw_row(space.rng, space.index, uncovered)
+        row = draw_uncovered_row(space.rng, space.index, uncovered)
         if rows_seed_once:
             bitmap.remove_row(uncovered, row)
         if _try_row(space, population, n_found, row):

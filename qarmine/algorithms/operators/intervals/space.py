@@ -5,18 +5,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.parameters import BaseParameters, Fraction, MaxEvaluations
+from qarmine.algorithms.operators.columns import target_column
+from qarmine.algorithms.parameters import AmplitudeFactor, BaseParameters, Fraction, MaxEvaluations
 from qarmine.algorithms.task import Task
 from qarmine.core.cover import Cover, new_cover
 from qarmine.core.index import Index
 from qarmine.core.rng import Rng
 
-NO_TARGET = -1
-MAX_REJECTIONS = 20_000  # after so many unusable rules in a row, a step goes on with what it has
-
-AmplitudeFactor = Annotated[
-    float, Field(ge=1, description="An interval grows to at most its column's range over this (ρ).")
-]
 RestartThreshold = Annotated[
     float,
     Field(
@@ -70,5 +65,5 @@ def new_space(task: Task, params: IntervalParameters, style: Style) -> Space:
         style,
         params.mutation_probability,
         params.amplitude_factor,
-        NO_TARGET if task.target is None else task.target,
+        target_column(task),
     )

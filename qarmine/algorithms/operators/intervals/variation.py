@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from qarmine.algorithms.operators.draws import Column, draw_between, mutate_bounds
-from qarmine.algorithms.operators.intervals.population import Population
-from qarmine.algorithms.operators.intervals.space import NO_TARGET, Space
+from qarmine.algorithms.operators.columns import NO_TARGET, Column, max_width
+from qarmine.algorithms.operators.draws import draw_between, mutate_bounds
+from qarmine.algorithms.operators.intervals.space import Space
+from qarmine.algorithms.operators.population import Population
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
@@ -77,7 +78,7 @@ def mutate_and_repair(space: Space, population: Population, slot: int) -> None:
 def _mutate(space: Space, column: Column, gene: Gene) -> None:
     """Move one bound inwards or outwards, or draw another label; then redraw sign and role."""
     rng = space.rng
-    mutate_bounds(rng, column, gene, (column.high - column.low) / space.amplitude_factor)
+    mutate_bounds(rng, column, gene, max_width(column, space.amplitude_factor))
     gene.negated = space.style.negations and coin(rng)
     gene.role = below(rng, 3)
 

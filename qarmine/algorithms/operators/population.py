@@ -1,4 +1,4 @@
-"""A population of interval rules in flat arrays: a gene for every column, and one consequent."""
+"""A population in flat arrays: each rule has a gene for every column, and three objectives."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import inline
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED
+from qarmine.core.cover import EVERY_ROW, Cover, narrow
+from qarmine.core.gene import GENE
+from qarmine.core.index import Index
 from qarmine.core.intrinsics import copy_record
-from qarmine.rules.ruleset import Conditions, RuleSet
 
 LIFT, PERFORMANCE, BREVITY = 0, 1, 2  # the objectives: lift, certainty factor × support, 1/k
 
@@ -75,6 +76,20 @@ def copy_rule(target: Population, to_slot: int, source: Population, from_slot: i
 
 
 @inline
+def count_member(
+    index: Index, cover: Cover, population: Population, slot: int, too_few: float
+) -> tuple[int, int]:
+    """Put a rule's rows in `cover`, and return x and xy; or zeros, once `too_few` are left."""
+    x = xy = EVERY_ROW
+    for position in range(population.members[slot].length - 1, -1, -1):
+        column = population.used[slot, position]
+        x, xy = xy, narrow(index, cover, xy, column, population.genes[slot, column])
+        if xy <= too_few:
+            return 0, 0
+    return x, xy
+
+
+@inline
 def find_key(keys: np.ndarray, n_keys: int, key: np.uint64) -> int:
     """Find the last of the first `n_keys` that equals this one, or -1. The scan vectorises."""
     found = -1
@@ -97,19 +112,3 @@ def replace_losers(population: Population, n_slots: int, survives: np.ndarray) -
             copy_rule(population, free, population, slot)
             free += 1
     return size
-
-
-def as_rules(task: Task, genes: np.ndarray) -> RuleSet:
-    """Write located genes, shape (rules, columns), as rules whose bounds are observed values."""
-    roles, index = genes["role"], task.index
-    rule, column = np.nonzero(roles != UNUSED)
-    order = np.lexsort((roles[rule, column], rule))
-    rule, column = rule[order], column[order]
-    first, stop, negated = (genes[field][rule, column] for field in ("first", "stop", "negated"))
-    # A negation that excludes no value says the same as the column's whole range.
-    vacuous, whole = negated & (first == stop), index.columns[column]
-    low = index.levels[np.where(vacuous, whole["first"], first)]
-    high = index.levels[np.where(vacuous, whole["stop"], stop) - 1]
-    sizes = np.stack([(roles == side).sum(axis=1) for side in (ANTECEDENT, CONSEQUENT)], axis=1)
-    conditions = Conditions.of(column, low, high, negated & ~vacuous)
-    return RuleSet.without_sharing(task.dataset.attributes, conditions, sizes)

@@ -2,20 +2,17 @@
 
 import numpy as np
 
+from qarmine.algorithms.operators.decoding import as_rules
 from qarmine.algorithms.operators.dominance import dominates, point
-from qarmine.algorithms.operators.intervals.population import (
+from qarmine.algorithms.operators.population import (
     PERFORMANCE,
     Population,
-    as_rules,
     copy_rule,
     find_key,
     new_population,
     take,
 )
-from qarmine.algorithms.operators.intervals.seeding import uncovered_rows
-from qarmine.algorithms.operators.intervals.space import Space
 from qarmine.algorithms.task import Task
-from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import kernel
 from qarmine.rules.ruleset import RuleSet
 
@@ -35,9 +32,6 @@ class ParetoArchive:
         n_slots = len(self.store.keys)
         if self.size + n_more > n_slots:
             self.store = take(self.store, np.arange(2 * (self.size + n_more)) % n_slots)
-
-    def uncovered_rows(self, space: Space) -> Bitmap:
-        return uncovered_rows(space, self.store, self.size)
 
     def rules(self) -> RuleSet:
         """List the members, shortest first, then by falling certainty factor × support."""
