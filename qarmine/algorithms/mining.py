@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import numpy.ma  # `np.unique` would otherwise import it during the first run's time
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.parameters import BaseParameters

@@ -31,3 +31,9 @@ def merit(goal: int, n: int, x: int, y: int, excess: float) -> float:
 def digit_cost(n: int) -> float:
     """Give the merit that each digit of a bound must earn: a small part of the sampling error."""
     return 0.15 / math.sqrt(n)
+
+
+@inline
+def band_cost(n: int, size: int) -> float:
+    """Give the merit that a second bound must earn: more than by trimming an exception or two."""
+    return 2 / (min(size, n - size) + 10)

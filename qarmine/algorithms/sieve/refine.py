@@ -4,7 +4,7 @@ import numpy as np
 
 from qarmine.algorithms.sieve.bench import Bench, apply_draft, apply_term, count_passing, merits
 from qarmine.algorithms.sieve.grid import Grid, Term
-from qarmine.algorithms.sieve.merit import digit_cost, merit
+from qarmine.algorithms.sieve.merit import band_cost, digit_cost, merit
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.intrinsics import signed
 
@@ -87,7 +87,8 @@ def _merit(
     x, y = (size, n_marked) if position else (n_marked, size)
     flip = term.negated & ((start == 0) | (stop == n_bins))  # it is then printed as its opposite
     n_digits = grid.digits[column, flip, start] + grid.digits[column, 1 - flip, stop]
-    return merit(goal, n, x, y, xy * n - x * y) - digit_cost(n) * n_digits
+    cost = digit_cost(n) * n_digits + band_cost(n, size) * ((start > 0) & (stop < n_bins))
+    return merit(goal, n, x, y, xy * n - x * y) - cost
 
 
 @inline
