@@ -49,7 +49,11 @@ def run(command, folder):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != NEEDS_A_CLUSTER and {"console", "python"} & dict(blocks(page)).keys()],
+    [
+        page
+        for page in PAGES
+        if page != NEEDS_A_CLUSTER and {"console", "python"} & dict(blocks(page)).keys()
+    ],
     ids=lambda page: page.stem,
 )
 def test_examples(page, folder):
