@@ -1,5 +1,6 @@
 """Timing a run without the time that numba spends compiling or loading code."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,12 +17,16 @@ class Stopwatch(event.Listener):
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        # A full garbage collection walks every loaded module, which takes longer than many runs.
+        young, middle, old = gc.get_threshold()
+        gc.set_threshold(young, middle, 2**30)
         self.on_end()
         try:
             with event.install_listener("numba:compiler_lock", self):
                 yield
         finally:
             self.on_start()
+            gc.set_threshold(young, middle, old)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
