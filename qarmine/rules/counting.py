@@ -7,6 +7,7 @@ import numpy as np
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import scramble
+from qarmine.rules.memory import long_array
 from qarmine.rules.merging import Weighted, weigh_common
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.scan import ItemBitmaps
@@ -22,7 +23,7 @@ class Tally(NamedTuple):
 
 
 def count_rules(rules: RuleSet, blocks: ItemBitmaps) -> Tally:
-    counts = np.zeros((3, len(rules)), np.int64)
+    counts = long_array((3, len(rules)), np.int64, 0)
     item_hashes = np.zeros(blocks.n_items, np.uint64)
     longest, n_covered = _longest_side(rules.starts), 0
     for block in blocks.weighted():

@@ -9,6 +9,7 @@ from qarmine.core.compile import inline, kernel
 from qarmine.core.distance import cover_distance, interval_distance
 from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import new_rng, sample
+from qarmine.rules.memory import long_array
 from qarmine.rules.merging import Weighted
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.scan import ItemBitmaps
@@ -22,10 +23,10 @@ def diversity(rules: RuleSet, blocks: ItemBitmaps) -> np.ndarray:
 
     Beyond `MAX_EXACT` rules, a fixed-seed sample stands for the set and the other rules get NaN.
     """
-    result = np.full(len(rules), np.nan)
+    result = long_array((len(rules),), float, np.nan)
     if len(rules) < 2:
         return result
-    chosen = np.arange(len(rules))
+    chosen: np.ndarray | slice = slice(None)
     if len(rules) > MAX_EXACT:
         chosen = sample(new_rng(0, "diversity"), len(rules), SAMPLE_SIZE)
         rules = rules.take(chosen)

@@ -19,6 +19,7 @@ from qarmine.algorithms.operators.itemsets.trie import (
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.intrinsics import signed
 from qarmine.errors import LimitError
+from qarmine.rules.memory import long_array
 
 _RULES_PER_STEP = 1 << 16
 _LOOKUP_WORK = 30
@@ -50,7 +51,7 @@ def derive_rules(trie: Trie, wanted: Wanted, max_rules: int) -> np.ndarray:
                 f"there are more than {max_rules:,} rules; raise min_support or min_confidence, "
                 "set max_length, choose closed or maximal itemsets, or raise max_rules"
             )
-    return np.concatenate(parts)
+    return np.concatenate(parts, out=long_array((2 * n_rules,), np.uint32))
 
 
 @kernel

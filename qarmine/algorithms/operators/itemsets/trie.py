@@ -13,6 +13,7 @@ import numpy as np
 from qarmine.core.compile import inline, kernel
 from qarmine.core.intrinsics import signed
 from qarmine.errors import LimitError
+from qarmine.rules.memory import long_array
 
 NODE = np.dtype(
     [
@@ -126,9 +127,9 @@ def next_depth_first(trie: Trie, node: int) -> int:
 
 def spell(trie: Trie, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """List the items of these nodes: those of the i-th are `items[starts[i]:starts[i + 1]]`."""
-    starts = np.zeros(len(nodes) + 1, np.int64)
+    starts = long_array((len(nodes) + 1,), np.int64, 0)
     _add_up_lengths(trie, nodes, starts)
-    items = np.empty(starts[-1], np.int32)
+    items = long_array((starts[-1],), np.int32)
     _write_items(trie, nodes, starts, items)
     return items, starts
 
