@@ -39,7 +39,7 @@ def keel_seconds(algorithm: str, dataset: Dataset, seed: int) -> float:
         config.write_text("\n".join(lines) + "\n")
         main = f"{_PACKAGE}.{name}.Main"
         usage = run_command("java", "-XX:+UseSerialGC", "-Xmx6g", "-cp", CLASSPATH, main, config)
-        if "<rules>" not in outputs[0].read_text(errors="replace"):
+        if "rules>" not in outputs[0].read_text(errors="replace"):
             raise RuntimeError(f"KEEL's {name} wrote no rules file for {dataset.name}")
     return usage.seconds
 
