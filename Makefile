@@ -24,7 +24,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Datasets that do not ship are downloaded, unless the folder QARMINE_DATA holds them.
+# Needs `qarmine datasets fetch` first, or QARMINE_DATA naming a folder with the 26 datasets.
 thesis: $(VENV)/installed
 	for study in $(STUDIES); do \
 	  $(QARMINE) run configs/thesis/$$study.yaml --output results/thesis/$$study && \
