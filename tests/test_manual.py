@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
 
 def run(command, folder):
     command = re.sub(r"^qarmine", f'"{sys.executable}" -m qarmine', command)
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1", "COLUMNS": "100"}
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1", "COLUMNS": "120"}
     done = subprocess.run(
         command, shell=True, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
     )

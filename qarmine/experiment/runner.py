@@ -43,7 +43,7 @@ class Results:
 
         texts = dict.fromkeys(("dataset", "algorithm", "digest", "run", "message"), str)
         file = ResultsFolder(self.path).runs_table_file
-        return pd.read_csv(file, converters=texts, float_precision="round_trip")
+        return pd.read_csv(file, converters=texts)
 
 
 def run(

@@ -1,5 +1,6 @@
 import csv
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -59,6 +60,8 @@ class Lab:
             stderr=subprocess.STDOUT,
             text=True,
             env=os.environ | {"PYTHONPATH": path} | environment,
+            # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.started.append(process)
         return process
