@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qarmine.cli import note
 from qarmine.cli.data_options import data_options
-from qarmine.errors import InputError
+from qarmine.cli.output import show_notes
+from qarmine.cli.settings import parse_settings
 
 if TYPE_CHECKING:
     from qarmine.algorithms.itemsets import Itemsets
@@ -67,11 +67,8 @@ def command(
     from qarmine.algorithms.operators.itemsets.classic import ItemsetParameters
     from qarmine.data.read import read_dataset
 
-    if any("=" not in setting for setting in settings):
-        raise InputError("--set takes NAME=VALUE")
-    params = ItemsetParameters.checked(dict(setting.split("=", 1) for setting in settings))
+    params = ItemsetParameters.checked(parse_settings(settings))
     dataset = read_dataset(data, **reading)
     found = itemsets(dataset, algorithm, **params.model_dump())
-    for message in (*dataset.notes, *found.notes):
-        note(f"note: {message}")
+    show_notes((*dataset.notes, *found.notes))
     _PRINTERS[form](found)

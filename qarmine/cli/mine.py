@@ -8,6 +8,7 @@ import click
 
 from qarmine.cli.data_options import data_options
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
+from qarmine.cli.settings import parse_settings
 from qarmine.errors import InputError
 
 if TYPE_CHECKING:
@@ -74,14 +75,10 @@ def command(
 
 
 def _from_settings(algorithm: Algorithm, settings: tuple[str, ...]) -> dict[str, Any]:
-    values = {}
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise InputError(f"--set {setting}: write NAME=VALUE, such as max_length=3")
+    values = parse_settings(settings)
+    for name, value in values.items():
         if name in _OPTIONS_OF_THEIR_OWN and name not in algorithm.parameters.model_fields:
-            raise InputError(f"--set {setting}: write --{name} {value} instead")
-        values[name.replace("-", "_")] = value
+            raise InputError(f"--set {name}={value}: write --{name} {value} instead")
     return values
 
 

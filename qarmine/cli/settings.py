@@ -1,0 +1,15 @@
+"""The values of `--set NAME=VALUE`, shared by `mine` and `itemsets`."""
+
+from collections.abc import Iterable
+
+from qarmine.errors import InputError
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, str]:
+    values = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--set {setting}: write NAME=VALUE, such as max_length=3")
+        values[name.replace("-", "_")] = value
+    return values
