@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from qarmine.algorithms.parameters import BaseParameters
@@ -42,6 +43,8 @@ class Algorithm:
         read. By default that is one too large for the row index.
     rehearse
         Calls the kernels that a search reaches last, so that a helper can compile them meanwhile.
+    files
+        A plug-in's source files.
     """
 
     name: str
@@ -58,6 +61,7 @@ class Algorithm:
     default_budget: Callable[[Dataset], int | None] = lambda dataset: None
     check_size: Callable[[Size, Any], None] | None = lambda size, _: check_index_size(size)
     rehearse: Callable[[Task], None] | None = None
+    files: tuple[Path, ...] = ()
 
     @property
     def searches(self) -> bool:

@@ -146,6 +146,7 @@ def run_algorithm(
         search_seconds=driver.search_seconds,
         evaluations=task.budget.spent,
         notes=task.notes + _closing_notes(algorithm, task, driver, len(scored)),
+        inputs=(*dataset.files, *algorithm.files),
         snapshots=driver.snapshots,
         curves=dict(task.curves),
         curve_evaluations=dict(task.curve_evaluations),

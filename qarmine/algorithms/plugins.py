@@ -17,6 +17,7 @@ from qarmine.algorithms.siblings import Siblings, find_siblings
 from qarmine.algorithms.task import Recipe, Task
 from qarmine.core.cache_folder import cache_folder
 from qarmine.errors import InputError
+from qarmine.writing import as_input, new_folders, write_file
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class PluginFile:
     def files(self) -> dict[str, bytes]:
         return {self.path.name: self.source, **dict(self.siblings)}
 
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(as_input(self.path.parent / name) for name in self.files)
+
     def load(self) -> Algorithm:
         if self.path.suffix == FUNCTION_SUFFIX:
             return load_function(self.source, self.path)
@@ -65,7 +70,7 @@ class PluginFile:
             with siblings.importable():
                 yield from algorithm.search(task, params)  # type: ignore[misc]
 
-        return replace(algorithm, search=search)
+        return replace(algorithm, search=search, files=self.paths)
 
     def _place_of(self, error: BaseException, folder: Path) -> str:
         """Name the last line of the plug-in's own files that an error passed through."""
@@ -80,8 +85,8 @@ class PluginFile:
             return self.path.parent
         for name, source in self.files.items():
             if not _holds(copy := cache_folder() / revision / name, source):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(source)
+                with new_folders(copy.parent):
+                    write_file(copy, [source], self.paths)
         return cache_folder() / revision
 
 

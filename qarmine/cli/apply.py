@@ -12,6 +12,7 @@ from qarmine.cli.data_options import DataCommand, data_options, labels_option
 from qarmine.cli.output import FILE, announcing_compilation, check_files, print_bytes, show_notes
 from qarmine.errors import InputError
 from qarmine.progress import step
+from qarmine.writing import STANDARD_STREAM, write_file
 
 if TYPE_CHECKING:
     from qarmine.rules.covering import Marks
@@ -52,16 +53,14 @@ def command(
     """
     from qarmine.data.writers import with_marks, writer_for
     from qarmine.rules.covering import mark_rows
-    from qarmine.rules.formats.files import write_file
     from qarmine.rules.sources import RuleSource
 
-    file = None if file == Path("-") else file
-    check_files([file], data, reading["data_dir"], rules)
+    file = None if file == STANDARD_STREAM else file
+    inputs = check_files([file or STANDARD_STREAM], data, reading["data_dir"], rules, labels)
     write = writer_for(file)
     with announcing_compilation(), step("applying"):
-        marks = mark_rows(
-            data, RuleSource(rules, labels), reading, as_exceptions=exceptions, keeps_original=True
-        )
+        source = RuleSource(rules, labels)
+        marks = mark_rows(data, source, reading, as_exceptions=exceptions, keeps_original=True)
     table = marks.original()
     names = marks.names(prefix)
     if taken := set(names) & set(table.names):
@@ -74,7 +73,7 @@ def command(
     pieces = write(with_marks(table, names, marks.rows))
     if file:
         with step("writing"):
-            write_file(file, pieces)
+            write_file(file, pieces, [*inputs, *source.files])
     else:
         print_bytes(pieces)
     _list_rules(marks, names, rules)

@@ -9,6 +9,7 @@ import click
 from qarmine.cli import note
 from qarmine.errors import InputError
 from qarmine.shell import quoted
+from qarmine.writing import new_folders, write_file
 
 
 @click.command("init")
@@ -22,10 +23,7 @@ def command(place: Path) -> None:
     name = json.dumps(title.lstrip(".=+-@") or "study", ensure_ascii=False)
     if file.exists():
         raise InputError("already exists", place=file, remedy="edit it, or choose another place")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(starter.replace("NAME", name, 1), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", place=file) from None
+    with new_folders(file.parent):
+        write_file(file, [starter.replace("NAME", name, 1).encode()], inputs=())
     click.echo(file)
     note(f"Next: qarmine run {quoted(file)}")

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from qarmine.cli.data_options import DataCommand, data_options
-from qarmine.cli.output import announcing_compilation, show_notes
+from qarmine.cli.output import announcing_compilation, check_files, show_notes
 from qarmine.cli.settings import parse_settings
 from qarmine.cli.waiting import prompt_interrupts
+from qarmine.writing import STANDARD_STREAM
 
 if TYPE_CHECKING:
     from qarmine.miners.classic.itemsets import Itemsets
@@ -80,6 +81,7 @@ def command(
     from qarmine.data.read import read_dataset
     from qarmine.miners.classic.frame import ItemsetParameters
 
+    check_files([STANDARD_STREAM], data, reading["data_dir"])
     params = ItemsetParameters.checked(parse_settings(settings))
     dataset = read_dataset(data, **reading)
     with announcing_compilation(), prompt_interrupts():

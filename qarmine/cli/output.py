@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 from collections import Counter
@@ -20,6 +19,7 @@ from qarmine.errors import InputError
 from qarmine.progress import step
 from qarmine.rules.formats import BINARY, FORMATS, format_of
 from qarmine.rules.pictures import picture_format_of
+from qarmine.writing import STANDARD_STREAM, as_input, check_output
 
 if TYPE_CHECKING:
     from qarmine.rules.collection import RuleCollection
@@ -49,12 +49,13 @@ class Output:
     plot: Path | None
     plot_labels: Path | None
 
-    def check(self, data: str, data_dir: Path | None, *other_inputs: str) -> None:
+    def check(self, data: str, data_dir: Path | None, *other_inputs: str | None) -> None:
         """Refuse what could not be delivered, before any work is done."""
-        check_files([self.file, self.plot, self.plot_labels], data, data_dir, *other_inputs)
+        pictures = list(filter(None, (self.plot, self.plot_labels)))
+        check_files([self.file or STANDARD_STREAM, *pictures], data, data_dir, *other_inputs)
         if self.form in BINARY and not self.file and sys.stdout.isatty():
             raise InputError(f"{self.form} is not text", remedy="name a file with --output")
-        for picture in filter(None, (self.plot, self.plot_labels)):
+        for picture in pictures:
             picture_format_of(picture)
 
     def deliver(self, scored: RuleCollection) -> None:
@@ -74,22 +75,26 @@ class Output:
 
 
 def check_files(
-    files: Iterable[Path | None], data: str, data_dir: Path | None, *other_inputs: str
-) -> None:
-    """Refuse, before any work is done, a file that cannot or must not be written."""
+    files: Iterable[Path], data: str, data_dir: Path | None, *other_inputs: str | None
+) -> list[Path]:
+    """Refuse, before any work is done, a file that cannot or must not be written.
+
+    Returns the inputs, as the writer takes them.
+    """
     from qarmine.data.read import locate
 
-    taken: list[str | Path] = [locate(data, data_dir), *other_inputs]
-    for file in filter(None, files):
+    inputs = [locate(data, data_dir), *map(Path, filter(None, other_inputs))]
+    taken = set()
+    for file in files:
         if not file.parent.is_dir():
             raise InputError(
                 f"there is no folder {file.parent}", place=file, remedy="create it first"
             )
-        if any(_is_same_file(file, other) for other in taken):
-            raise InputError(
-                "this command already uses that file", place=file, remedy="name another"
-            )
-        taken.append(file)
+        check_output(file, inputs)
+        if as_input(file) in taken:
+            raise InputError("two outputs have this name", place=file, remedy="name another")
+        taken.add(as_input(file))
+    return inputs
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -103,7 +108,7 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
         plot_labels: Path | None,
         **others: Any,
     ) -> Any:
-        file = None if file == Path("-") else file
+        file = None if file == STANDARD_STREAM else file
         form = form or (format_of(file) if file else "table")
         return command(output=Output(form, file, plot, plot_labels), **others)
 
@@ -137,13 +142,6 @@ def announcing_compilation() -> AbstractContextManager[None]:
     from qarmine.core.stopwatch import on_first_compile
 
     return on_first_compile(lambda: note("note: compiling; later runs will start sooner"))
-
-
-def _is_same_file(file: Path, other: str | Path) -> bool:
-    try:
-        return file.samefile(other)
-    except OSError:  # one of them does not exist yet
-        return os.path.realpath(file) == os.path.realpath(other)
 
 
 def print_bytes(pieces: Iterable[bytes]) -> None:

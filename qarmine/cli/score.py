@@ -35,7 +35,7 @@ def command(
     """
     from qarmine.rules.scoring import score
 
-    output.check(data, reading["data_dir"], rules)
+    output.check(data, reading["data_dir"], rules, labels)
     with announcing_compilation():
         scored = score(data, rules, group=group, labels=labels, **reading)
         show_notes([*scored.dataset.notes, *scored.notes])

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
@@ -79,7 +80,8 @@ class Dataset:
     time, as `values[column]`. `notes` are what the reader has to tell the user about the file.
     `has_independent_rows` says that each row is known to be a unit of its own, as in a table of
     frequencies, however many rows are alike and whatever their order. `reading` has the options
-    that it was read with, and the conventions that its file revealed.
+    that it was read with, and the conventions that its file revealed. `files` has the file or
+    folder that it came from, so that nothing is written over it.
     """
 
     name: str
@@ -88,6 +90,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     has_independent_rows: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
+    files: tuple[Path, ...] = ()
 
     @staticmethod
     def of_baskets(name: str, items: Sequence[str], baskets: Baskets) -> Dataset:

@@ -4,7 +4,6 @@ import logging
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 import pooch
@@ -13,6 +12,7 @@ from qarmine.data.catalogue import Entry, cache_folder, find, values_checksum
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.read import read_dataset
 from qarmine.errors import InputError
+from qarmine.writing import new_folders, scratch_folder, write_file
 
 _TIMEOUT_SECONDS = 30
 
@@ -45,14 +45,13 @@ def _fetch(entry: Entry) -> Path:
     failures = []
     for url in entry.sources:
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=target.parent) as scratch:
-                dataset = _read_copy(entry, _download(entry, url, Path(scratch)))
-                if values_checksum(dataset) != entry.checksum:
-                    raise InputError("its values are not those of the catalogue")
-                complete = Path(scratch, "complete")
-                complete.write_text(_as_keel(entry.name, dataset), encoding="utf-8")
-                return complete.replace(target)
+            with scratch_folder() as scratch:
+                dataset = _read_copy(entry, _download(entry, url, scratch))
+            if values_checksum(dataset) != entry.checksum:
+                raise InputError("its values are not those of the catalogue")
+            with new_folders(target.parent):
+                write_file(target, [_as_keel(entry.name, dataset).encode()], inputs=())
+            return target
         except (OSError, EOFError, KeyError, BadZipFile, zlib.error, InputError) as error:
             failures.append(f"{url}: {error}")
     remedy = f"put {entry.name}.dat in a folder and give --data-dir"

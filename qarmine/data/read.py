@@ -26,6 +26,7 @@ from qarmine.data.readers.table import Heading, Table, row_number
 from qarmine.data.source import STANDARD_INPUT, unpacked_name
 from qarmine.errors import InputError
 from qarmine.progress import step
+from qarmine.writing import as_input
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +82,8 @@ def read_source(
     """Read as `read_dataset` does, with options that are checked already."""
     if isinstance(source, str | PathLike):
         path = locate(source, data_dir)
-        return replace(read_source(DataFile(path, options), options), name=name_of(path))
+        dataset = read_source(DataFile(path, options), options)
+        return replace(dataset, name=name_of(path), files=(as_input(path),))
     if isinstance(source, Dataset):
         if not options.reads_baskets or source.baskets is not None:
             return _adjust(source, options)
@@ -169,7 +171,8 @@ def _read_file(file: DataFile) -> Dataset:
 
 
 def _as_baskets(table: Dataset, options: ReadOptions) -> Dataset:
-    return replace(_read_object(table.to_pandas(), options, table.name), name=table.name)
+    baskets = _read_object(table.to_pandas(), options, table.name)
+    return replace(baskets, name=table.name, files=table.files)
 
 
 def _finish_baskets(baskets: Dataset, options: ReadOptions, columns: Iterable[str] = ()) -> Dataset:
@@ -239,7 +242,7 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
     if options.types or options.order or options.missing or options.count:
         rebuilt = build_dataset(dataset.name, _as_table(dataset), options)
         is_independent = dataset.has_independent_rows or rebuilt.has_independent_rows
-        return replace(rebuilt, has_independent_rows=is_independent)
+        return replace(rebuilt, has_independent_rows=is_independent, files=dataset.files)
     if options.drop:
         kept = dataset.take_columns(kept_columns(dataset.name, dataset.names, options))
         dropped = (*dataset.reading.drop, *options.drop)

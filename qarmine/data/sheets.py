@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from qarmine.errors import InputError
+from qarmine.writing import scratch_folder, writing_scratch
 
 MAX_SHEET_ROWS = 1_048_575  # below the names
 MAX_SHEET_COLUMNS = 16_384
@@ -43,30 +44,45 @@ def workbook(
 ) -> bytes:
     """Write one sheet that sorts and filters. No text becomes a formula, a link or a number."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     contents = io.BytesIO()
-    with Workbook(contents, {"constant_memory": True}) as book:
-        sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
-        times = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
-        for position, (name, look) in enumerate(zip(names, looks, strict=True)):
-            numbers = look.numbers and book.add_format({"num_format": look.numbers})
-            sheet.set_column(position, position, look.width, numbers)
-            sheet.write_string(0, position, name, bold)
-            if look.hint:
-                sheet.write_comment(0, position, look.hint)
-        for row, cells in enumerate(zip(*columns, strict=True), 1):
-            for position, cell in enumerate(cells):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(row, position, cell)
-                elif isinstance(cell, int | float | Decimal) and _fits_a_sheet(cell):
-                    sheet.write_number(row, position, cell)
-                elif kind := _time_kind(cell):
-                    sheet.write_datetime(row, position, cell, times[kind])
-                elif cell is not None and cell == cell and cell != "":  # NaN is a missing cell
-                    _write_text(sheet, row, position, str(cell), names[position])
-        sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
-        sheet.freeze_panes(1, 0)
+    with scratch_folder() as scratch, writing_scratch():
+        try:
+            with Workbook(contents, {"constant_memory": True, "tmpdir": scratch}) as book:
+                _add_sheet(book, title, names, columns, looks)
+        except FileCreateError as error:
+            raise error.args[0] from None
     return contents.getvalue()
+
+
+def _add_sheet(
+    book: Any,
+    title: str,
+    names: Sequence[str],
+    columns: Sequence[Sequence[Any]],
+    looks: Sequence[Look],
+) -> None:
+    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
+    times = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
+    for position, (name, look) in enumerate(zip(names, looks, strict=True)):
+        numbers = look.numbers and book.add_format({"num_format": look.numbers})
+        sheet.set_column(position, position, look.width, numbers)
+        sheet.write_string(0, position, name, bold)
+        if look.hint:
+            sheet.write_comment(0, position, look.hint)
+    for row, cells in enumerate(zip(*columns, strict=True), 1):
+        for position, cell in enumerate(cells):
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, position, cell)
+            elif isinstance(cell, int | float | Decimal) and _fits_a_sheet(cell):
+                sheet.write_number(row, position, cell)
+            elif kind := _time_kind(cell):
+                sheet.write_datetime(row, position, cell, times[kind])
+            elif cell is not None and cell == cell and cell != "":  # NaN is a missing cell
+                _write_text(sheet, row, position, str(cell), names[position])
+    sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
+    sheet.freeze_panes(1, 0)
 
 
 def _fits_a_sheet(number: int | float | Decimal) -> bool:

@@ -16,16 +16,18 @@ from qarmine.data import catalogue
 from qarmine.data.readers.typed import parquet_parts
 from qarmine.errors import InputError
 from qarmine.experiment.changes import Changes
+from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.pins import requirements
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.verify import experiment_in
-from qarmine.rules.formats.files import write_file
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import Manifest
 from qarmine.store.sources import beside, files_of
 from qarmine.store.table import read_rows
+from qarmine.writing import write_file
 
 _CHUNK = 2**20
+_IN_EVERY_PACK = ("experiment.yaml", "study.yaml", "runs.csv", "requirements.txt", "README.md")
 
 
 @dataclass
@@ -42,6 +44,9 @@ def pack(
     """Write a zip file of one folder, which is a results folder that needs nothing outside it."""
     if archive.suffix.lower() != ".zip":
         raise InputError("a pack is a zip file", place=archive, remedy="end its name with .zip")
+    if archive.exists() and not _is_pack(archive):
+        problem = "this file is there already, and is not a pack"
+        raise InputError(problem, place=archive, remedy="name another with --output")
     folder = ResultsFolder(path)
     manifest, rows = folder.read_manifest(), dict(read_rows(folder.runs_table_file))
     plan = make_plan(experiment_in(manifest, folder), folder.manifest_file, data_dir)
@@ -70,8 +75,18 @@ def pack(
         "README.md": _readme(manifest, packed),
     }
     packed.contents |= {name: text.encode() for name, text in texts.items()}
-    write_file(archive, _zipped(packed, archive.stem))
+    write_file(archive, _zipped(packed, archive.stem), inputs_of(plan, data_dir))
     return packed
+
+
+def _is_pack(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = set(archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return False
+    tops = {name.partition("/")[0] for name in names}
+    return len(tops) == 1 and names >= {f"{min(tops)}/{name}" for name in _IN_EVERY_PACK}
 
 
 def _add_data(

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from qarmine.core.stopwatch import on_first_compile
 from qarmine.errors import InputError
 from qarmine.experiment.cluster import Cluster
 from qarmine.experiment.execution import count_workers, outcomes
+from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.ledger import Ledger
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.progress import Progress
@@ -21,7 +21,8 @@ from qarmine.experiment.staging import stage_experiment
 from qarmine.plurals import counted
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.frames import runs_frame
-from qarmine.store.writer import keep_inputs, locked, previous_manifest
+from qarmine.store.writer import check_folder, keep_inputs, locked, previous_manifest
+from qarmine.writing import scratch_folder, writing_scratch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,12 +66,14 @@ def run_experiment(
         if isinstance(given, Path):
             file, staging, experiment = given, None, read_experiment(given)
         else:
-            file, staging = Path("experiment"), Path(stack.enter_context(TemporaryDirectory()))
-            experiment = stage_experiment(given, staging, data_dir)
+            file, staging = Path("experiment"), stack.enter_context(scratch_folder())
+            with writing_scratch():
+                experiment = stage_experiment(given, staging, data_dir)
         folder = ResultsFolder(output or _default_folder(experiment.name, file))
         previous = previous_manifest(folder)
         with on_first_compile(progress.compiling):
             plan = make_plan(experiment, file, data_dir, staging)
+        check_folder(folder, [*inputs_of(plan, data_dir), *([] if staging else [file])])
         for data in plan.datasets:
             for note in data.searched.notes:
                 progress.say(f"{data.record.fold_of or data.record.name}: {note}")

@@ -16,12 +16,12 @@ from qarmine.errors import InputError
 from qarmine.rules.covering import marked_frame
 from qarmine.rules.formats import BINARY, format_of, write
 from qarmine.rules.formats.batches import numbers_of, rule_table
-from qarmine.rules.formats.files import write_file
 from qarmine.rules.joining import joined
 from qarmine.rules.picking import positions_of, ranks_of, with_columns, within_bounds
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.rule import Counts
 from qarmine.rules.single import ScoredRule
+from qarmine.writing import write_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,6 +58,7 @@ class RuleCollection(ScoredRules):
     """
 
     notes: list[str] = field(default_factory=list, kw_only=True)
+    inputs: tuple[Path, ...] = field(default=(), kw_only=True)  # files read, and never replaced
 
     def __iter__(self) -> Iterator[ScoredRule]:
         for part in self.parts(1024):
@@ -85,7 +86,8 @@ class RuleCollection(ScoredRules):
         if not isinstance(other, RuleCollection):
             return NotImplemented
         notes = list(dict.fromkeys(self.notes + other.notes))
-        return RuleCollection(**vars(joined(self, other)), notes=notes)
+        inputs = self.inputs + other.inputs
+        return RuleCollection(**vars(joined(self, other)), notes=notes, inputs=inputs)
 
     def sort(self, by: str | Sequence[str] = "lift", *, ascending: bool = False) -> Self:
         """Give the rules in the order of a column, highest first. Further columns break ties."""
@@ -147,8 +149,11 @@ class RuleCollection(ScoredRules):
         return b"".join(self.pieces(format)).decode()
 
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """Export to a file, whole or not at all. By default its suffix gives the format."""
-        write_file(Path(path), self.pieces(format or format_of(Path(path))))
+        """Export to a file, whole or not at all. By default its suffix gives the format.
+
+        A file that these rules or their table were read from is never replaced.
+        """
+        write_file(Path(path), self.pieces(format or format_of(Path(path))), self.inputs)
 
     def pieces(self, format: str) -> Iterable[bytes]:
         if format.lower() != "html":
@@ -161,13 +166,13 @@ class RuleCollection(ScoredRules):
         """Draw the first twelve rules on the data, in a .png, .pdf or .svg file."""
         from qarmine.rules.pictures.plot import picture
 
-        write_file(Path(path), [picture(self, Path(path))])
+        write_file(Path(path), [picture(self, Path(path))], self.inputs)
 
     def plot_labels(self, path: str | PathLike[str]) -> None:
         """Draw each column's fuzzy labels over its histogram, beside the uniform ones."""
         from qarmine.rules.pictures.plot import picture_of_labels
 
-        write_file(Path(path), [picture_of_labels(self, Path(path))])
+        write_file(Path(path), [picture_of_labels(self, Path(path))], self.inputs)
 
     def __str__(self) -> str:
         return self.export().rstrip() or "no rules"

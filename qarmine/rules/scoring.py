@@ -72,7 +72,8 @@ def score(
     effects, note = design_effects(scored.rules, dataset, group)
     if effects is not None:
         scored, notes = scored.with_design_effects(effects), [*notes, note]
-    return RuleCollection(**vars(_with_earlier_counts(scored, bound)), notes=notes)
+    scored = _with_earlier_counts(scored, bound)
+    return RuleCollection(**vars(scored), notes=notes, inputs=(*dataset.files, *source.files))
 
 
 def _with_earlier_counts(scored: ScoredRules, rules: list[Rule]) -> ScoredRules:

@@ -18,6 +18,7 @@ from qarmine.rules.rule import Rule
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.parser import Parser
 from qarmine.rules.syntax.tokens import ARROWS
+from qarmine.writing import as_input
 
 Rules: TypeAlias = str | os.PathLike[str] | Rule | Iterable[Rule | str]
 
@@ -29,18 +30,20 @@ class RuleSource:
     """Rules that are not yet fitted to a table.
 
     `precedent` says how their own table was read, if they know. `labels` is the file of triangles
-    that goes with KEEL's fuzzy rules.
+    that goes with KEEL's fuzzy rules. `files` are those that were read for them.
     """
 
     def __init__(self, rules: Rules, labels: str | os.PathLike[str] | None = None) -> None:
         self._file: Path | None = None
         self._text: str | None = None
         self._objects: list[Rule | str] = []
+        self.files: list[Path] = list(getattr(rules, "inputs", ()))  # a collection knows its own
         if isinstance(rules, str) and _is_typed(rules):
             self._text = rules
         elif isinstance(rules, str | os.PathLike):
             self._file = Path(rules)
             self._text = load_rules(self._file)
+            self.files.append(as_input(rules))
         else:
             self._objects = [rules] if isinstance(rules, Rule) else list(rules)
         if self._text:
@@ -51,8 +54,10 @@ class RuleSource:
         """Give the text of the triangles if these are KEEL's fuzzy rules, which only name them."""
         if not (re.match(r"\s*<", text) and "LABEL_" in text):
             return ""
-        file = file or (self._file and labels_beside(self._file))
-        return read_text(Path(file)) if file else ""
+        if not (file := file or (self._file and labels_beside(self._file))):
+            return ""
+        self.files.append(as_input(file))
+        return read_text(Path(file))
 
     def _precedent(self) -> Precedent:
         if self._text:

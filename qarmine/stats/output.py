@@ -1,6 +1,6 @@
 """Writing a report's files. They replace those of the last report, and never anything else."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from qarmine.stats.report import Report
 from qarmine.stats.tables import latex, plain
 from qarmine.stats.tables.table import csv_table
 from qarmine.stats.widths import Widths
+from qarmine.writing import check_output, new_folders, write_file, write_files
 
 PAGE = "report.html"
 COLUMN = "column/"  # holds what is made for the width of a column
@@ -30,10 +31,10 @@ _ALWAYS_AS_CSV = (  # even without rows, so that a script finds their headers
 
 
 @step("writing")
-def write_report(report: Report, folder: Path, widths: Widths) -> None:
+def write_report(report: Report, folder: Path, widths: Widths, inputs: Sequence[Path] = ()) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _replace_files(folder, _files(report, folder, widths))
+        with new_folders(folder):
+            _replace_files(folder, _files(report, folder, widths), inputs)
     except OSError as error:
         raise InputError(
             f"cannot write the report ({error.strerror})",
@@ -75,7 +76,7 @@ def _texts(report: Report, widths: Widths, keys: Keys) -> Iterator[tuple[str, st
         yield KEYS_FILE, plain.to_csv(csv_table("keys", ("key", "name"), rows))
 
 
-def _replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
+def _replace_files(folder: Path, files: Mapping[str, bytes], inputs: Sequence[Path]) -> None:
     """Write the files, and delete those of the last report that are not among them."""
     ours = _read_ledger(folder)
     for name in files:
@@ -85,15 +86,17 @@ def _replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
                 place=folder / name,
                 remedy="move it, or choose another folder with --output",
             )
-    _write_ledger(folder, ours | files.keys())  # first, so that an interruption orphans nothing
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    for name in ours:
+        check_output(folder / name, inputs)
+    # The ledger goes first, so that an interruption orphans nothing.
+    contents = {_LEDGER: _ledger(ours | files.keys()), **files}
+    with new_folders(*{(folder / name).parent for name in files}):
+        write_files({folder / name: [content] for name, content in contents.items()}, inputs)
     for name in sorted(ours - files.keys(), key=lambda name: -name.count("/")):
         (folder / name).unlink(missing_ok=True)
         with suppress(OSError):  # only an empty folder goes
             (folder / name).parent.rmdir()
-    _write_ledger(folder, files.keys())
+    write_file(folder / _LEDGER, [_ledger(files.keys())], inputs)
 
 
 def _read_ledger(folder: Path) -> set[str]:
@@ -103,5 +106,5 @@ def _read_ledger(folder: Path) -> set[str]:
     return {name for name in names if folder.resolve() in (folder / name).resolve().parents}
 
 
-def _write_ledger(folder: Path, names: Collection[str]) -> None:
-    (folder / _LEDGER).write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
+def _ledger(names: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in sorted(names)).encode()

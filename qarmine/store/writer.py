@@ -1,7 +1,7 @@
 """Writing a results folder: one runner at a time, and every file whole or not at all."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from filelock import FileLock, Timeout
 from qarmine.errors import InputError, LimitError
 from qarmine.store.folder import NewerFormatError, ResultsFolder
 from qarmine.store.records import Manifest
-
-_UNFINISHED = ".unfinished"
+from qarmine.writing import DRAFT_SUFFIX, Pieces, WriteError, check_output, write_file
 
 
 class FileInUseError(LimitError):
@@ -50,6 +49,12 @@ def previous_manifest(folder: ResultsFolder) -> Manifest | None:
         return None
 
 
+def check_folder(folder: ResultsFolder, inputs: Sequence[Path]) -> None:
+    """Refuse a folder in which running would replace or change something that is read."""
+    for file in (folder.manifest_file, folder.runs_table_file, folder.run_file("RUN")):
+        check_output(file, inputs)
+
+
 def _lock_file(folder: ResultsFolder) -> Path:
     return folder.runs_folder / ".lock"
 
@@ -61,6 +66,7 @@ def locked(folder: ResultsFolder) -> Iterator[None]:
         try:
             folder.runs_folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(_lock_file(folder), timeout=0))
+            _remove_drafts(folder)
         except Timeout:
             raise InputError(
                 "another `qarmine run` is writing here",
@@ -72,33 +78,29 @@ def locked(folder: ResultsFolder) -> Iterator[None]:
         yield
 
 
+def _remove_drafts(folder: ResultsFolder) -> None:
+    """Remove what a runner was writing when it was killed."""
+    for place in (folder.path, folder.runs_folder, folder.inputs_folder):
+        for draft in place.glob(f".qarmine-*{DRAFT_SUFFIX}"):
+            draft.unlink()
+
+
 def write_manifest(folder: ResultsFolder, manifest: Manifest) -> None:
     text = yaml.safe_dump(manifest.model_dump(), sort_keys=False, allow_unicode=True)
     write_whole(folder.manifest_file, [text.encode()])
 
 
-def write_whole(file: Path, chunks: Iterable[bytes | bytearray]) -> None:
-    """Write beside the file, then rename. Only the holder of the lock may call this."""
-    draft = file.with_name(_UNFINISHED)
+def write_whole(file: Path, pieces: Pieces) -> None:
+    """Write a file of a folder that has passed `check_folder`. A failure says how to go on."""
     try:
-        with draft.open("wb") as stream:
-            stream.writelines(chunks)
-        _replace(draft, file)
-    except OSError as error:
+        write_file(file, pieces, inputs=())
+    except WriteError as error:
+        if isinstance(error.__cause__, PermissionError):
+            raise FileInUseError(file) from None
         raise LimitError(
-            f"{file}: cannot be written: {error.strerror}. "
+            f"{file}: {error.problem}. "
             "The finished runs are kept; make room, then run again to continue"
         ) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def _replace(draft: Path, file: Path) -> None:
-    try:
-        draft.replace(file)
-    except PermissionError:
-        raise FileInUseError(file) from None
 
 
 def keep_replaced(folder: ResultsFolder) -> Path:

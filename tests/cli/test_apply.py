@@ -143,7 +143,7 @@ def test_other_layouts(tmp_path, name, text, options, marked):
         ("xx >= 2 -> y = yes", "out.csv", "unknown column 'xx'; did you mean 'x'?"),
         ("y >= 2 -> x = 1", "out.csv", "takes no interval"),
         (RULE, "out.docx", "end it in .csv"),
-        (RULE, "data.csv", "already uses that file"),
+        (RULE, "data.csv", "must not be replaced"),
     ],
 )
 def test_a_mistake_writes_nothing(data, rule, output, message):

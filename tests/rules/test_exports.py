@@ -21,8 +21,8 @@ from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.formats import FORMATS
-from qarmine.rules.formats.files import write_file
 from qarmine.rules.referee import referee
+from qarmine.writing import write_file
 
 READABLE = [name for name in FORMATS if name not in ("sql", "html", "xlsx")]
 ODD_TEXTS = [
@@ -216,5 +216,5 @@ def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     file = tmp_path / "rules.csv"
     file.write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_file(file, interrupted())
+        write_file(file, interrupted(), inputs=())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
