@@ -15,7 +15,6 @@ from numba.core import types
 from qarmine.core.cache import KernelCache
 from qarmine.core.interpreted import interpreted
 from qarmine.core.linking import UnitCompiler
-from qarmine.core.pipeline import LeanCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,7 +66,7 @@ def _compile_unit(function: Callable[..., Any], **options: Any) -> Any:
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
     if numba.config.DISABLE_JIT:
         return interpreted(function)
-    compiled = numba.njit(**{"pipeline_class": LeanCompiler} | options)(function)
+    compiled = numba.njit(**options)(function)
     # Otherwise numba compiles a function anew for each constant that it is called with.
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: resolve(

@@ -14,13 +14,12 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
-
-from qarmine.core.pipeline import LeanCompiler
+from numba.core.compiler import Compiler
 
 _loaded: dict[bytes, "Unit"] = {}  # by their machine code
 
 
-class UnitCompiler(LeanCompiler):
+class UnitCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         codegen = self.state.targetctx.codegen()
         self.state.library = Unit(codegen, func.__qualname__)
