@@ -1,8 +1,10 @@
 """The processor's cores, and threads on them for the parts of one large job."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import TypeVar
 
 Part = TypeVar("Part")
@@ -12,10 +14,14 @@ THREADS = "QARMINE_THREADS"
 _WORTH_THREADS = 500_000  # cells; less work is done before a thread would help
 
 
+@cache
 def n_cores() -> int:
-    """Count the cores that this process may use."""
-    has_affinity = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    """Count the cores that this process may use, within a container's quota or a SLURM job."""
+    with warnings.catch_warnings(action="ignore"):  # joblib's own pools need shared memory
+        from joblib import cpu_count
+
+    allotted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    return min(cpu_count(), max(int(allotted), 1)) if allotted.isdecimal() else cpu_count()
 
 
 def n_threads(n_cells: float = _WORTH_THREADS) -> int:

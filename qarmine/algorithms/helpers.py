@@ -1,26 +1,18 @@
 """Other processes that compile what a first search will need next, while it compiles its start.
 
 Each kernel is compiled by whichever process needs it first, and the others load it from the cache.
+So a helper that dies, or never starts, costs only time.
 """
 
-import json
-import subprocess
-import sys
+import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 from qarmine.core.cache_folder import cache_folder, cache_problem
 from qarmine.cores import n_threads
-
-_PROGRAM = """
-import gc, json, sys
-gc.disable()
-*task, sys.path[:] = json.loads(sys.argv[1])
-from qarmine.algorithms.warming import lend_a_hand
-lend_a_hand(*task)
-"""
+from qarmine.processes import Pool, Process
 
 
 @contextmanager
@@ -30,31 +22,25 @@ def helpers_for(names: Sequence[str], *, is_thorough: bool = False) -> Iterator[
     They start only once there is work: when the cache is empty, when this process compiles, or when
     any thread calls the function that the block is given.
     """
-    n_helpers = min(n_threads() - 1, len(names) + 1)
-    helpers: list[subprocess.Popen[bytes]] = []
-    once = threading.Lock()
+    most_helpers, once = len(names) + 1, threading.Lock()
 
     def start() -> None:
-        if not (names and _can_be_helped() and once.acquire(blocking=False)):
-            return
-        quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        for number in range(n_helpers):
-            task = json.dumps([names, is_thorough, number, n_helpers, sys.path], default=str)
-            helpers.append(subprocess.Popen([sys.executable, "-c", _PROGRAM, task], **quiet))
+        if names and once.acquire(blocking=False) and cache_problem() is None:
+            n_helpers = min(n_threads() - 1, most_helpers)
+            for number in range(n_helpers):
+                pool.submit(partial(_help, names, is_thorough, n_helpers), number)
 
-    try:
+    with Pool(Process, most_helpers) as pool:
         if not any(cache_folder().glob("*")):
             start()
         from qarmine.core.stopwatch import on_first_compile  # they need not wait for this import
 
         with on_first_compile(start):
             yield start
-    finally:
-        for helper in helpers:
-            helper.kill()
-            helper.wait()
 
 
-def _can_be_helped() -> bool:
-    """Say whether there is a cache to share, and a Python to start: a frozen program has none."""
-    return not hasattr(sys, "frozen") and cache_problem() is None
+def _help(names: Sequence[str], is_thorough: bool, n_helpers: int, number: int) -> None:
+    gc.disable()  # imports and the compiler make millions of objects, and keep most
+    from qarmine.algorithms.warming import lend_a_hand
+
+    lend_a_hand(names, is_thorough, number, n_helpers)

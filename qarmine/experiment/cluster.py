@@ -14,13 +14,14 @@ from importlib.util import find_spec
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any, NamedTuple, Self
 
 import qarmine
 from qarmine.errors import InputError, LimitError
-from qarmine.experiment.job import Job, Outcome, failure
-from qarmine.experiment.pool import Workers
+from qarmine.experiment.job import Job, Outcome, failure, perform
+from qarmine.experiment.worker import Worker, perform_in
+from qarmine.processes import Pool, StartError
 from qarmine.shell import quoted
 
 _CONNECT_SECONDS = 10
@@ -28,7 +29,8 @@ _WATCH_SECONDS = 1
 _JOBS_A_THREAD = 4
 _FEWEST_JOBS = 64  # an adaptive cluster grows only if it sees work waiting
 
-_workers = Workers(announce_compiling=lambda: None)  # those of the Dask worker that imports this
+_workers = Pool(Worker)  # those of the Dask worker that imports this, one for each of its threads
+_one_by_one = Lock()  # runs in one process would disturb each other's clocks
 
 
 _File = str | PathLike[str] | None
@@ -198,7 +200,11 @@ def _unwrap(parcel: _Parcel) -> object:
 
 
 def _perform(version: str, *job: Any) -> Outcome:
-    """Do a job on a Dask worker, in a worker process of our own."""
+    """Do a job on a Dask worker, in a worker process of our own if one can start."""
     if version != qarmine.__version__:  # this worker joined after the check
         return failure("error", str(_wrong_version("its worker", qarmine.__version__, version)))
-    return _workers.perform([Job(*job)])[0]
+    try:
+        return perform_in(_workers, [Job(*job)], lambda: None)[0]
+    except StartError:
+        with _one_by_one:
+            return perform(Job(*job), lambda: None)

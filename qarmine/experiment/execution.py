@@ -3,8 +3,8 @@
 import math
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack
-from itertools import groupby, islice
+from functools import partial
+from itertools import chain, groupby, islice
 
 from qarmine.algorithms.helpers import helpers_for
 from qarmine.cores import n_cores
@@ -12,8 +12,9 @@ from qarmine.errors import InputError
 from qarmine.experiment.cluster import Cluster, cluster_outcomes
 from qarmine.experiment.job import Job, Outcome, perform
 from qarmine.experiment.plan import Plan
-from qarmine.experiment.pool import local_pool
 from qarmine.experiment.progress import Progress
+from qarmine.experiment.worker import Worker, perform_in
+from qarmine.processes import Pool, StartError
 
 _SECONDS_DEAF = 0.2  # on Windows, Ctrl-C is not heard during a wait
 _BATCH_SECONDS = 0.02
@@ -28,10 +29,10 @@ def outcomes(
     """Yield each job with its outcome, as they finish. Closing the generator stops the workers."""
     if cluster:
         yield from cluster_outcomes(jobs, cluster, progress.say)
-    elif n_workers == 1 and not _needs_isolation(plan):
-        yield from ((job, perform(job, progress.compiling)) for job in jobs)
-    else:
-        yield from _pool_outcomes(plan, iter(jobs), n_workers, progress)
+        return
+    if n_workers > 1 or _needs_isolation(plan):
+        jobs = yield from _pool_outcomes(plan, iter(jobs), n_workers, progress)
+    yield from ((job, perform(job, progress.compiling)) for job in jobs)
 
 
 def count_workers(wanted: int | None, n_jobs: int) -> int:
@@ -52,31 +53,47 @@ def _needs_isolation(plan: Plan) -> bool:
 
 def _pool_outcomes(
     plan: Plan, jobs: Iterator[Job], n_workers: int, progress: Progress
-) -> Iterator[tuple[Job, Outcome]]:
-    """Keep a few jobs ahead of the workers, so that none waits and memory stays flat."""
+) -> Generator[tuple[Job, Outcome], None, Iterable[Job]]:
+    """Keep a few jobs ahead of the workers, so that none waits and memory stays flat.
+
+    Once a worker cannot start, no more jobs are handed out. Those left undone are returned.
+    """
+    undone: list[Job] = []
+    reason = "none could replace one that ended"
     running: dict[Future[list[Outcome]], list[Job]] = {}
     seconds: dict[_Cell, float] = {}  # of the latest run
     batches = _batches(jobs, seconds)
     names = list(dict.fromkeys(method.record.name for method in plan.methods))
     # Helpers would take cores that the user has not given, or that a timed run needs.
     is_timed = plan.experiment.budget and plan.experiment.budget.seconds
-    with ExitStack() as stack:
-        get_help = stack.enter_context(helpers_for([] if n_workers == 1 or is_timed else names))
+    with (
+        helpers_for([] if n_workers == 1 or is_timed else names) as get_help,
+        Pool(Worker, n_workers) as pool,
+    ):
 
         def on_compiling() -> None:
             progress.compiling()
             get_help()
 
-        submit = stack.enter_context(local_pool(n_workers, on_compiling))
         while True:
-            for batch in islice(batches, 2 * n_workers - len(running)):
-                running[submit(batch)] = batch
+            for batch in islice(batches, 0 if undone else 2 * n_workers - len(running)):
+                running[pool.in_thread(partial(perform_in, pool, batch, on_compiling))] = batch
             if not running:
-                return
+                break
             for future in wait(running, _SECONDS_DEAF, FIRST_COMPLETED).done:
-                for job, outcome in zip(running.pop(future), future.result(), strict=True):
+                batch = running.pop(future)
+                try:
+                    done = future.result()
+                except StartError as error:
+                    done, reason = [], str(error)
+                undone += batch[len(done) :]
+                for job, outcome in zip(batch, done, strict=False):
                     seconds[_cell(job)] = outcome.row.get("seconds", math.inf)
                     yield job, outcome
+    if undone:
+        limit = ", and no timeout can stop them" if any(job.timeout for job in undone) else ""
+        progress.say(f"Workers cannot start ({reason}), so runs are done one by one{limit}.")
+    return chain(undone, chain.from_iterable(batches))
 
 
 def _batches(jobs: Iterator[Job], seconds: dict[_Cell, float]) -> Iterator[list[Job]]:

@@ -1,90 +1,115 @@
-"""The inside of a worker process: it takes jobs on one pipe and answers on another."""
+"""Doing jobs in another process, which can be stopped on time and whose death costs one run."""
 
-import ctypes
-import os
-import pickle
-import signal
-import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum, auto
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any, BinaryIO
+from typing import Any
 
 from numba.core import event
 
-from qarmine.experiment.job import Job, perform
-from qarmine.experiment.methods import Method
+from qarmine.experiment.job import Job, Outcome, failure, perform
+from qarmine.processes import Pool, Process, ProcessError, StartError, tell
 
-_PR_SET_PDEATHSIG = 1
+_DATA = "data"
+_held: dict[str, Any] = {}  # inside a worker: its latest data, and each method by its identity
 
 
-class Signal(Enum):
-    """What a worker may say before a job's outcome."""
+class _Signal(Enum):
+    """What a worker may tell before a job's outcome."""
 
     CLOCK_ON = auto()
     CLOCK_OFF = auto()
     COMPILING = auto()
 
 
-def send(pipe: Any, message: object) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
+class Worker(Process):
+    """A process for jobs. It is sent each dataset and method once."""
+
+    stderr = None  # what a miner prints is shown
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._data: tuple[str, str] | None = None
+        self._methods: set[str] = set()
+
+    def perform(self, jobs: list[Job], announce_compiling: Callable[[], None]) -> list[Outcome]:
+        """Do some jobs in turn. If the process dies, the list ends with the job that it was on."""
+        self.send(_perform_abridged, list(map(self._abridged, jobs)))
+        outcomes: list[Outcome] = []
+        for job in jobs:
+            try:
+                outcomes.append(self._await_outcome(job.timeout, announce_compiling))
+            except TimeoutError:
+                message = f"stopped after the timeout of {job.timeout:g} s"
+                return [*outcomes, failure("timeout", message)]
+            except ProcessError as error:
+                return [*outcomes, failure("lost", f"its worker {error}")]
+            if self.has_timed_out:  # just as the job ended, so the next one is not to blame
+                break
+        return outcomes
+
+    def _abridged(self, job: Job) -> Job:
+        """Leave out of a job the data and the method that the worker holds already."""
+        held: dict[str, Any] = {}
+        if self._data == (data := (job.data.record.name, job.data.record.identity)):
+            held["data"] = None
+        if job.method.identity in self._methods:
+            held["method"] = job.method.identity
+        self._data = data
+        self._methods.add(job.method.identity)
+        return job._replace(**held)
+
+    def _await_outcome(self, seconds_left: float | None, announce: Callable[[], None]) -> Outcome:
+        message = self.receive()
+        while isinstance(message, _Signal):
+            if message is _Signal.COMPILING:
+                announce()
+            if message is _Signal.CLOCK_ON and seconds_left is not None:
+                started = time.monotonic()
+                message = self.receive(seconds_left)
+                seconds_left -= time.monotonic() - started
+            else:
+                message = self.receive()
+        return message
+
+
+def perform_in(
+    pool: Pool[Worker], jobs: list[Job], announce_compiling: Callable[[], None]
+) -> list[Outcome]:
+    """Do some jobs in this thread's worker. After a death, a new worker does the rest.
+
+    If that one cannot start, the list ends early. If the first cannot, this raises `StartError`.
+    """
+    outcomes = pool.process().perform(jobs, announce_compiling)
+    with suppress(StartError):
+        while rest := jobs[len(outcomes) :]:
+            outcomes += pool.process().perform(rest, announce_compiling)
+    return outcomes
 
 
 class _ClockStopper(event.Listener):
     """Tells the runner while the compiler is at work. Its events nest."""
 
-    def __init__(self, answers: BinaryIO) -> None:
-        self._answers, self._depth = answers, 0
+    _depth = 0
 
     def on_start(self, _: object) -> None:
         self._depth += 1
         if self._depth == 1:
-            send(self._answers, Signal.CLOCK_OFF)
+            tell(_Signal.CLOCK_OFF)
 
     def on_end(self, _: object) -> None:
         self._depth -= 1
         if self._depth == 0:
-            send(self._answers, Signal.CLOCK_ON)
+            tell(_Signal.CLOCK_ON)
 
 
-def serve(answers_descriptor: int) -> None:
-    """Do jobs until the runner is gone.
-
-    A job's data is None when it is that of the job before, and its method is an identity once the
-    method has been sent.
-    """
-    answers, jobs = os.fdopen(answers_descriptor, "wb"), _incoming_jobs()
-    data = None
-    methods: dict[str, Method] = {}
-    event.register("numba:compiler_lock", _ClockStopper(answers))
-    while True:
-        job = jobs.get()
-        data = job.data or data
-        method = methods[job.method] if isinstance(job.method, str) else job.method
-        methods[method.identity] = method
-        job = job._replace(data=data, method=method)
-        if job.timeout:
-            send(answers, Signal.CLOCK_ON)
-        outcome = perform(job, lambda: send(answers, Signal.COMPILING))
-        sys.stdout.flush()
-        send(answers, outcome)
-
-
-def _incoming_jobs() -> "SimpleQueue[Any]":
-    """Read jobs in a thread, which ends the process, even in mid-run, when their pipe closes."""
-    if sys.platform == "linux":  # this also stops compiled code, which no thread can interrupt
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    jobs: SimpleQueue[Job] = SimpleQueue()
-
-    def read(pipe: BinaryIO) -> None:
-        try:
-            while True:
-                for job in pickle.load(pipe):
-                    jobs.put(job)
-        finally:
-            os._exit(1)
-
-    Thread(target=read, args=[os.fdopen(os.dup(0), "rb")], daemon=True).start()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    return jobs
+def _perform_abridged(job: Job) -> Outcome:
+    """Inside a worker, do a job whose data and method may be those of earlier jobs."""
+    data = _held[_DATA] = job.data or _held[_DATA]
+    method = _held[job.method] if isinstance(job.method, str) else job.method
+    _held[method.identity] = method
+    if job.timeout:
+        tell(_Signal.CLOCK_ON)
+    with event.install_listener("numba:compiler_lock", _ClockStopper()):
+        return perform(job._replace(data=data, method=method), lambda: tell(_Signal.COMPILING))

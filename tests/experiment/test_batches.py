@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from qarmine.experiment.execution import _batches
 from qarmine.experiment.plan import make_plan
-from qarmine.experiment.pool import local_pool
 from qarmine.experiment.spec import read_experiment
+from qarmine.experiment.worker import Worker, perform_in
+from qarmine.processes import Pool
 
 
 def jobs_of(file):
@@ -26,6 +27,6 @@ def test_only_quick_seeds_of_a_built_in_miner_go_together(lab):
 
 def test_a_crash_costs_only_its_own_run_of_a_batch(lab):
     lab.plugin("problem.seed == 2 and os._exit(3)")
-    with local_pool(1, lambda: None) as submit:
-        outcomes = submit(jobs_of(lab.study(algorithms="mine.py", seeds=3))).result()
+    with Pool(Worker) as pool:
+        outcomes = perform_in(pool, jobs_of(lab.study(algorithms="mine.py", seeds=3)), lambda: None)
     assert [outcome.row["status"] for outcome in outcomes] == ["ok", "lost", "ok"]
