@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from qarmine.data.dataset import PRESENT, Attribute, Dataset
-from qarmine.rules.rule import AnyOf
+from qarmine.rules.rule import AnyOf, conditions_of
 
 
 def table(**columns):
@@ -129,6 +129,13 @@ def rows_of(item, dataset):
 
 def rows_of_side(side, dataset):
     return set.intersection(*(rows_of(item, dataset) for item in side))
+
+
+def filled_rows(side, dataset):
+    """The rows in which a side can be judged."""
+    needed = [c for c in conditions_of(side) if not c.missing and not _is_flag(c, dataset)]
+    blank = {row for c in needed for row, cell in enumerate(_cells(c, dataset)) if cell is None}
+    return set(range(dataset.n_rows)) - blank
 
 
 def degrees(item, dataset):

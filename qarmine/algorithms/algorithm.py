@@ -33,7 +33,7 @@ class Algorithm:
     ranks_rules
         It returns its best rules first. For other miners `top` goes by certainty factor × support.
     vets_columns
-        It leaves out identifiers, copies and the like. For other miners a note names them.
+        It leaves out identifiers, and allows for dependent rows. `mine` does both for the others.
     fuzzy
         Its rules are fuzzy, so a format that cannot hold them is refused before the search.
     default_budget

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -17,9 +16,6 @@ from qarmine.algorithms.targets import about_column, about_condition, find_targe
 from qarmine.algorithms.task import Allowance, Recipe, Rules, Task
 from qarmine.core.interrupts import plain_interrupts
 from qarmine.data.dataset import Dataset
-from qarmine.data.limits import Size, limited_by
-from qarmine.data.read import Data, read_dataset
-from qarmine.data.suspects import find_suspects
 from qarmine.errors import InputError
 from qarmine.plurals import counted
 from qarmine.rules.collection import RuleCollection
@@ -28,7 +24,6 @@ from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.tautologies import find_tautologies
 
-_MOST_SUSPECTS = 5
 _NEARLY_ALL = 0.9  # of a budget; a miner may stop when too little is left for a generation
 
 
@@ -56,46 +51,6 @@ class Mined(RuleCollection):
     n_tautologies: int
     stop: str
     clock: str
-
-
-def checked_parameters(
-    algorithm: Algorithm, values: dict[str, Any], top: int | None
-) -> BaseParameters:
-    """Check a user's parameters. An algorithm that can aim at a number of rules is given `top`."""
-    if top is not None and top < 1:
-        raise InputError("must be at least 1", place=f"top = {top}")
-    if top is not None and "top" in algorithm.parameters.model_fields:
-        values = values | {"top": top}
-    try:
-        return algorithm.parameters.checked(values)
-    except InputError as error:
-        raise error.at(algorithm.name) from None
-
-
-def read_for(
-    algorithm: Algorithm, parameters: BaseParameters, target: str | None, data: Data, **reading: Any
-) -> Dataset:
-    """Read a table, but stop as soon as it shows itself to be too large for the algorithm."""
-
-    def check(size: Size) -> None:
-        if algorithm.check_size:
-            algorithm.check_size(size._replace(has_target=bool(target)), parameters)
-
-    with limited_by(check):
-        return read_dataset(data, **reading)
-
-
-def mine_dataset(
-    dataset: Dataset, algorithm: Algorithm, parameters: BaseParameters, seed: int, **options: Any
-) -> Mined:
-    """Like `run_algorithm`, with a note on the columns that would mislead a reader of the rules."""
-    found = run_algorithm(dataset, algorithm, parameters, seed, **options)
-    if not algorithm.vets_columns and (suspects := find_suspects(dataset)):
-        named = [f"{dataset.names[column]!r} {why}" for column, why, _ in suspects[:_MOST_SUSPECTS]]
-        if len(suspects) > _MOST_SUSPECTS:
-            named.append(f"`qarmine inspect` shows {len(suspects) - _MOST_SUSPECTS:,} more")
-        found.notes.append(f"{'; '.join(named)}: rules on such columns say little, so drop them")
-    return found
 
 
 def run_algorithm(
@@ -229,11 +184,15 @@ def _closing_notes(algorithm: Algorithm, task: Task, driver: _Driver, n_rules: i
     return notes
 
 
+def is_minable(dataset: Dataset) -> bool:
+    return len(list(islice(filter(varies, dataset.values), 2))) == 2
+
+
 def check_minable(dataset: Dataset) -> None:
     """Refuse a table in which no column can say anything about another."""
     if dataset.n_rows == 0:
         raise InputError("there are no rows to mine", place=dataset.name)
-    if len(list(islice(filter(varies, dataset.values), 2))) < 2:
+    if not is_minable(dataset):
         raise InputError(
             "rules need at least two columns that are not constant", place=dataset.name
         )

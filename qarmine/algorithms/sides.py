@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from qarmine.algorithms.task import Task
+from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
 
 
@@ -27,6 +28,21 @@ AntecedentColumns = Annotated[
 ConsequentColumns = Annotated[
     _Names, Field(description="The columns that a consequent may test; none allows all.")
 ]
+
+
+def check_group(dataset: Dataset, group: str | None, target: int | None) -> int | None:
+    """Give the position of the column that tells the units apart, which no rule may test."""
+    if group is None:
+        return None
+    if dataset.baskets is not None:
+        raise InputError("baskets have no column to group by", remedy="leave out --group")
+    if dataset.position(group) == target:
+        raise InputError(
+            f"{group!r} is both the target and the group",
+            place=dataset.name,
+            remedy="group by the column that tells the units apart",
+        )
+    return dataset.position(group)
 
 
 def allowed_columns(

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.driver import Mined, checked_parameters, mine_dataset, read_for
+from qarmine.algorithms.driver import Mined
 from qarmine.algorithms.helpers import helpers_for
+from qarmine.algorithms.mining import checked_parameters, mine_dataset, read_for
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.data.options import OPTIONS
@@ -26,6 +27,7 @@ def mine(
     seed: int = 1,
     target: str | None = None,
     top: int | None = None,
+    group: str | None = None,
     **parameters: Any,
 ) -> Mined:
     """Find association rules.
@@ -44,6 +46,8 @@ def mine(
     top
         Keep only the best so many rules: the algorithm's first, if it ranks them, or else those
         with the highest certainty factor × support.
+    group
+        A column whose equal values make rows one unit. Most such keys are found without it.
     **parameters
         The algorithm's own parameters, and the options of `read_dataset`, such as `baskets`.
 
@@ -59,10 +63,11 @@ def mine(
 
         chosen = as_algorithm(chosen)
     reading = _take_reading_options(parameters, chosen.parameters)
+    parameters |= {} if group is None else {"group": group}
     checked = checked_parameters(chosen, parameters, top)
     dataset = read_for(chosen, checked, target, data, **reading)
     with helpers_for([chosen.name]):
-        return mine_dataset(dataset, chosen, checked, seed, target=target, top=top)
+        return mine_dataset(dataset, chosen, checked, seed, target=target, top=top, group=group)
 
 
 def itemsets(data: Data, algorithm: str = "eclat", **parameters: Any) -> Itemsets:

@@ -78,7 +78,7 @@ def command(
 
     # Any processes that help to compile start first, and work while this one imports.
     with helpers_for([algorithm]), announcing_compilation():
-        from qarmine.algorithms.driver import checked_parameters, mine_dataset, read_for
+        from qarmine.algorithms.mining import checked_parameters, mine_dataset, read_for
         from qarmine.algorithms.registry import find_algorithm
 
         output.check(data, reading["data_dir"], algorithm)
@@ -90,7 +90,8 @@ def command(
         dataset = read_for(chosen, parameters, target, data, **reading)
         show_notes(dataset.notes)
         with prompt_interrupts():
-            found = mine_dataset(dataset, chosen, parameters, seed, target=target, top=top)
+            aims = {"target": target, "top": top, "group": values.get("group")}
+            found = mine_dataset(dataset, chosen, parameters, seed, **aims)
         show_notes(found.notes)
         output.deliver(found)
 
@@ -108,7 +109,7 @@ def _from_shortcuts(algorithm: Algorithm, shortcuts: dict[str, Any]) -> dict[str
     """Read options such as --max-length, which set parameters that only some algorithms have."""
     values = {name: value for name, value in shortcuts.items() if value not in (None, ())}
     for name in values:
-        if name not in algorithm.parameters.model_fields:
+        if name not in (*algorithm.parameters.model_fields, "group"):
             option = "--" + name.removesuffix("_columns").replace("_", "-")
             raise InputError(
                 f"{algorithm.name} has no parameter {name}",

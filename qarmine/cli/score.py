@@ -7,7 +7,6 @@ import click
 from qarmine.cli import note
 from qarmine.cli.data_options import DataCommand, data_options, group_option, labels_option
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
-from qarmine.plurals import counted
 
 
 @click.command("score", cls=DataCommand)
@@ -30,8 +29,8 @@ def command(
     RULES is a file: what `qarmine mine` wrote, rules typed in that syntax, a run's Parquet file or
     KEEL's XML. It may also be a rule itself, such as "age > 30 -> plan = basic".
 
-    Rules from a JSON, CSV or xlsx export are compared with their earlier counts, and those that no
-    longer hold are marked.
+    Rules from a JSON export are compared with their earlier counts, and those that no longer hold
+    are marked.
     """
     from qarmine.rules.scoring import score
 
@@ -41,9 +40,4 @@ def command(
         show_notes([*scored.dataset.notes, *scored.notes])
         if not len(scored):
             note(f"note: no rules: {rules} holds none")
-        elif not scored.rules.fuzzy and output.form in ("table", "csv", "json", "xlsx"):
-            note(
-                f"note: the tests against chance allow for {counted(len(scored), 'rule')}, "
-                "and hold only on rows that the rules were not mined from"
-            )
         output.deliver(scored)

@@ -12,6 +12,8 @@ from qarmine.data.copies import find_copies
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.progress import step
 
+IDENTIFIER = "is an identifier"
+
 _FEWEST_ROWS = 10  # below this, a column may count up or lack repeats by chance
 _NEARLY_ALL = 0.95
 _IDENTIFIER_WORDS = {"id", "key", "index", "idx", "code", "uid", "row", "serial", "#"}
@@ -59,7 +61,7 @@ def _look_at(dataset: Dataset, column: int) -> tuple[str, int]:
     count = 1 + int(np.count_nonzero(ascending[1:] != ascending[:-1]))
     if count == 1 and len(present) >= _NEARLY_ALL * len(values):
         return "is constant", 0
-    return ("is an identifier", 0) if _is_identifier(attribute, present, count) else ("", count)
+    return (IDENTIFIER, 0) if _is_identifier(attribute, present, count) else ("", count)
 
 
 def _is_identifier(attribute: Attribute, values: np.ndarray, n_distinct: int) -> bool:

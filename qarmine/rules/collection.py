@@ -192,12 +192,15 @@ class RuleCollection(ScoredRules):
 
     def _rules_in(self, part: slice) -> Iterator[ScoredRule]:
         precedent = precedent_of(self.dataset, self.rules.source_columns)
-        numbers = {k: v.tolist() for k, v in numbers_of(self, part).items() if k in _RULE_FIELDS}
+        numbers = {name: values.tolist() for name, values in numbers_of(self, part).items()}
+        is_mined = not self.rules.assumes_new_rows
         items, effects = self.rules.item_objects, self.design_effects[part].tolist()
         for i, effect in enumerate(effects):
             own = {name: values[i] for name, values in numbers.items()}
             antecedent, consequent = (
                 tuple(items[item] for item in side) for side in self.rules.sides(part.start + i)
             )
-            counts = Counts(own["n"], own["x"], own["y"], own["xy"], effect)
+            log10_p = own.get("log10_corrected_p") if is_mined else None
+            counts = Counts(own["n"], own["x"], own["y"], own["xy"], effect, is_mined, log10_p)
+            own = {name: value for name, value in own.items() if name in _RULE_FIELDS}
             yield ScoredRule(antecedent, consequent, counts=counts, precedent=precedent, **own)

@@ -81,7 +81,7 @@ def antecedent_degrees(rules: RuleSet, dataset: Dataset, *, as_exceptions: bool)
                 least = degrees[antecedent + known].min(axis=0)
                 least = least - np.minimum(least, degrees[consequent].min(axis=0))
             else:
-                least = degrees[blocks.unrestricted[antecedent]].min(axis=0)
+                least = degrees[antecedent].min(axis=0)
             of_rule[start : start + len(least)] = least / UNIT
         start += degrees.shape[1]
     return result[:, : dataset.n_rows]

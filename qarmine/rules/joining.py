@@ -20,6 +20,7 @@ def joined(first: ScoredRules, second: ScoredRules) -> ScoredRules:
     rules = replace(
         encode([*first.rules, *second.rules], dataset.attributes),
         log_corrections=_stacked([part.log_corrections for part in sets if len(part)]),
+        assumes_new_rows=any(part.assumes_new_rows for part in sets),
         earlier=_stacked([part.earlier for part in sets if len(part)]),
     )
     if any(part.design_effects is not None for part in sets):

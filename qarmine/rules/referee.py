@@ -83,7 +83,7 @@ class ScoredRules:
         effects = self.rules.design_effects
         return np.broadcast_to(1.0, len(self)) if effects is None else effects
 
-    def with_design_effects(self, effects: np.ndarray) -> Self:
+    def with_design_effects(self, effects: np.ndarray | None) -> Self:
         return replace(self, rules=replace(self.rules, design_effects=effects))
 
     @cached_property

@@ -34,14 +34,15 @@ def rule_rows(
 def antecedent_rows(rules: RuleSet, dataset: Dataset, *, as_exceptions: bool = False) -> np.ndarray:
     """Mark the rows that satisfy each antecedent, whatever the consequent holds: (rules, rows).
 
-    Exceptions are those among them that the rule is judged on, and in which the consequent fails.
+    As in the counts, an OR holds only where all its columns are filled. Exceptions are the marked
+    rows that the rule is judged on, and in which the consequent fails.
     """
     blocks = ItemBitmaps(rules, dataset)
     sides = [rules.sides(rule) for rule in range(len(rules))]
 
     def in_block(block: np.ndarray, antecedent: list[int], consequent: list[int]) -> np.ndarray:
         if not as_exceptions:
-            return np.bitwise_and.reduce(block[blocks.unrestricted[antecedent]])
+            return np.bitwise_and.reduce(block[antecedent])
         known = [] if blocks.known is None else blocks.known[consequent].tolist()
         holds = np.bitwise_and.reduce(block[antecedent + known])
         return holds & ~np.bitwise_and.reduce(block[consequent])

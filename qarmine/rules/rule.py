@@ -96,7 +96,8 @@ class Counts(NamedTuple):
 
     Of the n rows that it was judged on, x satisfy its antecedent, y its consequent, and xy both.
     For a fuzzy rule those three are sums of degrees. Where rows are not independent,
-    `design_effect` of them count as one.
+    `design_effect` of them count as one. `is_mined` says that the rule was found in those rows,
+    and `log10_p` is then its miner's corrected p-value, if that gives one.
     """
 
     n: int
@@ -104,17 +105,21 @@ class Counts(NamedTuple):
     y: float
     xy: float
     design_effect: float = 1.0
+    is_mined: bool = True
+    log10_p: float | None = None
 
     @classmethod
     def read(cls, cells: Mapping[str, Any]) -> Self | None:
         """Take counts from a file, if it has all four and they can be true."""
         try:
             n, x, y, xy = (int(cells[name]) for name in ("n", "x", "y", "xy"))
-            effect = float(cells.get("design_effect", 1))
+            effect, is_mined = float(cells.get("design_effect", 1)), "p_assumes" not in cells
+            log10_p = float(cells.get("log10_corrected_p", "nan"))
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
         is_possible = 0 <= xy <= min(x, y) and x + y - xy <= n < 2**40 and 1 <= effect < 2**40
-        return cls(n, x, y, xy, effect) if is_possible else None
+        own_p = log10_p if is_mined and -(2**40) < log10_p <= 0 else None
+        return cls(n, x, y, xy, effect, is_mined, own_p) if is_possible else None
 
 
 @dataclass(frozen=True, eq=False)

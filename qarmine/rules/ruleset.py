@@ -98,6 +98,8 @@ class RuleSet:
     log_corrections
         From a miner that knows how many rules it could have reported: for each rule, the log of
         the factor by which its p-value must be multiplied.
+    assumes_new_rows
+        The corrections allow only for these rules, and not for any search that found them.
     design_effects
         Where rows are not independent: for each rule, how many of them count as one.
     flags
@@ -105,7 +107,7 @@ class RuleSet:
     structure
         What the miner found out about the table and spent no rule on; None if it did not look.
     earlier
-        For rules that were counted on another table: the `Counts` of each there, as (rules, 5).
+        For rules that were counted on another table: the four counts and design effect of each.
     fuzzy
         The triangles, if any condition has one. The rules' counts are then sums of degrees.
     """
@@ -121,6 +123,7 @@ class RuleSet:
     structure: tuple[Structure, ...] | None = None
     earlier: np.ndarray | None = None
     fuzzy: Fuzzy | None = None
+    assumes_new_rows: bool = False
 
     @staticmethod
     def without_sharing(
@@ -153,6 +156,16 @@ class RuleSet:
         if self.flags is not None:
             return self
         return replace(self, flags=self._test_values_of(blanks_of(dataset).is_flag))
+
+    def widened(self, attributes: tuple[Attribute, ...], positions: list[int]) -> RuleSet:
+        """Move the rules to a wider table, in which their columns have these positions."""
+        parts = [a for a in self.attributes if isinstance(a, Derived)]
+        moved = np.array([*positions, *range(len(attributes), len(attributes) + len(parts))])
+        return replace(
+            self,
+            attributes=(*attributes, *(replace(a, source=positions[a.source]) for a in parts)),
+            conditions=self.conditions._replace(column=moved[self.conditions.column]),
+        )
 
     def takes_rows_out(self, dataset: Dataset) -> np.ndarray:
         """Mark the conditions that cannot be judged on every row of this table."""

@@ -12,15 +12,23 @@ from qarmine.data.dataset import Dataset
 from qarmine.data.later import later_options
 from qarmine.data.precedent import Precedent
 from qarmine.data.read import Data, read_source
+from qarmine.data.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.dependence.rules import design_effects
 from qarmine.rules.encode import encode
+from qarmine.rules.origin import is_unchanged, mined_rows, with_miners_test
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rule import Rule, conditions_of
+from qarmine.rules.rule import Counts, Rule, conditions_of
 from qarmine.rules.ruleset import RuleSet, is_about_blanks
 from qarmine.rules.sources import Rules, RuleSource
 from qarmine.rules.syntax.binding import Binder
+
+_ONLY_OTHERS = "to test them against chance, score them on other rows only"
+_FORGOT = (
+    "these rules do not say how their own table was read, so they are not compared with it; "
+    "a JSON export does"
+)
 
 
 @step("scoring")
@@ -34,9 +42,10 @@ def score(
 ) -> RuleCollection:
     """Count rules on a table, keeping their order and any repeats.
 
-    The p-values are corrected for the number of rules. They hold only on rows that the rules were
-    not mined from. They and the intervals allow for duplicates, groups of rows and series.
-    Rules that bring counts from another table get those beside the new ones, and a verdict.
+    The p-values are corrected for the number of rules, and assume that these rows played no part
+    in finding them. Rules whose counts show that they were mined here keep their miner's p-values,
+    or get none. Tests and intervals allow for duplicates, groups of rows and series. Rules from
+    `mine` or from JSON that were counted on another table get a verdict on whether they still hold.
 
     Parameters
     ----------
@@ -64,26 +73,39 @@ def score(
     binder = Binder(dataset)
     bound = source.bound(binder)
     dataset = replace(binder.fitted(dataset), name=name or dataset.name)
-    rule_set = encode(bound, dataset.attributes)
-    # Fisher's test is not for degrees: the least of two is large even if they are independent.
-    corrections = None if rule_set.fuzzy else np.full(len(bound), math.log(max(len(bound), 1)))
-    scored = referee(replace(rule_set, log_corrections=corrections), dataset, keep_repeats=True)
-    notes = [*binder.notes, *_notes_on_blanks(scored.rules, bound)]
-    effects, note = design_effects(scored.rules, dataset, group)
-    if effects is not None:
-        scored, notes = scored.with_design_effects(effects), [*notes, note]
-    scored = _with_earlier_counts(scored, bound)
+    scored = referee(encode(bound, dataset.attributes), dataset, keep_repeats=True)
+    brought = [rule.counts for rule in bound if rule.counts]
+    scored, notes = _tested(scored, brought, group, remembers=source.precedent != Precedent())
+    notes = [*binder.notes, *_notes_on_blanks(scored.rules, bound), *filter(None, notes)]
     return RuleCollection(**vars(scored), notes=notes, inputs=(*dataset.files, *source.files))
 
 
-def _with_earlier_counts(scored: ScoredRules, rules: list[Rule]) -> ScoredRules:
-    """Keep the counts that the rules brought, unless they are this table's own."""
-    if not rules or scored.rules.fuzzy or any(rule.counts is None for rule in rules):
-        return scored
-    earlier = np.array([rule.counts for rule in rules], float)
-    if np.array_equal(earlier.T[:4], [scored.n, *scored.counts]):
-        return scored
-    return replace(scored, rules=replace(scored.rules, earlier=earlier))
+def _tested(
+    scored: ScoredRules, brought: list[Counts], group: str | None, *, remembers: bool
+) -> tuple[ScoredRules, list[str]]:
+    """Add the design effects, the test that is fair on these rows, and any earlier counts."""
+    dataset = scored.dataset
+    effects, dependence = design_effects(scored.rules, dataset, find_suspects(dataset), group)
+    scored = scored.with_design_effects(effects)
+    if scored.rules.fuzzy:  # no test fits degrees: the least of two is large even by chance
+        return scored, [dependence]
+    is_known = len(brought) == len(scored) > 0
+    if is_known and (mined := mined_rows(scored, brought)):
+        if own := with_miners_test(scored, brought):
+            if group is not None:
+                own = own.with_design_effects(np.maximum(own.design_effects, scored.design_effects))
+            return own, [
+                dependence,
+                "the rules were mined from these rows; the test is the miner's",
+            ]
+        return scored, [dependence, f"the rules were mined from {mined}; {_ONLY_OTHERS}"]
+
+    corrections = np.full(len(scored), math.log(max(len(scored), 1)))
+    rules = replace(scored.rules, log_corrections=corrections, assumes_new_rows=True)
+    has_changed = is_known and not is_unchanged(scored, brought).all()
+    if has_changed and remembers:
+        rules = replace(rules, earlier=np.array([counts[:5] for counts in brought], float))
+    return replace(scored, rules=rules), [dependence, _FORGOT * (has_changed and not remembers)]
 
 
 def _notes_on_blanks(rule_set: RuleSet, rules: list[Rule]) -> Iterator[str]:

@@ -34,7 +34,7 @@ def test_stopping_midway_takes_a_line_at_most(monkeypatch, error, status, n_line
     def stop(*arguments, **options):
         raise error
 
-    monkeypatch.setattr("qarmine.algorithms.driver.mine_dataset", stop)
+    monkeypatch.setattr("qarmine.algorithms.mining.mine_dataset", stop)
     result = CliRunner().invoke(main, ["mine", "wine"])
     assert (result.exit_code, result.stderr.count("\n")) == (status, n_lines)
 

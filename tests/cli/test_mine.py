@@ -30,7 +30,7 @@ def test_the_default_output_explains_itself_and_can_be_scored(data, tmp_path):
     (tmp_path / "rules").write_text(mined.stdout, "utf-8")
     scored = run("score", data, tmp_path / "rules")
     assert scored.stdout.splitlines()[-1] == mined.stdout.splitlines()[-1]
-    assert "hold only on rows that the rules were not mined from" in scored.stderr
+    assert "if these rows played no part in finding it" in scored.stdout
 
 
 def test_a_constant_target_is_refused(data):
@@ -40,7 +40,7 @@ def test_a_constant_target_is_refused(data):
 
 def test_other_miners_name_suspect_columns(data):
     result = run("mine", data, "-a", "apriori", "--top", 25)
-    assert "'id' is an identifier; 'k' is constant" in result.stderr
+    assert "left out 'id', which is an identifier\nnote: 'k' is constant" in result.stderr
     assert result.stdout.count(" -> ") == 25
 
 

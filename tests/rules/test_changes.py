@@ -48,14 +48,23 @@ def test_the_fall_is_tested_by_fisher_and_corrected():
     assert later["fall_p"] == pytest.approx(2 * 3 * p)
 
 
-@pytest.mark.parametrize("suffix", ["json", "csv", "xlsx"])
-def test_exports_bring_their_counts(tmp_path, suffix):
-    qarmine.score(THEN, [RULE] * 21).save(file := tmp_path / f"rules.{suffix}")
+def test_json_brings_its_counts(tmp_path):
+    qarmine.score(THEN, [RULE] * 21).save(file := tmp_path / "rules.json")
     later = qarmine.score(table(40, 200, 160, 800), file)
     assert later.to_pandas().loc[20, ["then_x", "then_xy"]].tolist() == [200, 180]
     assert json.loads(later[:1].export("json"))["rules"][0]["verdict"] == "no longer holds"
     assert "21 no longer hold" in str(later)
     assert len(qarmine.score(THEN, str(later))) == 21
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_an_export_that_forgets_its_reading_gives_no_verdict(tmp_path, suffix):
+    frame = table(180, 200, 160, 800).to_pandas()
+    frame.loc[(frame["x"] == 1) & (frame.index % 2 == 0), "y"] = -9
+    qarmine.score(frame, RULE, missing=-9).save(file := tmp_path / f"rules.{suffix}")
+    again = qarmine.score(frame, file)
+    assert (again[0].n, again[0].verdict) == (1000, None)
+    assert any("a JSON export does" in note for note in again.notes)
 
 
 def test_the_same_table_and_typed_rules_have_nothing_to_compare():

@@ -38,7 +38,7 @@ ANTECEDENTS = {
     "price is missing": [0, 1, 1, 0],
     "not mark = x": [1, 0, 1, 1],
     "not size = 5+": [1, 0, 1, 0],
-    "(price <= 10 or code = 01)": [0, 1, 0, 1],
+    "(price <= 10 or code = 01)": [0, 0, 0, 1],
 }
 
 

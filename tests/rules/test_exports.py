@@ -73,7 +73,9 @@ def check_every_export(scored):
     assert len(set().union(*selected)) == scored.n_covered
     covers, exceptions = scored.covers(scored.dataset), scored.exceptions(scored.dataset)
     for rule, covered, failed in zip(scored, covers.T.values, exceptions.T.values, strict=True):
-        assert set(np.flatnonzero(covered)) == naive.rows_of_side(rule.antecedent, scored.dataset)
+        assert set(np.flatnonzero(covered)) == naive.rows_of_side(
+            rule.antecedent, scored.dataset
+        ) & naive.filled_rows(rule.antecedent, scored.dataset)
         assert failed.sum() == (failed & covered).sum() == rule.x - rule.xy
 
 

@@ -52,8 +52,9 @@ def test_sums_of_degrees_equal_the_twins(rules):
     assert (degrees.sum_degrees(scored.rules, TABLE, in_blocks)[0] == scored.counts).all()
     for rule, covers in zip(rules, scored.covers(TABLE).T.values, strict=True):
         own = naive.degrees_of_side(rule.antecedent, TABLE)
+        filled = naive.filled_rows(rule.antecedent, TABLE)
         assert covers.astype(float) == pytest.approx(
-            [own.get(row, 0) for row in range(150)], abs=1e-8
+            [own.get(row, 0) * (row in filled) for row in range(150)], abs=1e-8
         )
     assert scored.exceptions(TABLE).sum().to_numpy() == pytest.approx(
         expected[0] - expected[2], abs=1e-6

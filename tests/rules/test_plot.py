@@ -55,7 +55,7 @@ def test_the_chosen_bars_of_each_chart_are_the_rules_counts(rule):
 
 def test_two_numbers_get_a_scatter_whose_marks_are_the_four_counts():
     scored = qarmine.score(naive.awkward_tables()["plain"], "a > 0 -> b >= 0")
-    n, x, y, xy, _ = scored[0].counts
+    n, x, y, xy = scored[0].counts[:4]
     marks = [len(line.get_xdata()) for line in draw(scored).axes[0].lines]
     assert marks == [n - x - y + xy, y - xy, x - xy, xy]
 

@@ -59,11 +59,12 @@ from qarmine.algorithms.sides import (
     ColumnName,
     ConsequentColumns,
     allowed_columns,
+    check_group,
 )
 from qarmine.algorithms.task import Task
 from qarmine.core.rng import sample
 from qarmine.data.limits import Size
-from qarmine.errors import InputError, LimitError
+from qarmine.errors import LimitError
 from qarmine.miners.sieve.baskets import search_baskets
 from qarmine.miners.sieve.candidates import Candidate
 from qarmine.miners.sieve.explanation import explain
@@ -106,16 +107,9 @@ class Parameters(BaseParameters):
 def search(task: Task, params: Parameters) -> RuleSet:
     dataset, sides = task.dataset, (params.antecedent_columns, params.consequent_columns)
     allowed = allowed_columns(task, *sides)
+    check_group(dataset, params.group, task.target)
     if (baskets := dataset.baskets) is not None:
-        if params.group is not None:
-            raise InputError("baskets have no column to group by", remedy="leave out --group")
         return search_baskets(task, baskets, allowed, params.top, params.max_length, params.alpha)
-    if params.group is not None and dataset.position(params.group) == task.target:
-        raise InputError(
-            f"{params.group!r} is both the target and the group",
-            place=dataset.name,
-            remedy="group by the column that tells the units apart",
-        )
     size = Size(dataset.name, dataset.n_rows, len(dataset.names), task.target is not None)
     _check_size(size, params)
 

@@ -1,11 +1,11 @@
-"""The design effects of rules that come from elsewhere, for `score`."""
+"""The design effects of rules whose miner did not measure them."""
 
 from functools import cache
 
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.suspects import Suspect, find_suspects
+from qarmine.data.suspects import Suspect
 from qarmine.rules.dependence import find_dependence
 from qarmine.rules.dependence.side import Side
 from qarmine.rules.rows import rule_rows
@@ -17,15 +17,15 @@ _MOST_CELLS = 100_000_000
 
 
 def design_effects(
-    rules: RuleSet, dataset: Dataset, group: str | None
+    rules: RuleSet, dataset: Dataset, suspects: list[Suspect], group: str | None
 ) -> tuple[np.ndarray | None, str]:
     """Give each rule's design effect and a note on them, or None if rows count in full.
 
     Of very many rules the first are measured, and the rest get the largest effect among those.
     """
-    if dataset.baskets is not None and group is None:
+    if (dataset.baskets is not None or not len(rules)) and group is None:
         return None, ""
-    idle = {s.column for s in find_suspects(dataset) if not _is_measure_of_group(s, dataset)}
+    idle = {s.column for s in suspects if not _is_measure_of_group(s, dataset)}
     columns = [column for column in range(len(dataset.attributes)) if column not in idle]
     dependence = find_dependence(dataset, columns, group)
     if not dependence.sources:

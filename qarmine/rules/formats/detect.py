@@ -9,7 +9,7 @@ from qarmine.data.options import ReadOptions
 from qarmine.data.text import read_text
 from qarmine.errors import InputError
 from qarmine.rules.formats import csv, json, keel, pmml, text
-from qarmine.rules.rule import Rule
+from qarmine.rules.rule import Counts, Rule
 from qarmine.rules.syntax.binding import Binder
 
 MAX_BYTES = 10**9
@@ -43,9 +43,10 @@ def read_run(file: Path, binder: Binder) -> Iterator[Rule]:
                 raise InputError(
                     "has no column 'text'", remedy="give a file from an experiment's runs/"
                 )
-            batches = run.iter_batches(columns=["text"])
-            cells = (cell for batch in batches for cell in batch[0].cast(pa.string()).to_pylist())
-            yield from csv.read_cells(((cell, None) for cell in cells), binder, first_row=1)
+            names = {"text", *Counts._fields}.intersection(run.schema_arrow.names)
+            rows = (row for batch in run.iter_batches(columns=names) for row in batch.to_pylist())
+            cells = ((str(row["text"] or ""), Counts.read(row)) for row in rows)
+            yield from csv.read_cells(cells, binder, first_row=1)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"cannot be read as Parquet: {error}") from None
 

@@ -21,6 +21,7 @@ MAX_EXPLAINED = 20  # more rules get a line each
 MAX_FACTS = 6  # lines of structure
 _LEGEND = "low, high: the 95% interval; finds: the share of the rows with the outcome"
 _CHANCE_LEGEND = "; p: how often chance would do as well"
+_IF_NEW = "if these rows played no part in finding it"
 _VERDICTS = {
     HOLDS: "still holds",
     WEAKER: "WEAKER",
@@ -73,7 +74,9 @@ def _explained(scored: ScoredRules) -> Iterator[bytes]:
         if "corrected_p" in numbers:
             chance = "too strong for" if numbers["corrected_p"] < ALPHA else "could be"
             p = p_text(numbers["log10_corrected_p"])
-            block.append(f"{chance} chance, given all the rules tried (p = {p})")
+            is_in_doubt = "p_assumes" in numbers and numbers["corrected_p"] < ALPHA
+            given = _IF_NEW if is_in_doubt else "given all the rules tried"
+            block.append(f"{chance} chance, {given} (p = {p})")
         if "verdict" in numbers:
             n, x, y, xy = (numbers[f"then_{name}"] for name in ("n", "x", "y", "xy"))
             block.append(
@@ -103,7 +106,7 @@ def _compact(scored: ScoredRules) -> Iterator[bytes]:
         )
         yield lines(*cells, " | ", texts.of(part), "\n")
     legend = _LEGEND if scored.rules.log_corrections is None else _LEGEND + _CHANCE_LEGEND
-    yield f"\n{legend}\n".encode()
+    yield f"\n{legend}{f', {_IF_NEW}' if scored.rules.assumes_new_rows else ''}\n".encode()
 
 
 def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:

@@ -24,6 +24,7 @@ _LOOKS = {
         22, _SHARE, "The share of rows with the outcome that the rule finds."
     ),
     "corrected_p": Look(15, "0.0E+00", "Below 0.05, the rule is too strong for chance."),
+    "p_assumes": Look(13, None, "The p-value holds only if the rule was not found in these rows."),
     "then_confidence": Look(19, _SHARE, "The confidence on the table that the rule came from."),
     "fall_p": Look(11, "0.0E+00", "Below 0.05, the rule has fallen by more than chance would."),
     "verdict": Look(17),

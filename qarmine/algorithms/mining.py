@@ -1,0 +1,109 @@
+"""One search for an analyst, as `mine` does it. An experiment gives miners the table as it is."""
+
+from dataclasses import replace
+from typing import Any
+
+from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.driver import Mined, check_minable, is_minable, run_algorithm
+from qarmine.algorithms.parameters import BaseParameters
+from qarmine.algorithms.sides import check_group
+from qarmine.algorithms.task import Task
+from qarmine.data.dataset import Dataset
+from qarmine.data.limits import Size, limited_by
+from qarmine.data.read import Data, read_dataset
+from qarmine.data.suspects import IDENTIFIER, Suspect, find_suspects
+from qarmine.errors import InputError
+from qarmine.rules.dependence.rules import design_effects
+from qarmine.rules.encode import encode
+from qarmine.rules.ruleset import RuleSet
+from qarmine.rules.target import parse_target
+
+_MOST_SUSPECTS = 5
+
+
+def checked_parameters(
+    algorithm: Algorithm, values: dict[str, Any], top: int | None
+) -> BaseParameters:
+    """Check a user's parameters. `top` and `group` go to an algorithm only if it takes them."""
+    own = algorithm.parameters.model_fields
+    if top is not None and top < 1:
+        raise InputError("must be at least 1", place=f"top = {top}")
+    values = {name: value for name, value in values.items() if name != "group" or name in own}
+    if top is not None and "top" in own:
+        values["top"] = top
+    try:
+        return algorithm.parameters.checked(values)
+    except InputError as error:
+        raise error.at(algorithm.name) from None
+
+
+def read_for(
+    algorithm: Algorithm, parameters: BaseParameters, target: str | None, data: Data, **reading: Any
+) -> Dataset:
+    """Read a table, but stop as soon as it shows itself to be too large for the algorithm."""
+
+    def check(size: Size) -> None:
+        if algorithm.check_size:
+            algorithm.check_size(size._replace(has_target=bool(target)), parameters)
+
+    with limited_by(check):
+        return read_dataset(data, **reading)
+
+
+def mine_dataset(
+    dataset: Dataset,
+    algorithm: Algorithm,
+    parameters: BaseParameters,
+    seed: int,
+    *,
+    target: str | None,
+    top: int | None,
+    group: str | None,
+) -> Mined:
+    """Search without the identifiers, and allow for dependent rows in the rules' intervals."""
+    if algorithm.vets_columns:
+        return run_algorithm(dataset, algorithm, parameters, seed, target=target, top=top)
+    check_minable(dataset)
+    aim = None if target is None else parse_target(target, dataset).column
+    key = check_group(dataset, group, aim)
+    suspects = find_suspects(dataset)
+    wanted = {aim, key, *map(dataset.position, _named_columns(dataset, parameters))}
+    identifiers = [s.column for s in suspects if s.reason == IDENTIFIER and s.column not in wanted]
+    left_out = {*identifiers, key} - {None}
+
+    kept = [column for column in range(len(dataset.attributes)) if column not in left_out]
+    searched = dataset.take_columns(kept) if left_out else dataset
+    if not is_minable(searched):
+        searched, algorithm = dataset, replace(algorithm, search=_find_nothing)
+    found = run_algorithm(searched, algorithm, parameters, seed, target=target, top=top)
+    if searched is not dataset:
+        found = replace(found, rules=found.rules.widened(dataset.attributes, kept), dataset=dataset)
+
+    effects, dependence = design_effects(found.rules, dataset, suspects, group)
+    notes = [
+        *(f"left out {dataset.names[column]!r}, which {IDENTIFIER}" for column in identifiers),
+        *found.notes,
+        _note_on(dataset, [s for s in suspects if s.reason != IDENTIFIER and s.column != key]),
+        dependence,
+    ]
+    return replace(found.with_design_effects(effects), notes=list(filter(None, notes)))
+
+
+def _named_columns(dataset: Dataset, parameters: BaseParameters) -> set[str]:
+    """List the columns that the user has asked for: on a side, or by calling them numbers."""
+    sides = (getattr(parameters, f"{side}_columns", ()) for side in ("antecedent", "consequent"))
+    numbers = {name for name, kind in dataset.reading.types.items() if kind in ("integer", "real")}
+    return numbers.union(*sides).intersection(dataset.names)
+
+
+def _find_nothing(task: Task, _: BaseParameters) -> RuleSet:
+    task.why_empty = "too few usable columns are left"
+    return encode([], task.dataset.attributes)
+
+
+def _note_on(dataset: Dataset, suspects: list[Suspect]) -> str:
+    """Name the constant columns and the copies. They stay, so that results match other tools'."""
+    named = [f"{dataset.names[column]!r} {why}" for column, why, _ in suspects[:_MOST_SUSPECTS]]
+    if len(suspects) > _MOST_SUSPECTS:
+        named.append(f"`qarmine inspect` shows {len(suspects) - _MOST_SUSPECTS:,} more")
+    return f"{'; '.join(named)}: rules on such columns say little, so drop them" if named else ""
