@@ -90,8 +90,9 @@ def command(
         dataset = read_for(chosen, parameters, target, data, **reading)
         show_notes(dataset.notes)
         with prompt_interrupts():
-            aims = {"target": target, "top": top, "group": values.get("group")}
-            found = mine_dataset(dataset, chosen, parameters, seed, **aims)
+            found = mine_dataset(
+                dataset, chosen, parameters, seed, target=target, top=top, group=values.get("group")
+            )
         show_notes(found.notes)
         output.deliver(found)
 

@@ -45,8 +45,10 @@ def pack(
     if archive.suffix.lower() != ".zip":
         raise InputError("a pack is a zip file", place=archive, remedy="end its name with .zip")
     if archive.exists() and not _is_pack(archive):
-        problem = "this file is there already, and is not a pack"
-        raise InputError(problem, place=archive, remedy="name another with --output")
+        remedy = "name another with --output"
+        raise InputError(
+            "this file is there already, and is not a pack", place=archive, remedy=remedy
+        )
     folder = ResultsFolder(path)
     manifest, rows = folder.read_manifest(), dict(read_rows(folder.runs_table_file))
     plan = make_plan(experiment_in(manifest, folder), folder.manifest_file, data_dir)

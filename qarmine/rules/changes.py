@@ -32,8 +32,9 @@ def changes(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.ndar
     log_p = log_p_values(n, counts, effects)
     stands_out = log_p + math.log(max(len(scored), 1)) < math.log(ALPHA)
     is_halved = (2 * after.lead < before.lead) & (2 * after.log_odds < before.log_odds)
+    is_tested = scored.rules.log_corrections is not None  # not so where mined rows are among these
     verdicts = np.select(
-        [has_fallen & (is_halved | ~stands_out), has_fallen, stands_out],
+        [has_fallen & (is_halved | ~stands_out), has_fallen, stands_out & is_tested],
         [BROKEN, WEAKER, HOLDS],
         UNCLEAR,
     )

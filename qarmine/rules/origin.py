@@ -14,6 +14,8 @@ from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.rows import rule_rows
 from qarmine.rules.rule import Counts
 
+_MOST = 0.5  # of the rules
+
 
 def is_unchanged(scored: ScoredRules, brought: list[Counts]) -> np.ndarray:
     """Mark the rules whose four counts are those that they brought."""
@@ -28,20 +30,24 @@ def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
     """
     if not any(counts.is_mined for counts in brought):
         return ""
-    if is_unchanged(scored, brought).mean() >= 0.5:
+    if is_unchanged(scored, brought).mean() >= _MOST:
         return "these rows"
     widest = max(range(len(brought)), key=lambda rule: brought[rule].n)
     judged, n = (
         np.flatnonzero(rule_rows(scored.rules, scored.dataset, widest)[0]),
         brought[widest].n,
     )
-    if 0 < n < len(judged):
-        rows = np.arange(scored.dataset.n_rows)
-        for end, part in (("first", rows[: judged[n - 1] + 1]), ("last", rows[judged[-n] :])):
-            recounted = referee(scored.rules, scored.dataset.take_rows(part), keep_repeats=True)
-            if is_unchanged(recounted, brought).mean() >= 0.5:
-                return f"the {end} {counted(len(part), 'row')}"
-    return ""
+    if not 0 < n < len(judged):
+        return ""
+    rows = np.arange(scored.dataset.n_rows)
+    parts = {"first": rows[: judged[n - 1] + 1], "last": rows[judged[-n] :]}
+
+    def share_unchanged(end: str) -> float:
+        recounted = referee(scored.rules, scored.dataset.take_rows(parts[end]), keep_repeats=True)
+        return float(is_unchanged(recounted, brought).mean())
+
+    share, end = max((share_unchanged(end), end) for end in parts)
+    return f"the {end} {counted(len(parts[end]), 'row')}" if share >= _MOST else ""
 
 
 def with_miners_test(scored: ScoredRules, brought: list[Counts]) -> ScoredRules | None:

@@ -25,7 +25,7 @@ from qarmine.rules.sources import Rules, RuleSource
 from qarmine.rules.syntax.binding import Binder
 
 _ONLY_OTHERS = "to test them against chance, score them on other rows only"
-_FORGOT = (
+_NOT_COMPARED = (
     "these rules do not say how their own table was read, so they are not compared with it; "
     "a JSON export does"
 )
@@ -89,23 +89,24 @@ def _tested(
     scored = scored.with_design_effects(effects)
     if scored.rules.fuzzy:  # no test fits degrees: the least of two is large even by chance
         return scored, [dependence]
-    is_known = len(brought) == len(scored) > 0
-    if is_known and (mined := mined_rows(scored, brought)):
-        if own := with_miners_test(scored, brought):
-            if group is not None:
-                own = own.with_design_effects(np.maximum(own.design_effects, scored.design_effects))
-            return own, [
-                dependence,
-                "the rules were mined from these rows; the test is the miner's",
-            ]
-        return scored, [dependence, f"the rules were mined from {mined}; {_ONLY_OTHERS}"]
-
-    corrections = np.full(len(scored), math.log(max(len(scored), 1)))
-    rules = replace(scored.rules, log_corrections=corrections, assumes_new_rows=True)
-    has_changed = is_known and not is_unchanged(scored, brought).all()
-    if has_changed and remembers:
-        rules = replace(rules, earlier=np.array([counts[:5] for counts in brought], float))
-    return replace(scored, rules=rules), [dependence, _FORGOT * (has_changed and not remembers)]
+    notes, mined = [dependence], ""
+    if len(brought) == len(scored) > 0:
+        mined = mined_rows(scored, brought)
+        has_changed = not is_unchanged(scored, brought).all()
+        if has_changed and remembers:
+            earlier = np.array([counts[:5] for counts in brought], float)
+            scored = replace(scored, rules=replace(scored.rules, earlier=earlier))
+        elif has_changed:
+            notes.append(_NOT_COMPARED)
+    if not mined:
+        corrections = np.full(len(scored), math.log(max(len(scored), 1)))
+        rules = replace(scored.rules, log_corrections=corrections, assumes_new_rows=True)
+        return replace(scored, rules=rules), notes
+    if not (own := with_miners_test(scored, brought)):
+        return scored, [*notes, f"the rules were mined from {mined}; {_ONLY_OTHERS}"]
+    if group is not None:
+        own = own.with_design_effects(np.maximum(own.design_effects, scored.design_effects))
+    return own, [*notes, "the rules were mined from these rows, so the test is their miner's"]
 
 
 def _notes_on_blanks(rule_set: RuleSet, rules: list[Rule]) -> Iterator[str]:

@@ -51,7 +51,7 @@ def test_nor_do_those_of_a_stored_run(tmp_path):
 def test_nor_on_a_table_that_has_grown(lucky, order, words):
     more = pd.DataFrame(np.random.default_rng(2).random((30, 8)), columns=NOISE.columns)
     again = qarmine.score(pd.concat([NOISE, more][::order]), lucky)
-    assert (again[0].corrected_p, again[0].verdict) == (None, None)
+    assert (again[0].corrected_p, "holds" in again["verdict"]) == (None, False)
     assert words in again.notes[-1]
 
 
