@@ -37,6 +37,9 @@ class Changes:
 def _in_dataset(old: DatasetRecord | None, new: DatasetRecord, is_first_release: bool) -> str:
     if old is None:
         return f"new dataset {new.name}"
+    if old.test_checksum != new.test_checksum and new.is_split and old.together != new.together:
+        how = f"keeps {new.together} together" if new.together else "goes row by row"
+        return f"the split of {new.fold_of or new.name} now {how}"
     if old.test_rows != new.test_rows or old.group != new.group:
         return f"the held-out rows of {new.name} changed"
     if (old.checksum, old.test_checksum) != (new.checksum, new.test_checksum):

@@ -16,11 +16,11 @@ from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
-from qarmine.experiment import splitting
+from qarmine.experiment import grouping, splitting
 from qarmine.experiment.spec import DatasetEntry, Experiment, check_name
 from qarmine.rules.target import parse_target
 from qarmine.store.fingerprints import fingerprint
-from qarmine.store.records import DatasetRecord, Fingerprint, fold_name
+from qarmine.store.records import DatasetRecord, Fingerprint, SplitRecord, fold_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,27 +70,38 @@ def n_variants(entry: DatasetEntry, n_folds: int | None) -> int:
 
 def load(entry: DatasetEntry, parts: list[Dataset], experiment: Experiment) -> Iterator[Data]:
     """Yield a dataset or its folds, each followed by its shares. `parts` are its files, as read."""
-    table, group = parts[0], entry.group
-    if group is not None:
-        if table.baskets is not None:
-            raise InputError("baskets have no column to group by", remedy="leave out `group`")
-        table.position(group)
-    whole = fingerprint(parts)
+    table, asked, whole = parts[0], entry.group, fingerprint(parts)
+    entry = entry.model_copy(update={"group": grouping.named_column(asked, table)})
     if entry.test:
         if not parts[1].n_rows:
             raise InputError("has no rows", place=entry.test, remedy="leave out `test`")
         yield from _with_shares(entry, splitting.fitted(table), parts[1], whole)
-    elif experiment.folds:
+        return
+    if not (experiment.folds or experiment.holdout):
+        yield from _with_shares(entry, table, None, whole)
+        return
+    target = _target_column(entry, table)
+    group, split = grouping.choose_grouping(table, asked, target, experiment.folds or 2)
+    table = replace(table, notes=(*table.notes, *grouping.notes_on(split, asked)))
+    if experiment.folds:
         splits = splitting.folds(table, experiment.folds, group)
         for fold, (searched, held_out) in enumerate(splits, start=1):
             notes = searched.notes if fold == 1 else ()
             searched = replace(splitting.fitted(searched), notes=notes)
-            yield from _with_shares(entry, searched, held_out, whole, fold)
+            yield from _with_shares(entry, searched, held_out, whole, split, fold)
     elif experiment.holdout:
         searched, held_out = splitting.hold_out(table, experiment.holdout, group)
-        yield from _with_shares(entry, splitting.fitted(searched), held_out, whole)
-    else:
-        yield from _with_shares(entry, table, None, whole)
+        yield from _with_shares(entry, splitting.fitted(searched), held_out, whole, split)
+
+
+def _target_column(entry: DatasetEntry, table: Dataset) -> str | None:
+    if entry.target is None:
+        return None
+    find_target(table, entry.target)
+    column = table.names[parse_target(entry.target, table).column]
+    if column == entry.group:
+        raise InputError(f"{entry.group!r} cannot be both the target and the group")
+    return column
 
 
 def _with_shares(
@@ -98,23 +109,19 @@ def _with_shares(
     searched: Dataset,
     held_out: Dataset | None,
     whole: Fingerprint,
+    split: SplitRecord | None = None,
     fold: int | None = None,
 ) -> Iterator[Data]:
     """Yield a table, then the shares of its rows and columns that its entry asks for."""
 
     def prepared(rows: Dataset, suffix: str, **details: Any) -> Data:
         name = f"{entry.name}{suffix}"
-        details |= {"target": entry.target, "group": entry.group}
+        details |= {"target": entry.target, "group": entry.group, "split": split}
         if fold:
             details, name = details | {"fold": fold, "fold_of": name}, fold_name(name, fold)
         return _prepare(replace(rows, name=name), held_out, **details)
 
-    target_column = None
-    if entry.target is not None:
-        find_target(searched, entry.target)
-        target_column = searched.names[parse_target(entry.target, searched).column]
-        if target_column == entry.group:
-            raise InputError(f"{entry.group!r} cannot be both the target and the group")
+    target_column = _target_column(entry, searched)
     full = prepared(searched, "", fingerprint=whole, has_test_file=bool(entry.test))
     yield full
     name = full.record.name

@@ -109,7 +109,8 @@ class DatasetEntry(_Reading, _Section):
     data_dir: _Path | None = None
     target: str | None = None
     test: _Path | None = None
-    group: str | None = None
+    # Python's False is the "" that keeps no rows together.
+    group: Annotated[str | None, BeforeValidator(lambda name: "" if name is False else name)] = None
     row_shares: _Shares = []
     attribute_shares: _Shares = []
 

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,27 @@ from qarmine.data.dataset import Attribute, Dataset
 from qarmine.errors import InputError
 
 
-def hold_out(dataset: Dataset, share: float, group: str | None = None) -> tuple[Dataset, Dataset]:
+class Grouping(NamedTuple):
+    """Rows with equal `numbers` stay on one side of a split. `what` names such groups."""
+
+    numbers: np.ndarray
+    what: str
+
+
+def by_column(dataset: Dataset, column: str) -> Grouping:
+    """Group the rows by a column, in the order of first rows. A blank is a group of its own."""
+    cells = dataset.values[dataset.position(column)]
+    _, firsts, groups = np.unique(cells, return_index=True, return_inverse=True)
+    numbers = np.where(np.isnan(cells), np.arange(dataset.n_rows), firsts[groups])
+    return Grouping(numbers, f"groups in {column!r}")
+
+
+def hold_out(
+    dataset: Dataset, share: float, group: Grouping | None = None
+) -> tuple[Dataset, Dataset]:
     """Split into rows to search and rows to test on. The draw depends only on the number of rows.
 
-    With a column of groups, whole groups are drawn until their rows come closest to the share.
+    With a grouping, whole groups are drawn until their rows come closest to the share.
     """
     n_held = round(share * dataset.n_rows)
     if not 0 < n_held < dataset.n_rows:
@@ -26,7 +44,9 @@ def hold_out(dataset: Dataset, share: float, group: str | None = None) -> tuple[
     return _split(dataset, np.flatnonzero(units <= last))
 
 
-def folds(dataset: Dataset, n_folds: int, group: str | None) -> Iterator[tuple[Dataset, Dataset]]:
+def folds(
+    dataset: Dataset, n_folds: int, group: Grouping | None
+) -> Iterator[tuple[Dataset, Dataset]]:
     """Hold out each row once. Groups go whole, from the largest, to the fold with fewest rows."""
     units = _drawn_units(dataset, group, n_folds, f"{n_folds} folds")
     sizes = np.bincount(units)
@@ -40,15 +60,15 @@ def folds(dataset: Dataset, n_folds: int, group: str | None) -> Iterator[tuple[D
         yield _split(dataset, np.flatnonzero(places[units] == fold))
 
 
-def _drawn_units(dataset: Dataset, group: str | None, n_needed: int, purpose: str) -> np.ndarray:
+def _drawn_units(
+    dataset: Dataset, group: Grouping | None, n_needed: int, purpose: str
+) -> np.ndarray:
     """Give each row the number of its unit, a group or else the row alone, in random order."""
     units = np.arange(dataset.n_rows)
     if group is not None:
-        cells = dataset.values[dataset.position(group)]
-        _, firsts, groups = np.unique(cells, return_index=True, return_inverse=True)
-        units = np.unique(np.where(np.isnan(cells), units, firsts[groups]), return_inverse=True)[1]
+        units = np.unique(group.numbers, return_inverse=True)[1]
     if (n_units := units.max(initial=-1) + 1) < n_needed:
-        what = "rows" if group is None else f"groups in {group!r}"
+        what = "rows" if group is None else group.what
         raise InputError(f"{n_units} {what} are too few for {purpose}")
     numbers = np.arange(n_units)
     shuffle(new_rng(0, "units"), numbers)

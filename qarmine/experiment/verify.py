@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from qarmine.algorithms.clock import Replay
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.core.stopwatch import on_first_compile
-from qarmine.experiment import audit
+from qarmine.experiment import audit, grouping
 from qarmine.experiment.changes import Changes
 from qarmine.experiment.cluster import Cluster
 from qarmine.experiment.execution import count_workers, outcomes
@@ -136,7 +136,16 @@ def experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
     keys = {"name", "seeds", "holdout", "folds", "budget", "timeout", "snapshots"}
     settings = manifest.model_dump(include=keys)
     with located(str(folder.manifest_file)):
-        return Experiment(datasets=manifest.sources, algorithms=algorithms, **settings)  # type: ignore[arg-type]
+        return Experiment(datasets=_as_split(manifest), algorithms=algorithms, **settings)  # type: ignore[arg-type]
+
+
+def _as_split(manifest: Manifest) -> list[dict[str, Any]]:
+    """List the sources. Those of a folder that records no split were split row by row."""
+    by_rows = {r.fold_of or r.name for r in manifest.datasets if r.is_split and r.split is None}
+    return [
+        {"group": grouping.OFF} | source if source.get("name") in by_rows else source
+        for source in manifest.sources
+    ]
 
 
 def _still_taken(record: AlgorithmRecord) -> dict[str, Any]:

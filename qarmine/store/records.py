@@ -35,6 +35,13 @@ class Fingerprint(BaseModel):
     sample: str
 
 
+class SplitRecord(BaseModel):
+    """Which rows a hold-out or folds kept `together`, and why like rows may still be `apart`."""
+
+    together: list[str] = []
+    apart: list[str] = []
+
+
 class DatasetRecord(BaseModel):
     """A dataset of an experiment. A share of another dataset names that one in `share_of`.
 
@@ -59,7 +66,10 @@ class DatasetRecord(BaseModel):
     blanks: Literal["left out", "absent"] | None = None
     fold_of: str | None = None
     fold: int | None = None  # from 1
-    group: str | None = None  # the column whose rows were kept together; no rule tests it
+    group: str | None = None  # the column that was named to keep rows together; no rule tests it
+    # None unless qarmine split the rows, and in folders from before it kept duplicates together.
+    # It is not in the identity, since another split has other checksums.
+    split: SplitRecord | None = None
     # Neither is recorded for a share, nor by version 0.1.0.
     fingerprint: Fingerprint | None = None
     has_test_file: bool = False
@@ -67,6 +77,18 @@ class DatasetRecord(BaseModel):
     @property
     def attributes(self) -> int:
         return self.real + self.integer + self.nominal
+
+    @property
+    def together(self) -> str:
+        """The rows that the split kept on one side, in words; empty if it went row by row."""
+        if self.split:
+            return " and ".join(self.split.together)
+        return f"groups in {self.group!r}" if self.group and self.is_split else ""
+
+    @property
+    def is_split(self) -> bool:
+        """Whether its held-out rows come from a hold-out or folds."""
+        return bool(self.test_rows) and not self.has_test_file
 
     @property
     def identity(self) -> str:

@@ -34,9 +34,10 @@ def families(lab):
 
 @pytest.mark.parametrize(("group", "sizes"), [(None, [34, 33, 33]), ("patient", [34, 33, 33])])
 def test_folds_hold_each_row_out_once(group, sizes):
+    dataset = qarmine.read_dataset(visits())
     splits = [
         [part.to_pandas() for part in split]
-        for split in splitting.folds(qarmine.read_dataset(visits()), 3, group)
+        for split in splitting.folds(dataset, 3, group and splitting.by_column(dataset, group))
     ]
     assert sorted((len(held) for _, held in splits), reverse=True) == sizes
     assert sorted(row for _, held in splits for row in held.row) == list(range(100))
@@ -46,8 +47,8 @@ def test_folds_hold_each_row_out_once(group, sizes):
 
 
 def test_a_holdout_keeps_groups_together_and_blanks_apart():
-    frame = visits().replace({"patient": {"p0": None}})
-    parts = splitting.hold_out(qarmine.read_dataset(frame), 0.3, "patient")
+    dataset = qarmine.read_dataset(visits().replace({"patient": {"p0": None}}))
+    parts = splitting.hold_out(dataset, 0.3, splitting.by_column(dataset, "patient"))
     searched, held = (part.to_pandas().patient for part in parts)
     assert set(searched.dropna()).isdisjoint(held.dropna())
     assert abs(len(held) - 30) <= 6

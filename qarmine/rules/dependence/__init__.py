@@ -32,12 +32,14 @@ class Dependence:
     """The sources of dependence in a table.
 
     `keys` are the columns by which its rows fall into groups. The `units` among them only name
-    their group, so that a rule on one would say nothing about other rows.
+    their group, so that a rule on one would say nothing about other rows. The `weighty_keys` are
+    those that were found and could change a test, the weightiest first.
     """
 
     sources: list[Groups | Series] = field(default_factory=list)
     keys: set[int] = field(default_factory=set)
     units: set[int] = field(default_factory=set)
+    weighty_keys: list[int] = field(default_factory=list)
     _effects: list[float] = field(default_factory=list)  # of every test so far
     _worst: dict[str, float] = field(default_factory=dict)  # by source, its largest effect so far
 
@@ -80,12 +82,13 @@ def find_dependence(
 
     copies = find_duplicates(dataset, columns)
     distinct = _without_copies(compared, copies) if copies else compared
-    groups, keys, units = find_keys(dataset, [c for c in columns if c not in found.keys], distinct)
+    unnamed = [column for column in columns if column not in found.keys]
+    groups, keys, units, weighty = find_keys(dataset, unnamed, distinct)
     series = find_series(distinct)
     if series and distinct is not compared:  # its order must list the rows of the whole table
         series = find_series(compared)
     sources = [*found.sources, *([copies] if copies else []), *groups, *series]
-    return Dependence(sources, found.keys | keys, found.units | units)
+    return Dependence(sources, found.keys | keys, found.units | units, weighty)
 
 
 def _named_group(dataset: Dataset, group: str) -> Dependence:

@@ -51,17 +51,17 @@ class _Key(NamedTuple):
 
 def find_keys(
     dataset: Dataset, columns: Sequence[int], compared: Compared
-) -> tuple[list[Groups], set[int], set[int]]:
-    """Give the groups of the weightiest keys, all the keys, and those that only name their unit."""
+) -> tuple[list[Groups], set[int], set[int], list[int]]:
+    """Give the groups of the weightiest keys, all the keys, and those that only name their unit.
+
+    Last come the keys that could change a test, the weightiest first.
+    """
     tried = (_as_key(column, compared) for column in _candidates(compared.dataset, columns))
     keys = sorted(filter(None, tried), reverse=True)
     units = {key.column for key in keys if key.is_unit}
-    sources = [
-        groups_by(dataset, key.column, is_in_rules=not key.is_unit)
-        for key in keys
-        if key.weight >= _LEAST_WEIGHT
-    ]
-    return sources[:_MOST_SOURCES], {key.column for key in keys}, units
+    weighty = [key.column for key in keys if key.weight >= _LEAST_WEIGHT]
+    sources = [groups_by(dataset, c, is_in_rules=c not in units) for c in weighty[:_MOST_SOURCES]]
+    return sources, {key.column for key in keys}, units, weighty
 
 
 def groups_by(dataset: Dataset, column: int, *, is_in_rules: bool = False) -> Groups:

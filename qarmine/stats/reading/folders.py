@@ -153,11 +153,21 @@ def join(studies: Sequence[Study]) -> Study:
 
 
 def _check_same(dataset: DatasetRecord, earlier: DatasetRecord, study: str) -> None:
-    apart = {"blanks", "fingerprint", "has_test_file"}
+    apart = {"blanks", "fingerprint", "has_test_file", "split"}
+    name = dataset.fold_of or dataset.name
+    is_alike = dataset.is_split == earlier.is_split and dataset.fingerprint == earlier.fingerprint
+    is_regrouped = is_alike and dataset.together != earlier.together
+    if is_regrouped and dataset.test_checksum != earlier.test_checksum:
+        raise InputError(
+            f"dataset {name!r} was split with {dataset.together or 'no rows'} kept together, and "
+            f"in an earlier folder with {earlier.together or 'none'}",
+            place=study,
+            remedy="run both with the same `group` and version of qarmine, or leave out --join",
+        )
     if dataset.model_dump(exclude=apart) != earlier.model_dump(exclude=apart):
         raise InputError(
-            f"dataset {dataset.fold_of or dataset.name!r} is not the same data, held-out rows and "
-            "target as in an earlier folder",
+            f"dataset {name!r} is not the same data, held-out rows and target as in an earlier "
+            "folder",
             place=study,
             remedy="name the two differently, or leave out --join",
         )

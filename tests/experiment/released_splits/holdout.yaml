@@ -1,0 +1,4 @@
+datasets: [plain.csv, twice.csv]
+algorithms: [{name: random, max_evaluations: 200}]
+seeds: 1
+holdout: 0.3
