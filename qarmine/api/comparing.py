@@ -15,6 +15,7 @@ from qarmine.stats.figures.canvas import footed, on_canvas
 from qarmine.stats.lettering import Keys, font_file
 from qarmine.stats.output import PAGE, write_report
 from qarmine.stats.reading.frames import as_study, as_table
+from qarmine.stats.reading.long_table import names_repeats
 from qarmine.stats.recomputed.own import OwnMeasure, read_functions
 from qarmine.stats.report import Report
 from qarmine.stats.request import ANY_MEASURE, Request
@@ -90,6 +91,7 @@ def compare(
     control: str | None = None,
     alpha: float | None = None,
     better: Literal["higher", "lower"] | None = None,
+    test_share: float | None = None,
     top: int | None = None,
     objectives: Sequence[str] = (),
     rope: float | Mapping[str, float] | None = None,
@@ -103,7 +105,8 @@ def compare(
         A results folder, what `run` returns, or several of those to be joined; the runs that `load`
         returns, joined or filtered; or a CSV file or DataFrame from elsewhere, either with
         a row for each dataset and a column for each algorithm, or long, with the columns dataset,
-        algorithm, any seed or fold, and one or more values.
+        algorithm, any seed or fold, and one or more values. Rows that are the folds of one dataset
+        need a column or an index called "fold".
     measures
         Test these only, in this order. Each is a name, or your own function of a rule's counts
         `(n, x, y, xy)`. Give that the attribute `better = "lower"` if lower is better.
@@ -116,6 +119,9 @@ def compare(
         The significance level; by default the experiment's, or 0.05.
     better
         Which values of a table from elsewhere are better; by default the higher.
+    test_share
+        The share of the rows that each fold or split of such a table held out; by default one over
+        the number of folds, and at least 0.1.
     top
         Also compare each run's best so many rules; by default the experiment's `top`.
     objectives
@@ -141,6 +147,7 @@ def compare(
         control=control,
         alpha=alpha,
         better=better,
+        test_share=test_share,
         algorithms=[algorithms] if isinstance(algorithms, str) else algorithms,
         measures=[_name(measure) if callable(measure) else measure for measure in wanted],
         objectives=[objectives] if isinstance(objectives, str) else objectives,
@@ -181,11 +188,15 @@ def _on_frame(request: Request, frame: pd.DataFrame) -> Report:
     if study := as_study(frame):
         return request.on_study(study)
     frame = as_table(frame)
-    # The index names the datasets, unless it only numbers the rows and a column has their names.
+    # The index names the datasets, unless it only numbers the rows and a column tells them apart.
     is_numbered = not any(frame.index.names) and pd.api.types.is_integer_dtype(frame.index)
-    has_text = not all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    has_keys = any(
+        not pd.api.types.is_numeric_dtype(kind)
+        or (names_repeats(str(name)) and pd.api.types.is_integer_dtype(kind))
+        for name, kind in frame.dtypes.items()
+    )
     label = None if any(frame.index.names) or frame.index.nlevels > 1 else "dataset"
-    text = frame.to_csv(index=not (is_numbered and has_text), index_label=label)
+    text = frame.to_csv(index=not (is_numbered and has_keys), index_label=label)
     return request.on_table("table", "the DataFrame", text.encode)
 
 

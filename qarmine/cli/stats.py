@@ -35,6 +35,13 @@ from qarmine.measures.further import DEFAULT_OBJECTIVES, INDICATORS, MORE_FROM_C
     help="Which values of TABLE.csv are better.  [default: higher]",
 )
 @click.option(
+    "--test-share",
+    type=float,
+    metavar="S",
+    help="The share of the rows that each fold or split in TABLE.csv held out.  [default: 1 / "
+    "folds, and at least 0.1]",
+)
+@click.option(
     "--algorithms", multiple=True, metavar="A,B", help="Report on these only, in this order."
 )
 @click.option(
@@ -104,7 +111,8 @@ def command(
 
     RESULTS_DIR is a folder that `qarmine run` wrote, or one that holds several. TABLE.csv is a
     table from elsewhere: a row for each dataset and a column for each algorithm, or the columns
-    dataset, algorithm, any seed or fold, and a value.
+    dataset, algorithm, any seed or fold, and a value. If its rows are the folds of one dataset,
+    head the first column "fold".
     """
     from qarmine.stats.assistants import assisted
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from math import isnan, nan
 
-from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX
+from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
 from qarmine.plurals import counted
 from qarmine.stats.examples import Examples
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.inference.scores import Scores
 from qarmine.stats.prose.caveats import Caveat, caveats, gaps
-from qarmine.stats.prose.limits import departures, reach
+from qarmine.stats.prose.limits import assumed_shares, departures, reach
 from qarmine.stats.prose.methods import Methods, methods_of_study, methods_of_table
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.sections import Focus, Section, study_sections, table_sections
@@ -61,18 +61,23 @@ class Report:
 def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
     options = study.options
     examples = Examples(study)
-    scores = [study.scores(measure) for measure in focus.tested if study.independent]
+    scores = [study.as_tested.scores(measure) for measure in focus.tested if study.independent]
     comparisons = [Comparison(table, options.alpha, options.control) for table in scores]
 
-    def mean_of(label: str, key: str) -> Cell:
+    def mean_of(label: str, key: str, tested: Measure) -> Cell:
+        """Average over the datasets of the tested measure, so that a row's two means compare."""
+        datasets = study.held_out(study.averaged()) if tested.held_out else study.averaged()
         is_held_out = key.removeprefix(TOP_PREFIX).startswith(HELD_OUT_PREFIX)
-        datasets = [d for d in study.averaged() if d in study.with_test_rows or not is_held_out]
-        return over_datasets(study, datasets, label, key)
+        if is_held_out and study.held_out(datasets) != datasets:
+            return Cell(nan)
+        return over_datasets(study.as_tested, datasets, label, key)
 
     runs = list(study.runs())
     size = _size(len(study.labels), len(study.independent))
-    if folds := sorted({manifest.folds for manifest in study.manifests if manifest.folds}):
-        size += f" in {' or '.join(map(str, folds))} folds"
+    if folded := [name for name in study.independent if study.parts[name][0].fold]:
+        folds = sorted({manifest.folds for manifest in study.manifests if manifest.folds})
+        which = "" if len(folded) == len(study.independent) else f", {len(folded)} of them"
+        size += f"{which} in {' or '.join(map(str, folds))} folds"
     if len(study.manifests) > 1:
         size += f", joined from {len(study.manifests)} folders"
     scope = f"{size}; {sum(run.ok for run in runs):,} of {counted(len(runs), 'run')} finished."
@@ -88,18 +93,27 @@ def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
 
 
 def report_on_table(
-    title: str, scores: Sequence[Scores], options: StatsOptions, notes: Sequence[str]
+    title: str,
+    scores: Sequence[Scores],
+    options: StatsOptions,
+    notes: Sequence[str],
+    *,
+    knows_share: bool,
 ) -> Report:
-    """Report on the scores of a table from elsewhere, with the `notes` on how it was read."""
+    """Report on the scores of a table from elsewhere, with the `notes` on how it was read.
+
+    `knows_share` says that the user gave the share of the rows that a fold holds out.
+    """
     comparisons = [Comparison(table, options.alpha, options.control) for table in scores]
     tested = {c.measure.key: c.scores for c in comparisons}
 
-    def mean_of(label: str, key: str) -> Cell:
+    def mean_of(label: str, key: str, _: Measure) -> Cell:
         if key not in tested or label not in tested[key].algorithms:
             return Cell(nan)
         values = tested[key].values[:, tested[key].algorithms.index(label)].tolist()
         return Cell(mean(values), partial=any(map(isnan, values)))
 
+    assumed = [] if knows_share else assumed_shares(comparisons)
     first = scores[0]
     scope = _size(len(first.algorithms), len(first.datasets))
     scope += f"; {first.measure.better} is better." if len(scores) == 1 else "."
@@ -107,7 +121,7 @@ def report_on_table(
         title=title,
         scope=scope,
         verdict=Verdict.of(comparisons, mean_of, options.alpha, "Mean"),
-        caveats=[*departures(comparisons), *map(Caveat, notes), *reach(comparisons)],
+        caveats=[*departures(comparisons), *map(Caveat, notes), *assumed, *reach(comparisons)],
         make_sections=partial(table_sections, comparisons, options.alpha),
         methods=methods_of_table(comparisons),
     )

@@ -42,6 +42,7 @@ class Request:
     control: str | None = None
     alpha: float | None = None
     better: Direction | None = None
+    test_share: float | None = None
     algorithms: Sequence[str] = ()
     measures: Sequence[str] = ()
     objectives: Sequence[str] = ()
@@ -54,6 +55,9 @@ class Request:
     def __post_init__(self) -> None:
         if self.alpha is not None and not 0 < self.alpha < 1:
             raise InputError(f"--alpha is {self.alpha:g}", remedy="give a fraction such as 0.05")
+        if self.test_share is not None and not 0 < self.test_share < 1:
+            problem = f"--test-share is {self.test_share:g}"
+            raise InputError(problem, remedy="give a fraction such as 0.3")
         if self.top is not None and self.top < 1:
             raise InputError(f"--top is {self.top}", remedy="give at least 1")
         if self.better not in (None, "higher", "lower"):
@@ -91,14 +95,14 @@ class Request:
         ):
             if is_given:
                 raise InputError(f"{option} is for a results folder", remedy="a table has no rules")
-        scores, notes = read_scores(source, load, self.better)
+        scores, notes = read_scores(source, load, self.better, self.test_share)
         by_key = {table.measure.key: table for table in scores}
         algorithms = self._chosen(source, scores[0].algorithms)
         keys = _choose(source, "measure to test", self.measures, by_key)
         options = self._options(source, StatsOptions(), by_key)
         scores = [by_key[key].select(by_key[key].datasets, algorithms) for key in keys]
         scores = [replace(own, measure=_with_rope(own.measure, options)) for own in scores]
-        return report_on_table(title, scores, options, notes)
+        return report_on_table(title, scores, options, notes, knows_share=bool(self.test_share))
 
     def _studies(self, sources: Sequence[Path]) -> list[tuple[Study, Path]]:
         """Read the folders at or under the sources, each with the folder for its report."""
@@ -120,6 +124,8 @@ class Request:
             raise InputError(
                 "--better is for a table", remedy="each measure of a run has its direction"
             )
+        if self.test_share is not None:
+            raise InputError("--test-share is for a table", remedy="a folder records its splits")
         records = {algorithm.label: algorithm for algorithm in study.algorithms}
         chosen = [records[label] for label in self._chosen(study.name, study.labels)]
         functions = self._functions(study)

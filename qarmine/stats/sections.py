@@ -122,7 +122,8 @@ def _tests(comparisons: list[Comparison], alpha: float) -> Iterator[Section]:
         significance.posthoc_table(comparisons, alpha),
         significance.wilcoxon_table(comparisons, alpha),
     ]
-    yield Section("Tests", [*overview, *by_measure[:1]], [*pairs, *by_measure[1:]])
+    folds = further_tests.folds_table(comparisons, alpha)
+    yield Section("Tests", [*overview, *by_measure[:1], folds], [*pairs, *by_measure[1:]])
     yield Section("Further tests", slow_tables=partial(_further_tests, comparisons, alpha))
 
 

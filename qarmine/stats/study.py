@@ -1,15 +1,15 @@
 """The runs of one or more experiments, by dataset and algorithm."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
 
 import numpy as np
 
 from qarmine.measures import SECONDS, Measure
-from qarmine.stats.inference.scores import Scores
+from qarmine.stats.inference.scores import Folds, Scores
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.partitions import Family, families
@@ -124,6 +124,16 @@ class Study:
         """The datasets that have held-out rows."""
         return {name for name, parts in self.parts.items() if any(p.test_rows for p in parts)}
 
+    @cached_property
+    def as_tested(self) -> "Study":
+        """The study without the times of runs that found nothing, which would win by giving up."""
+
+        def tested(run: Run) -> Run:
+            values = {key: value for key, value in run.values.items() if key != SECONDS.key}
+            return run if run.has_rules else replace(run, values=values)
+
+        return replace(self, cells={c: list(map(tested, runs)) for c, runs in self.cells.items()})
+
     def runs(self) -> Iterator[Run]:
         for dataset in self.datasets:
             for label in self.labels:
@@ -158,12 +168,16 @@ class Study:
                 by_seed[run.seed].append(run.values.get(key, nan))
         return list(map(mean, by_seed.values()))
 
-    def mean(self, dataset: str, algorithm: str, key: str) -> float:
-        """Average over the seeds of each part, and then over the parts."""
-        by_part = defaultdict(list)
+    def over_parts(self, dataset: str, algorithm: str, key: str) -> list[float]:
+        """The mean over the seeds of each of the dataset's parts."""
+        by_part: dict[str, list[float]] = {part.name: [] for part in self.parts[dataset]}
         for run in self.finished(dataset, algorithm):
             by_part[run.dataset].append(run.values.get(key, nan))
-        return mean(map(mean, by_part.values()))
+        return list(map(mean, by_part.values()))
+
+    def mean(self, dataset: str, algorithm: str, key: str) -> float:
+        """Average over the seeds of each part, and then over the parts."""
+        return mean(self.over_parts(dataset, algorithm, key))
 
     def spread(self, dataset: str, algorithm: str, key: str) -> float:
         """The standard deviation over seeds."""
@@ -186,6 +200,18 @@ class Study:
         """
         return self.common_datasets(algorithms or self.labels) or self.independent
 
+    def held_out(self, datasets: Iterable[str]) -> list[str]:
+        """Those of the datasets that have held-out rows."""
+        return [name for name in datasets if name in self.with_test_rows]
+
+    def datasets_by(self, facts: Callable[[DatasetRecord], Iterable[str]]) -> dict[str, list[str]]:
+        """For each of the facts about their records, the datasets of which it holds."""
+        found = defaultdict(list)
+        for name in self.independent:
+            for fact in dict.fromkeys(fact for part in self.parts[name] for fact in facts(part)):
+                found[fact].append(name)
+        return found
+
     def overall_means(self, key: str, algorithms: Sequence[str]) -> dict[str, float]:
         """Each algorithm's mean over the datasets that the whole study is averaged over."""
         datasets = self.averaged()
@@ -196,15 +222,30 @@ class Study:
         shape = len(self.independent), len(self.labels)
         values = np.full(shape, nan)
         no_rules = np.zeros(shape, dtype=bool)
-        seeds = {}
+        seeds, folds, unmeasured = {}, {}, []
         for row, dataset in enumerate(self.independent):
             if measure.held_out and dataset not in self.with_test_rows:
+                unmeasured.append(dataset)
                 continue
             for column, label in enumerate(self.labels):
                 values[row, column] = self.mean(dataset, label, measure.key)
-                if measure.key != SECONDS.key:  # a run without rules has a time like any other
-                    no_rules[row, column] = self.found_no_rules(dataset, label)
+                no_rules[row, column] = self.found_no_rules(dataset, label)
                 seeds[dataset, label] = self.over_seeds(dataset, label, measure.key)
+            if measure.held_out and (own := self._folds(dataset, measure.key)):
+                folds[dataset] = own
         if np.isnan(values).all() and any(r.has_rules and not r.has_file for r in self.runs()):
             no_rules[:] = False  # the measure needs the stored rules, so nobody loses by it
-        return Scores(measure, self.independent, self.labels, values, no_rules, seeds)
+        return Scores(
+            measure, self.independent, self.labels, values, no_rules, seeds, folds, unmeasured
+        )
+
+    def _folds(self, dataset: str, key: str) -> Folds | None:
+        """A dataset's values by fold, if its parts are different splits for the same task."""
+        parts = self.parts[dataset]
+        splits = {part.test_checksum for part in parts if part.test_rows}
+        if not 1 < len(splits) == len(parts) or len({part.target for part in parts}) > 1:
+            return None
+        return Folds(
+            {a: np.array([self.over_parts(dataset, a, key)]) for a in self.labels},
+            mean(part.test_rows / (part.rows + part.test_rows) for part in parts),
+        )

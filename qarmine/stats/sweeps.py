@@ -95,7 +95,8 @@ def sweep_table(means: Means, sweep: Sweep) -> Table:
 def sweep_figure(study: Study, sweep: Sweep, measures: Sequence[Measure]) -> Figure:
     """A panel for each measure against the first parameter, with a line for the others' values."""
     datasets = study.averaged(sweep.labels)
-    with_test_rows = [name for name in datasets if name in study.with_test_rows]
+    with_test_rows = study.held_out(datasets)
+    datasets = with_test_rows or datasets  # so that the seen and the held-out line compare
     categories = list(dict.fromkeys(sweep.values(setting)[0] for setting in sweep.settings))
 
     def series(measure: Measure) -> dict[str, list[Point]]:

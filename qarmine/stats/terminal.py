@@ -25,7 +25,7 @@ _TIED = " ="  # after a leader's name, where " (tied)" has no room
 
 # The tables that --full prints.
 _ALWAYS = ("means", "held_out", "top", "ranks", "friedman")
-_IF_SHORT = ("posthoc", "wilcoxon", "wilcoxon_control", "wins_ties_losses")
+_IF_SHORT = ("posthoc", "wilcoxon", "wilcoxon_control", "folds", "wins_ties_losses")
 _SHORT = 12  # rows
 
 

@@ -27,7 +27,8 @@ _BY_RANKS = "°"  # marks the rows that mean ranks decide, if Wilcoxon's test de
 _ROOM_FOR_TIES = 36  # letters
 _UNDEFINED = Cell(nan)
 
-MeanOf = Callable[[str, str], Cell]  # an algorithm's overall mean, by its label and a measure's key
+# An algorithm's overall mean, by its label, a measure's key and the measure whose row shows it.
+MeanOf = Callable[[str, str, Measure], Cell]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Lead:
     """One measure's row of the verdict. `seen` and `held_out` are the first leader's means.
 
     Wilcoxon's test decides, unless the datasets are too few for it to separate any pair and mean
-    ranks can be tested instead. So the choice of test never depends on the results.
+    ranks can be tested instead. On a single dataset its folds decide. So the choice of test never
+    depends on the results.
     """
 
     comparison: Comparison
@@ -57,6 +59,8 @@ class Lead:
         """The name of the table that holds the deciding tests, or nothing if none was made."""
         if self.by_ranks:
             return "posthoc"
+        if self.comparison.by_folds:
+            return "folds"
         return "wilcoxon" if self.comparison.pairs else ""
 
     @cached_property
@@ -65,6 +69,8 @@ class Lead:
         comparison = self.comparison
         if self.by_ranks:
             outcomes = [(x.winner, comparison.control, x.algorithm) for x in comparison.contrasts]
+        elif comparison.by_folds:
+            outcomes = [(pair.winner, pair.first, pair.second) for pair in comparison.fold_pairs]
         else:
             outcomes = [(pair.winner, pair.first, pair.second) for pair in comparison.pairs]
         return {(winner, b if winner == a else a) for winner, a, b in outcomes if winner}
@@ -97,7 +103,7 @@ class Lead:
     def beaten_text(self, room: int) -> str:
         """Name whom the leader is shown to beat, as fully as so many letters allow."""
         comparison, beaten = self.comparison, self.beaten
-        if not comparison.pairs:
+        if not self.test:
             return "not tested"
         control = comparison.control
         if self.by_ranks and comparison.omnibus_rejects and control not in self.leaders[:1]:
@@ -138,9 +144,10 @@ def _lead(comparison: Comparison, mean_of: MeanOf) -> Lead:
     leader = (lead.leaders or comparison.leaders)[0]  # if all tie, any of them will do
     top = TOP_PREFIX if lead.measure.of_top else ""
     key = lead.measure.plain_key
-    return replace(
-        lead, seen=mean_of(leader, top + key), held_out=mean_of(leader, top + HELD_OUT_PREFIX + key)
+    seen, held_out = (
+        mean_of(leader, top + rows + key, lead.measure) for rows in ("", HELD_OUT_PREFIX)
     )
+    return replace(lead, seen=seen, held_out=held_out)
 
 
 @dataclass(frozen=True)
@@ -232,6 +239,8 @@ class Verdict:
             lower = " (↓ lower is better)" if has_lower else ""
             fewer = f" ({PARTIAL} over fewer datasets)" if has_partial else ""
             yield f"The leader has the best mean rank{lower}; the values are its means{fewer}."
+        if any(c.given.unmeasured for c in comparisons):
+            yield "Both means of a held-out measure are over the datasets that have held-out rows."
         if paired := [lead.comparison for lead in self.leads if lead.test == "wilcoxon"]:
             holm = " with Holm's adjustment" if paired[0].k > 2 else ""
             yield f"Wins are by Wilcoxon's test{holm}, at α = {self.alpha:g}."
@@ -245,8 +254,18 @@ class Verdict:
                 f"{counted(first.k, 'algorithm')}, which need {first.datasets_needed}, so wins are "
                 f"by Friedman's test and then Holm's against {against}, at α = {self.alpha:g}."
             ).lstrip()
+        if folded := [c for c in comparisons if c.by_folds]:
+            holm = " and Holm's adjustment" if folded[0].k > 2 else ""
+            yield (
+                f"On a single dataset, wins are by the corrected t-test over its folds{holm}, at "
+                f"α = {self.alpha:g}, and say nothing of other datasets."
+            )
+            if any(c.n == 1 and not c.given.folds for c in comparisons):
+                yield "That test takes only measures on held-out rows."
         if self.control:
             yield f"The last column counts the wins and losses of the control, {self.control}."
-        if reasons := list(dict.fromkeys(filter(None, map(why_untested, comparisons)))):
-            opening = "Not tested where" if paired or ranked else nothing_tested(comparisons)
+        untested = (why_untested(c) for c in comparisons if not (folded and c.n == 1 and c.k > 1))
+        if reasons := list(dict.fromkeys(filter(None, untested))):
+            is_partly = paired or ranked or folded
+            opening = "Not tested where" if is_partly else nothing_tested(comparisons)
             yield f"{opening} {listed(reasons)}."

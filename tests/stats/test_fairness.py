@@ -48,7 +48,9 @@ def test_ten_listed_folds_give_no_verdict_across_datasets(tmp_path):
     (tmp_path / "s.yaml").write_text(yaml.safe_dump(experiment))
     compared = compare(qarmine.run(tmp_path / "s.yaml", output=tmp_path / "out", jobs=1))
     assert all(compared[name].empty for name in ("wilcoxon", "friedman", "posthoc", "all_pairs"))
-    assert set(compared.verdict.beats) == {""}
+    is_held_out = compared.verdict.measure.str.startswith("test_")
+    assert set(compared.verdict.test[is_held_out]) == {"folds"}
+    assert set(compared.verdict.beats[~is_held_out]) == {""}
     assert "part (10 parts)" in str(compared)
 
     runs = qarmine.load(tmp_path / "out")

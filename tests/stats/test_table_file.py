@@ -133,9 +133,10 @@ def test_algorithms_may_be_named_by_numbers(table, header):
     assert compared["ranks"].algorithm.tolist() == header.split(",")[1:]
 
 
-def test_rows_named_like_folds_get_a_warning(table):
+def test_rows_named_like_folds_are_one_dataset(table):
     compared = compare(table("name,A,B\niris-10-1tra,1,2\niris-10-2tra,2,3\n"))
-    assert "named like folds" in str(compared)
+    assert compared["scores"].to_numpy().tolist() == [["iris-10", 1.5, 2.5]]
+    assert "are taken for folds" in str(compared)
 
 
 def test_a_comparison_in_python_has_figures_and_saves_what_the_command_does(table, stats, tmp_path):

@@ -8,8 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
-from qarmine.stats.inference import bayesian, nonparametric, over_seeds, weighted
+from qarmine.stats.inference import bayesian, nonparametric, over_folds, over_seeds, weighted
 from qarmine.stats.inference.nonparametric import Omnibus, Wilcoxon
+from qarmine.stats.inference.over_folds import FoldPair
 from qarmine.stats.inference.over_seeds import SeedTest
 from qarmine.stats.inference.scores import Scores
 
@@ -220,6 +221,18 @@ class Comparison:
             return []
         return list(over_seeds.against_control(self.given, self.control, self.alpha))
 
+    @cached_property
+    def fold_pairs(self) -> list[FoldPair]:
+        """All pairs over each dataset's folds, if the datasets are too few to test across."""
+        if self.n >= self._needed_for(1):
+            return []
+        return list(over_folds.within_datasets(self.scores, self.alpha))
+
+    @property
+    def by_folds(self) -> bool:
+        """Whether the folds of a single dataset decide."""
+        return self.n == 1 and bool(self.fold_pairs)
+
     @property
     def has_enough_seeds(self) -> bool:
         """Whether any dataset has seeds enough to show a difference."""
@@ -234,15 +247,16 @@ class Comparison:
         first, second = (
             self.merits[:, self.algorithms.index(a)] for a in (pair.first, pair.second)
         )
-        rope = np.log1p(self.measure.rope) if self.measure.unbounded else self.measure.rope
+        rope = self.measure.rope
+        rope = np.log1p(rope) if self.measure.unbounded else rope / self.scores.unit
         return bayesian.signed_rank(nonparametric.subtracted(first, second), rope)
 
     def _median_difference(self, first: int, second: int) -> float:
         """The median of first minus second, in the measure's own units, where both are finite."""
         both = self.scores.values[:, [first, second]]
         both = both[np.isfinite(both).all(axis=1)]
-        differences = nonparametric.rounded(both[:, 0] - both[:, 1])
-        return float(np.median(differences)) if len(differences) else np.nan
+        differences = nonparametric.rounded((both[:, 0] - both[:, 1]) / self.scores.unit)
+        return float(np.median(differences)) * self.scores.unit if len(differences) else np.nan
 
     @property
     def datasets_needed(self) -> int:

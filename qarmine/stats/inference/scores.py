@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, isnan
+from typing import NamedTuple
 
 import numpy as np
 
 from qarmine.measures import Measure
 from qarmine.stats.inference.nonparametric import DECIMALS
+
+
+class Folds(NamedTuple):
+    """One dataset's `values` by algorithm, each of shape (repetitions, folds), with NaN for a gap.
+
+    `test_share` is the share of the dataset's rows that one fold holds out.
+    """
+
+    values: Mapping[str, np.ndarray]
+    test_share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +29,9 @@ class Scores:
 
     `no_rules` marks the cells whose runs all finished without a rule. Such a cell loses, whereas
     another undefined cell is missing. `seeds` holds the value of each seed, by dataset and
-    algorithm, with NaN for one that found no rules.
+    algorithm, with NaN for one that found no rules. `folds` has the held-out values of the datasets
+    that were split several times. The `unmeasured` datasets lack the held-out rows that the measure
+    needs. Values are compared in `unit`s, so that tiny ones do not all tie.
     """
 
     measure: Measure
@@ -27,6 +40,9 @@ class Scores:
     values: np.ndarray
     no_rules: np.ndarray
     seeds: Mapping[tuple[str, str], Sequence[float]] = field(default_factory=dict)
+    folds: Mapping[str, Folds] = field(default_factory=dict)
+    unmeasured: Collection[str] = ()
+    unit: float = 1.0
 
     @property
     def empty(self) -> np.ndarray:
@@ -70,11 +86,14 @@ class Scores:
 
         An empty cell gets its dataset's worst value, less just enough for it to lose.
         """
-        with np.errstate(divide="ignore"):
-            merits = self._sign * (np.log(self.values) if logarithmic else self.values)
+        merits = self.as_merits(self.values, logarithmic=logarithmic)
         worst = np.fmin.reduce(merits, axis=1, keepdims=True, initial=inf)
         just_below = np.nextafter(worst - 10.0**-DECIMALS, -inf)
         return np.where(self.empty, np.where(worst == inf, -inf, just_below), merits)
+
+    def as_merits(self, values: np.ndarray, *, logarithmic: bool = False) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return self._sign * (np.log(values) if logarithmic else values / self.unit)
 
     def seed_merits(self, dataset: str) -> dict[str, list[float]]:
         """Each algorithm's merits by seed on a dataset, with −∞ for a seed without rules.
@@ -84,7 +103,8 @@ class Scores:
         seeds = {a: own for a in self.algorithms if (own := self.seeds.get((dataset, a)))}
         if self.nothing_found or all(isnan(v) for own in seeds.values() for v in own):
             return {}
-        return {a: [-inf if isnan(v) else self._sign * v for v in own] for a, own in seeds.items()}
+        merits = {a: self.as_merits(np.array(own)).tolist() for a, own in seeds.items()}
+        return {a: [-inf if isnan(v) else v for v in own] for a, own in merits.items()}
 
     @property
     def _sign(self) -> int:

@@ -10,9 +10,10 @@ from qarmine.plurals import counted
 from qarmine.stats.study import Run, Study
 from qarmine.stats.wording import listed
 from qarmine.store.partitions import FOLDS, lookalikes
-from qarmine.store.records import AlgorithmRecord
+from qarmine.store.records import AlgorithmRecord, DatasetRecord
 
 _NOTABLE_TINY_SHARE = 0.1
+_NOTABLE_REPEATS = 0.02  # the share of rows that equal another
 _NOTABLE_RATIO = 1.5  # of the most evaluations to the fewest
 
 
@@ -39,6 +40,7 @@ def gaps(study: Study) -> list[Caveat]:
 def caveats(study: Study) -> list[Caveat]:
     """What else bears on the verdict. The most serious come first."""
     checks = (
+        _leaks,
         _budgets,
         _empty_runs,
         _idle_and_dropped_rules,
@@ -115,6 +117,21 @@ def _partitions(study: Study) -> Iterator[Caveat]:
         )
 
 
+def _leaks(study: Study) -> Iterator[Caveat]:
+    def reasons(record: DatasetRecord) -> list[str]:
+        if record.split:
+            return record.split.apart
+        repeats = record.fingerprint and record.fingerprint.repeated_share >= _NOTABLE_REPEATS
+        if repeats and record.is_split and not record.group:
+            return [
+                "rows repeat, and were split one by one; `qarmine run` now looks for duplicates"
+            ]
+        return []
+
+    for reason, names in study.datasets_by(reasons).items():
+        yield Caveat(f"Held-out measures may be too good on {listed(names)}: {reason}.")
+
+
 def _budgets(study: Study) -> Iterator[Caveat]:
     bound = [algorithm for algorithm in study.algorithms if algorithm.searches]
     spent = study.overall_means("evaluations", [algorithm.label for algorithm in bound])
@@ -146,7 +163,7 @@ def _empty_runs(study: Study) -> Iterator[Caveat]:
         yield Caveat(
             f"No rules were found in {counted(len(empty), 'run')}: {which}.",
             "These count as 0 for rules, coverage and hypervolume. Quality is averaged over the "
-            "runs with rules.",
+            "runs with rules, and so is the run time that is tested.",
             "details",
         )
 

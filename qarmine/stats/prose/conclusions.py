@@ -35,6 +35,16 @@ def control_notes(comparisons: list[Comparison], tested: list[Comparison]) -> It
     yield from lost_control(comparisons)
 
 
+def whom_against(comparisons: list[Comparison]) -> str:
+    """Name the control of these comparisons, and say so where the results chose it."""
+    picked = "the best ranked algorithm, which was chosen from the results and so is exploratory"
+    declared = [c.control for c in comparisons if not c.exploratory]
+    if not declared:
+        return picked
+    others = [c.measure.title for c in comparisons if c.exploratory]
+    return f"the control, {declared[0]}" + (f" (on {listed(others)}, {picked})" if others else "")
+
+
 def why_untested(comparison: Comparison) -> str | None:
     """The reason that no test across datasets was made, or None if one was."""
     if comparison.given.nothing_found:
@@ -52,14 +62,16 @@ def why_untested(comparison: Comparison) -> str | None:
 
 def nothing_tested(comparisons: Iterable[Comparison]) -> str:
     """The words that a reason from `why_untested` follows."""
-    if any(c.has_enough_seeds for c in comparisons):
+    if any(c.has_enough_seeds or c.fold_pairs for c in comparisons):
         return "Nothing is tested across datasets:"
     return "Nothing is tested:"
 
 
 def conclude(comparison: Comparison) -> Iterator[str]:
     """Say what one measure shows. What holds for all measures is left to the caveats."""
-    if reason := why_untested(comparison):
+    if comparison.by_folds:
+        yield _over_folds(comparison)
+    elif reason := why_untested(comparison):
         yield f"{nothing_tested([comparison])} {reason}."
     elif comparison.all_tied:
         yield f"No difference: the algorithms tie on {_datasets(comparison)}."
@@ -72,6 +84,18 @@ def conclude(comparison: Comparison) -> Iterator[str]:
             yield _against_control(comparison)
         if comparison.n >= comparison.datasets_needed:
             yield from _all_pairs(comparison)
+
+
+def _over_folds(comparison: Comparison) -> str:
+    wins = [
+        f"{pair.winner} is better than {pair.second if pair.winner == pair.first else pair.first} "
+        f"(p = {number(pair.holm)})"
+        for pair in comparison.fold_pairs
+        if pair.winner
+    ]
+    least = number(min(pair.holm for pair in comparison.fold_pairs))
+    none = f"no difference is shown (p {'=' if comparison.k == 2 else '≥'} {least})"
+    return f"On this one dataset, by the corrected t-test over its folds, {listed(wins) or none}."
 
 
 def _datasets(comparison: Comparison) -> str:

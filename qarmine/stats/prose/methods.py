@@ -14,7 +14,7 @@ from qarmine.measures.further import INDICATORS
 from qarmine.plurals import counted
 from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
-from qarmine.stats.prose.conclusions import NO_RULES, lost_control
+from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
 from qarmine.stats.study import Study
 from qarmine.stats.typeset import DRAWN, escape
 from qarmine.stats.wording import listed
@@ -99,19 +99,28 @@ def _design(study: Study) -> Iterator[str]:
     )
     if reconstructed := [a.label for a in study.algorithms if a.reconstruction]:
         yield f"We reconstructed {listed(reconstructed)} from an incomplete description."
-    ways = [f"{m.folds}-fold cross-validation" for m in study.manifests if m.folds]
-    ways += [
-        f"a hold-out of {100 * m.holdout:g}% of the rows" for m in study.manifests if m.holdout
-    ]
-    if any(record.has_test_file for record in study.datasets):
-        ways.append("a separate test file")
-    if study.with_test_rows:
-        how = f", by {' or '.join(dict.fromkeys(ways))}" if ways else ""
-        yield f"Rules were measured on the rows that were searched and on held-out rows{how}."
-    else:
-        yield "Rules were measured on the rows that were searched."
+    yield from _held_out_rows(study)
     if any(family.reason not in ("", FOLDS) for family in study.families):
         yield "Partitions of one dataset were averaged, and count as one dataset."
+
+
+def _held_out_rows(study: Study) -> Iterator[str]:
+    if not (tested := study.held_out(study.independent)):
+        yield "Rules were measured on the rows that were searched."
+        return
+    split = [m for m in study.manifests if any(r.is_split for r in m.datasets)]
+    ways = [f"{m.folds}-fold cross-validation" for m in split if m.folds]
+    ways += [f"a hold-out of {100 * m.holdout:g}% of the rows" for m in split if m.holdout]
+    if any(record.has_test_file for record in study.datasets):
+        ways.append("a separate test file")
+    how = f", by {' or '.join(dict.fromkeys(ways))}" if ways else ""
+    where = ""
+    if len(tested) < len(study.independent):
+        where = f", for {len(tested)} of the {len(study.independent)} datasets ({listed(tested)}),"
+    yield f"Rules were measured on the rows that were searched and{where} on held-out rows{how}."
+    if kept := study.datasets_by(lambda record: [record.together] if record.together else []):
+        places = (f"{what} in {listed(names)}" for what, names in kept.items())
+        yield f"Each split kept on one side the {'; the '.join(places)}."
 
 
 def _budgets(study: Study) -> Iterator[str]:
@@ -160,13 +169,21 @@ def _tests(comparisons: list[Comparison]) -> Iterator[str]:
             f"[@demsar2006], with two-sided tests at α = {tested[0].alpha:g}."
         )
         yield from _across_datasets(tested)
-    if any(c.has_enough_seeds for c in comparisons):
+    if folded := [c for c in comparisons if c.fold_pairs]:
+        holm = ", with Holm's adjustment [@holm1979]" if any(c.k > 2 for c in folded) else ""
+        titles = listed([c.measure.title for c in folded])
         yield (
-            "Within each dataset, the control was compared with each rival by the rank-sum test "
-            f"over seeds [@wilcoxon1945], with Holm's adjustment [@holm1979] at "
+            f"Within each dataset, pairs were compared on {titles} "
+            "by the corrected resampled t-test over the folds [@nadeau2003], two-sided at "
+            f"α = {folded[0].alpha:g}{holm}."
+        )
+    if seeded := [c for c in comparisons if c.has_enough_seeds]:
+        yield (
+            f"Within each dataset, every rival was compared with {whom_against(seeded)}, by the "
+            "rank-sum test over seeds [@wilcoxon1945], with Holm's adjustment [@holm1979] at "
             f"α = {comparisons[0].alpha:g}."
         )
-    if len(tested) > 1:
+    if len({*tested, *folded, *seeded}) > 1:
         yield "P-values were not adjusted across measures."
 
 
@@ -177,10 +194,7 @@ def _across_datasets(tested: list[Comparison]) -> Iterator[str]:
     on_logs = f", on the logarithms of {listed(logged)}" if logged else ""
     yield f"Pairs were compared by Wilcoxon's signed-rank test [@wilcoxon1945]{holm}{on_logs}."
     if ranked:
-        declared = [c.control for c in ranked if not c.exploratory]
-        control = (
-            f"the control, {declared[0]}" if declared else "the best ranked, which is exploratory"
-        )
+        control = whom_against(ranked)
         yield (
             "Friedman's test [@friedman1937], corrected for ties and in the form of Iman and "
             f"Davenport [@iman1980], was followed where significant by comparisons with {control}, "

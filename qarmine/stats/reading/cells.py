@@ -18,6 +18,9 @@ LAYOUT = (
     "algorithm, any seed or fold, and a value; it is best saved with commas between cells and "
     "decimal points"
 )
+NUMBER_THEM = (
+    "number them in a column 'fold' if they are on different splits, or 'seed' if on the same rows"
+)
 UNNAMED = "column_1"  # what the reader calls a first column without a heading
 _SUMMARY = re.compile(r"(?i)(mean|average|avg|median|total|sum|std|sd|stdev|wins)\.?( ranks?)?:?")
 _INFINITY = r"(?i)[-−+]?(inf|infinity|∞)"

@@ -13,12 +13,27 @@ from unicodedata import normalize
 
 import numpy as np
 
+from qarmine.data import arrow
 from qarmine.errors import InputError
 from qarmine.measures import CATALOGUE, SECONDS, TESTED, Direction, Measure
 from qarmine.measures.further import variants
 from qarmine.plurals import counted
 from qarmine.stats.inference.scores import Scores
-from qarmine.stats.reading.cells import LAYOUT, UNNAMED, RawTable, decimals_of, is_summary
+from qarmine.stats.reading.cells import (
+    LAYOUT,
+    NUMBER_THEM,
+    UNNAMED,
+    RawTable,
+    decimals_of,
+    is_summary,
+)
+from qarmine.stats.reading.folds import (
+    UNNAMED_DATASET,
+    Names,
+    as_folds,
+    roles_in_names,
+    take_from_names,
+)
 from qarmine.stats.study import mean
 from qarmine.stats.wording import listed
 
@@ -33,7 +48,6 @@ _HEADINGS = {
 _KNOWN = CATALOGUE | variants()
 
 Roles = dict[str, int]  # the column of each role that the table has, such as "dataset" or "seed"
-Names = dict[str, list[str]]  # the cells of those columns
 
 
 class _Entry(NamedTuple):
@@ -42,8 +56,14 @@ class _Entry(NamedTuple):
     dataset: str
     algorithm: str
     seed: str | None
+    fold: str
     value: float
     no_rules: bool
+
+
+def names_repeats(heading: str) -> bool:
+    """Whether a heading is that of a column of seeds or folds."""
+    return any(re.fullmatch(_HEADINGS[role], heading, re.I) for role in ("seed", "fold"))
 
 
 def find_roles(raw: RawTable) -> Roles | None:
@@ -59,27 +79,34 @@ def find_roles(raw: RawTable) -> Roles | None:
     labelled = [c for c in range(len(raw.names)) if raw.has_labels(c)]
     distinct = {c: len(raw.table.columns[c].unique()) for c in (*labelled, *roles.values())}
     if 0 in labelled and distinct[0] == raw.n_rows and "algorithm" not in roles:  # names of rows
-        return None
+        if roles.get("fold") == 0:
+            return {"fold": 0}
+        return {"dataset": 0} if roles_in_names(raw.labels(0, "dataset")) else None
     # Columns of repeated names fill the roles that no heading has claimed.
     unclaimed = [c for c in labelled if c not in roles.values() and 1 < distinct[c] < raw.n_rows]
     unclaimed.sort(key=lambda column: "data" not in raw.names[column].lower())
     for role in ("dataset", "algorithm"):
         if role not in roles and unclaimed:
             roles[role] = unclaimed.pop(0)
-    has_repeats = bool(roles.keys() & {"seed", "fold"})
-    if "dataset" not in roles:
-        return roles if has_repeats and "algorithm" in roles else None
+    if "dataset" not in roles:  # a column of scores may belong to an algorithm called Partition
+        repeats = [roles[role] for role in ("seed", "fold") if role in roles]
+        are_numbered = any(arrow.matches(raw.table.columns[c], r"\d+").all() for c in repeats)
+        return roles if are_numbered or 0 in repeats or (repeats and "algorithm" in roles) else None
     if distinct[roles["dataset"]] == raw.n_rows:
         return None
-    return roles if has_repeats or "algorithm" in roles else None
+    return roles if roles.keys() & {"seed", "fold", "algorithm"} else None
 
 
-def read(raw: RawTable, roles: Roles, better: Direction | None) -> list[Scores]:
+def read(
+    raw: RawTable, roles: Roles, better: Direction | None, test_share: float | None
+) -> list[Scores]:
     """Read the scores on each measure, and add notes on how that was done."""
     keys = {role: raw.labels(column, role) for role, column in roles.items()}
+    if "dataset" in keys:
+        raw.notes += take_from_names(keys)
     _check_repeats(raw, keys)
     raw.notes += _irregularities(keys)
-    keys.setdefault("dataset", ["unnamed"] * raw.n_rows)
+    keys.setdefault("dataset", [UNNAMED_DATASET] * raw.n_rows)
     entries = defaultdict(list)
     for measure, entry in _entries(raw, roles, keys):
         entries[measure].append(entry)
@@ -90,7 +117,8 @@ def read(raw: RawTable, roles: Roles, better: Direction | None) -> list[Scores]:
     measures = _measures(raw, entries, better)
     datasets = list(dict.fromkeys(e.dataset for own in entries.values() for e in own))
     algorithms = list(dict.fromkeys(e.algorithm for own in entries.values() for e in own))
-    return [_scores(measure, entries[measure.key], datasets, algorithms) for measure in measures]
+    scores = [_scores(measure, entries[measure.key], datasets, algorithms) for measure in measures]
+    return [_with_folds(own, entries[own.measure.key], test_share) for own in scores]
 
 
 def _check_repeats(raw: RawTable, keys: Names) -> None:
@@ -107,8 +135,7 @@ def _check_repeats(raw: RawTable, keys: Names) -> None:
         seen.add(key)
     if len(seen) < raw.n_rows:
         raw.notes.append(
-            "Rows of the same dataset and algorithm are averaged. To test them as seeds too, "
-            "number them in a column 'seed'."
+            f"Rows of the same dataset and algorithm are averaged. To test them too, {NUMBER_THEM}."
         )
 
 
@@ -156,7 +183,9 @@ def _entries(raw: RawTable, roles: Roles, keys: Names) -> Iterator[tuple[str, _E
                 has_several_values = len(numeric) > 1 and "algorithm" in keys
                 measure = keys["measure"][row] + (f" {name}" if has_several_values else "")
             seed = keys["seed"][row] if "seed" in keys else None
-            yield measure, _Entry(datasets[row], algorithm, seed, value, no_rules)
+            fold = keys["fold"][row] if "fold" in keys else ""
+            tested = nan if no_rules and measure == SECONDS.key else value
+            yield measure, _Entry(datasets[row], algorithm, seed, fold, tested, no_rules)
     if n_blank:
         raw.notes.append(
             f"Means are over the rows with a value: {counted(n_blank, 'cell')} had none."
@@ -204,9 +233,21 @@ def _scores(
     without_rules = {
         cell
         for cell, by_seed in cells.items()
-        if measure.key != SECONDS.key
-        and all(e.no_rules for folds in by_seed.values() for e in folds)
+        if all(e.no_rules for folds in by_seed.values() for e in folds)
     }
     values = np.array([[mean(seeds.get((d, a), [nan])) for a in algorithms] for d in datasets])
     no_rules = np.array([[(d, a) in without_rules for a in algorithms] for d in datasets])
     return Scores(measure, datasets, algorithms, values, no_rules, seeds)
+
+
+def _with_folds(scores: Scores, entries: list[_Entry], test_share: float | None) -> Scores:
+    """Add each fold's values, unless the measure is one that qarmine takes on the searched rows."""
+    if scores.measure.key in _KNOWN and not scores.measure.held_out:
+        return scores
+    cells: dict[str, dict[tuple[str, str | None, str], list[float]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for entry in entries:
+        cells[entry.dataset][entry.algorithm, entry.seed, entry.fold].append(entry.value)
+    folds = {name: as_folds(own, scores.algorithms, test_share) for name, own in cells.items()}
+    return replace(scores, folds={name: own for name, own in folds.items() if own})

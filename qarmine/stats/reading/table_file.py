@@ -1,8 +1,10 @@
 """A table of results from elsewhere: wide, with a column for each algorithm, or long."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 
 from qarmine.data import arrow
 from qarmine.data.options import ReadOptions
@@ -16,11 +18,11 @@ from qarmine.stats.reading import long_table, wide_table
 from qarmine.stats.reading.cells import LAYOUT, RawTable
 
 MOST_CELLS = 200_000  # of a wide table; a long one may have as many rows
-_LIKE_A_FOLD = re.compile(r"(?i)(fold|split|partition|seed)\W?_?\d+|\d+(tra|tst)\b")
+_TINY = 1e-3  # a measure whose values are all smaller is compared in a unit of its own
 
 
 def read_scores(
-    source: str, load: Callable[[], bytes], better: Direction | None
+    source: str, load: Callable[[], bytes], better: Direction | None, test_share: float | None
 ) -> tuple[list[Scores], list[str]]:
     """Read the scores on each measure from UTF-8 text, with notes on how they were read."""
     raw = RawTable(source, _read_cells(source, load))
@@ -32,13 +34,20 @@ def read_scores(
     if size > MOST_CELLS:
         what = "rows" if roles else "cells"
         raise InputError(f"{size:,} {what} are more than the limit of {MOST_CELLS:,}", place=source)
-    scores = long_table.read(raw, roles, better) if roles else [wide_table.read(raw, better)]
-    if sum(bool(_LIKE_A_FOLD.search(name)) for name in scores[0].datasets) > 1:
-        raw.notes.append(
-            "Some datasets are named like folds or seeds. If they are, the p-values are too small: "
-            "give a long table with the dataset and the fold or seed in columns of their own."
-        )
-    return scores, raw.notes
+    if roles:
+        scores = long_table.read(raw, roles, better, test_share)
+    else:
+        scores = [wide_table.read(raw, better)]
+    if test_share and not any(own.folds for own in scores):
+        remedy = "number them in a column 'fold'"
+        raise InputError("--test-share is for a table of folds", place=source, remedy=remedy)
+    return list(map(_with_unit, scores)), raw.notes
+
+
+def _with_unit(scores: Scores) -> Scores:
+    """Choose a unit in which tiny values do not all tie."""
+    largest = np.abs(scores.values[np.isfinite(scores.values)]).max(initial=0)
+    return replace(scores, unit=10 ** np.ceil(np.log10(largest))) if 0 < largest < _TINY else scores
 
 
 def _read_cells(source: str, load: Callable[[], bytes]) -> Table:

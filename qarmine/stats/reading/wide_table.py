@@ -9,7 +9,14 @@ from qarmine.data import arrow
 from qarmine.errors import InputError
 from qarmine.measures import Direction, Measure
 from qarmine.stats.inference.scores import Scores
-from qarmine.stats.reading.cells import LAYOUT, UNNAMED, RawTable, decimals_of, is_summary
+from qarmine.stats.reading.cells import (
+    LAYOUT,
+    NUMBER_THEM,
+    UNNAMED,
+    RawTable,
+    decimals_of,
+    is_summary,
+)
 from qarmine.stats.wording import listed
 
 _NAMES_DATASETS = re.compile(
@@ -59,14 +66,14 @@ def _dataset_names(raw: RawTable) -> list[str]:
         raise InputError(
             f"the first column, {heading!r}, holds numbers",
             place=raw.source,
-            remedy="if they name the datasets, head it 'dataset', and if they are scores, put a "
-            "column of names before it",
+            remedy="head it 'fold' if they number the splits of one dataset, or 'dataset' if they "
+            "name datasets that share no rows; before scores, put a column of names",
         )
     name, n_rows = Counter(names).most_common(1)[0]
     if n_rows > 1:
         raise InputError(
             f"dataset {name!r} has {n_rows} rows",
             place=raw.source,
-            remedy="if they are its seeds or folds, number them in a column 'seed' or 'fold'",
+            remedy=NUMBER_THEM,
         )
     return names

@@ -1,4 +1,7 @@
-"""The tables of further tests that referees ask for. None of them enters the verdict."""
+"""The tables of further tests that referees ask for.
+
+Only the test over folds enters the verdict, and only on a single dataset.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -8,7 +11,7 @@ from math import nan
 from qarmine.stats.assistants import by_assistant
 from qarmine.stats.inference.all_pairs import all_pairs
 from qarmine.stats.inference.bayesian import DRAWS, PRIOR_WEIGHT
-from qarmine.stats.inference.comparison import Comparison
+from qarmine.stats.inference.comparison import NOT_SHOWN, Comparison
 from qarmine.stats.prose.conclusions import control_notes
 from qarmine.stats.tables.stacking import HOLM, VERDICT, P, Rows, stacked
 from qarmine.stats.tables.table import Cell, Column, Marked, Table, csv_column, text_column
@@ -84,6 +87,27 @@ def _bayesian_rows(comparison: Comparison) -> Rows:
             "second": pair.second,
             "rope": comparison.measure.rope,
             **chances,
+        }
+
+
+def folds_table(comparisons: list[Comparison], alpha: float) -> Table:
+    tests = [Column("folds", "Folds", decimals=0), Column("t", "t", decimals=2), P, HOLM, VERDICT]
+    note = (
+        "Nadeau and Bengio's t-test, which allows for the rows that folds share. A positive t "
+        "favours the first. Holm's adjustment is over the pairs of a dataset, and bold marks an "
+        f"adjusted p ≤ {alpha:g}. This shows what holds on these datasets, and not on others."
+    )
+    columns = [text_column("dataset"), *_PAIR, *tests]
+    layout = Table("folds", "Corrected t-tests over folds", columns, [], note, n_keys=3)
+    return stacked(layout, comparisons, _fold_rows)
+
+
+def _fold_rows(comparison: Comparison) -> Rows:
+    for pair in comparison.fold_pairs:
+        yield vars(pair) | {
+            **pair.test._asdict(),
+            "holm": Cell(pair.holm, bold=pair.winner is not None),
+            "verdict": f"{pair.winner} is better" if pair.winner else NOT_SHOWN,
         }
 
 

@@ -55,7 +55,21 @@ def across_algorithms(study: Study, dataset: str, measure: Measure) -> list[Cell
     """Each algorithm's mean and spread on a dataset, with the best marked."""
     key = measure.key
     cells = [Cell(study.mean(dataset, a, key), study.spread(dataset, a, key)) for a in study.labels]
-    return mark_best(cells, measure.better)
+    return _marked(study, [dataset], study.labels, cells, measure)
+
+
+def _marked(
+    study: Study, datasets: list[str], labels: list[str], cells: list[Cell], measure: Measure
+) -> list[Cell]:
+    """Mark the best of the algorithms' cells. One that found nothing is never the fastest."""
+    rivals = [
+        Cell(nan)
+        if measure.key == _SECONDS.key and any(study.found_no_rules(d, label) for d in datasets)
+        else cell
+        for label, cell in zip(labels, cells, strict=True)
+    ]
+    marked = zip(cells, mark_best(rivals, measure.better), strict=True)
+    return [replace(cell, bold=rival.bold) for cell, rival in marked]
 
 
 @dataclass(frozen=True)
@@ -92,8 +106,10 @@ class Means:
             *(replace(m, heading=f"Seen {m.heading}") for m in searched),
             _EVALUATIONS,
         ]
-        datasets = [name for name in study.averaged() if name in study.with_test_rows]
+        datasets = study.held_out(study.averaged())
         note = "Seen rows are those that were searched."
+        if others := [name for name in study.averaged() if name not in datasets]:
+            note += f" Left out, as no rows were held out there: {listed(others)}."
         return self._summary(
             "held_out", "Mean measures on held-out rows,", datasets, measures, note
         )
@@ -127,7 +143,7 @@ class Means:
             f"{title} over {counted(len(datasets), 'dataset')}",
             [_ALGORITHM, *self.columns(measures), _BOUND],
             rows,
-            self.note(labels, rows, _BEST, note, *self.skipped(datasets)),
+            self.note(labels, rows, _BEST, note, *self.skipped(self.study.averaged())),
         )
 
     def columns(self, measures: Sequence[Measure]) -> list[Column]:
@@ -139,11 +155,12 @@ class Means:
         self, datasets: list[str], labels: list[str], measures: Sequence[Measure]
     ) -> list[tuple[Cell, ...]]:
         """A row of means for each label, with each measure's best marked."""
-        columns = (
-            mark_best([over_datasets(self.study, datasets, a, m.key) for a in labels], m.better)
-            for m in measures
-        )
-        return list(zip(*columns, strict=True))
+
+        def column(measure: Measure) -> list[Cell]:
+            cells = [over_datasets(self.study, datasets, a, measure.key) for a in labels]
+            return _marked(self.study, datasets, labels, cells, measure)
+
+        return list(zip(*map(column, measures), strict=True))
 
     def named(self, label: str) -> Value:
         """An algorithm's label, marked if no budget binds it."""
@@ -181,8 +198,9 @@ class Means:
         measures = [CATALOGUE[key] for key in ("finite_conviction", "infinite_conviction_share")]
         means = self.rows(datasets, study.labels, measures)
         unbounded = [CATALOGUE["lift"], _SECONDS]
+        labels = study.labels
         medians = (
-            mark_best([self._median(datasets, label, m.key) for label in study.labels], m.better)
+            _marked(study, datasets, labels, [self._median(datasets, a, m.key) for a in labels], m)
             for m in unbounded
         )
         rows: list[list[Value]] = [
@@ -289,6 +307,7 @@ class Means:
 
 def measure_table(study: Study, measure: Measure) -> Table:
     """The datasets × algorithms table that a measure's tests start from."""
+    study = study.as_tested
     return Table(
         f"by_measure/{slug(measure.key)}",
         f"{capitalised(measure.title)} by dataset",

@@ -20,6 +20,8 @@ def datasets_table(study: Study) -> Table:
     columns.append(Column("missing", "Missing cells", decimals=0))
     if any(record.target for record in study.datasets):
         columns.append(text_column("target"))
+    if any(record.together for record in study.datasets):
+        columns.append(text_column("together", "Kept together"))
 
     records = {r.fold_of or r.name: r for r in study.datasets if r.fold in (None, 1)}
     rows: list[list[Value]] = [
