@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.suspects import find_suspects
+from qarmine.data.suspects import Suspect
 
 STRETCH = 64  # the neighbouring rows that `in_stretches` keeps together
 _MOST_COLUMNS = 100
@@ -59,7 +59,7 @@ def in_stretches(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[places[places < len(rows)]]
 
 
-def telling_columns(dataset: Dataset) -> list[int]:
+def telling_columns(dataset: Dataset, suspects: Sequence[Suspect]) -> list[int]:
     """List the columns that can show dependence: no identifier, constant or mere copy.
 
     A number with one value for each label, such as a clinic's size, is no mere copy: it shows that
@@ -68,7 +68,7 @@ def telling_columns(dataset: Dataset) -> list[int]:
     is_label = [attribute.kind == "nominal" for attribute in dataset.attributes]
     idle = {
         suspect.column
-        for suspect in find_suspects(dataset)
+        for suspect in suspects
         if suspect.original is None or is_label[suspect.column] or not is_label[suspect.original]
     }
     return [column for column in range(len(is_label)) if column not in idle]

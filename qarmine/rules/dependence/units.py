@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.data.dataset import Dataset
+from qarmine.data.suspects import find_suspects
 from qarmine.rules.dependence import find_dependence
 from qarmine.rules.dependence.groups import Groups
 from qarmine.rules.dependence.likeness import (
@@ -44,7 +45,7 @@ def find_units(dataset: Dataset, target: int | None = None) -> Units:
     if dataset.has_independent_rows:  # such as baskets, which are too many cells to look at
         nothing = np.empty(0)
         return Units(None, None, None, [], Compared(dataset, nothing, nothing, nothing))
-    columns = telling_columns(dataset)
+    columns = telling_columns(dataset, find_suspects(dataset))
     found = find_dependence(dataset, columns)
     copies = (s.numbers for s in found.sources if isinstance(s, Groups) and s.are_copies)
     keys = [c for c in found.weighty_keys if c != target and dataset.attributes[c].kind != "real"]
