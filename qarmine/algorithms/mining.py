@@ -11,9 +11,9 @@ from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import Size, limited_by
 from qarmine.data.read import Data, read_dataset
-from qarmine.data.suspects import IDENTIFIER, Suspect, find_suspects
 from qarmine.errors import InputError
-from qarmine.rules.dependence.rules import design_effects
+from qarmine.profiling.suspects import IDENTIFIER, Suspect, find_suspects
+from qarmine.rules.design_effects import design_effects
 from qarmine.rules.encode import encode
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.target import parse_target

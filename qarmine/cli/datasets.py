@@ -20,7 +20,7 @@ def command() -> None:
 def list_datasets(data_dir: Path | None) -> None:
     """Show each dataset's size, place, licence and credit."""
     from qarmine.data import catalogue
-    from qarmine.data.describe import align
+    from qarmine.profiling.description import align
 
     places = {catalogue.SHIPPED: "shipped", catalogue.cache_folder(): "cached"}
     rows: list[list[str | int]] = [["name", "rows", "columns", "where", "licence", "credit"]]

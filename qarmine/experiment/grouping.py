@@ -7,7 +7,7 @@ import numpy as np
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
 from qarmine.experiment.splitting import Grouping, by_column
-from qarmine.rules.dependence.units import Units, find_units
+from qarmine.profiling.dependence.units import Units, find_units
 from qarmine.store.records import SplitRecord
 
 OFF = ""  # the `group` that splits row by row, whatever the table's columns are called

@@ -13,6 +13,7 @@ from qarmine.core.compile import kernel
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.parts import MISSING, Derived, sources
+from qarmine.profiling.facts import Structure
 from qarmine.rules.decode import as_condition
 from qarmine.rules.fuzzy import Fuzzy
 from qarmine.rules.rule import AnyOf, Condition, Rule
@@ -72,15 +73,6 @@ def starts_of(sizes: np.ndarray | Sequence[int]) -> np.ndarray:
 def is_about_blanks(attribute: Attribute) -> bool:
     """Say whether this is the derived column that `is missing` tests."""
     return isinstance(attribute, Derived) and attribute.part == MISSING
-
-
-@dataclass(frozen=True)
-class Structure:
-    """A fact about how a table is built, such as a column that is the sum of two others."""
-
-    kind: str
-    columns: tuple[str, ...]
-    text: str
 
 
 @dataclass(frozen=True, eq=False)

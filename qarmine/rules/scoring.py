@@ -12,10 +12,10 @@ from qarmine.data.dataset import Dataset
 from qarmine.data.later import later_options
 from qarmine.data.precedent import Precedent
 from qarmine.data.read import Data, read_source
-from qarmine.data.suspects import find_suspects
+from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.collection import RuleCollection
-from qarmine.rules.dependence.rules import design_effects
+from qarmine.rules.design_effects import design_effects
 from qarmine.rules.encode import encode
 from qarmine.rules.origin import is_unchanged, mined_rows, with_miners_test
 from qarmine.rules.referee import ScoredRules, referee

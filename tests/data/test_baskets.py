@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import qarmine
 from qarmine.data import sparse
-from qarmine.data.describe import describe
 from qarmine.data.readers.baskets import lists
 from qarmine.errors import InputError, LimitError
+from qarmine.profiling.description import describe
 
 ITEMS = ["brie", "figs", "ham", "kale", "oats", "rye", "wine"]
 _rng = random.Random(4)

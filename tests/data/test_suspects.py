@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from qarmine import read_dataset
 from qarmine.cli import main
-from qarmine.data.suspects import find_suspects
+from qarmine.profiling.suspects import find_suspects
 
 
 def suspects(data):

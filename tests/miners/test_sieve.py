@@ -17,8 +17,8 @@ from qarmine.miners.sieve import shares
 from qarmine.miners.sieve.grid import TERM
 from qarmine.miners.sieve.merit import STRENGTH, merit
 from qarmine.miners.sieve.pairs import best_pairs
-from qarmine.miners.sieve.roundness import round_bound
 from qarmine.miners.sieve.table import prepare_table
+from qarmine.profiling.roundness import round_bound
 from qarmine.rules.rule import rule_text
 
 surprise_of = kernel(shares.surprise_of.py_func)
@@ -182,4 +182,4 @@ def test_the_screening_finds_the_strongest_pair_of_coarse_intervals():
         for first, second in itertools.permutations(intervals, 2)
         for x, y in itertools.product(first, second)
     )
-    assert best_pairs(grid, table.layout, 1)[STRENGTH]["merit"][0] == pytest.approx(strongest)
+    assert best_pairs(grid, table.relations, 1)[STRENGTH]["merit"][0] == pytest.approx(strongest)

@@ -14,9 +14,9 @@ from qarmine.miners.sieve.matches import ALL_TERMS, ANTECEDENT, CONSEQUENT, pass
 from qarmine.miners.sieve.model import _RIDGE, Model
 from qarmine.miners.sieve.selection import select
 from qarmine.miners.sieve.specialiser import Specialiser
-from qarmine.miners.sieve.structure.sample import correlations
 from qarmine.miners.sieve.table import prepare_table
 from qarmine.miners.sieve.wording import as_rules
+from qarmine.profiling.structure.sample import correlations
 from qarmine.rules.referee import referee
 
 TABLES = naive.awkward_tables()

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.rules.dependence.groups import Groups
-from qarmine.rules.dependence.side import Side
-from qarmine.rules.dependence.spectrum import Series, spectrum
+from qarmine.profiling.dependence.groups import Groups
+from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.dependence.spectrum import Series, spectrum
 
 
 @given(

@@ -1,57 +1,23 @@
-"""The columns that the sieve searches: the table's own, the parts of its dates, and its blanks."""
-
-from dataclasses import dataclass, replace
+"""The columns of a table that the sieve searches, and the sides on which each may stand."""
 
 import numpy as np
 
 from qarmine.algorithms.sides import allowed_columns
 from qarmine.algorithms.task import Task
 from qarmine.data.blanks import blanks_of
-from qarmine.data.dataset import DAY, Attribute, Dataset
-from qarmine.data.parts import MISSING, Derived, date_parts, missing_part
-from qarmine.data.suspects import find_suspects
-from qarmine.rules.ruleset import Structure
+from qarmine.profiling.facts import Structure
+from qarmine.profiling.features import Feature
+from qarmine.profiling.suspects import find_suspects
 
 # The names of the columns allowed before and after the arrow. An empty tuple allows all.
 Sides = tuple[tuple[str, ...], tuple[str, ...]]
 
-_FEWEST_BLANKS = 5  # and as many filled cells, for `is missing` to be tried
 _MOST_CLASSES = 6  # a target with more values, blank included, is a number
-_FEWEST_DAYS = {"hour": 2, "weekday": 13, "month": 300}  # below these a part only restates the date
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A column or a part of one, and the sides of a rule on which it may stand."""
-
-    attribute: Attribute
-    source: int  # the position in the table of the column, or of the one that it is a part of
-    cells: np.ndarray
-    is_flag: bool = False  # it has one value, and its blanks mean absent
-    antecedent: bool = True
-    consequent: bool = True
-    has_classes: bool = False  # its few values are cut like labels, whatever its kind
-    title: str = ""  # what a report calls it, if not by its name
-
-    @property
-    def part(self) -> str | None:
-        """The part of its source that it is, such as "hour"; None for a whole column."""
-        return self.attribute.part if isinstance(self.attribute, Derived) else None
-
-    @property
-    def name(self) -> str:
-        name = self.title or self.attribute.name
-        return f"{name} being blank" if self.part == MISSING else name
-
-    def numbers(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Give the cells as floats. A flag is 0 where it is absent, and 1 elsewhere."""
-        cells = self.cells[rows]
-        return np.asarray(~np.isnan(cells) if self.is_flag else cells, float)
 
 
 def usable_columns(
     task: Task, sides: Sides, keeps_copies: bool
-) -> tuple[list[Column], list[Structure]]:
+) -> tuple[list[Feature], list[Structure]]:
     """List the table's columns that can tell anything, and report the copies that are left out.
 
     A column that is empty, constant or an identifier gets a note. It stays, as does a copy, if the
@@ -74,7 +40,7 @@ def usable_columns(
             copies.append(Structure("copy", (name, dataset.names[original]), f"{name} {reason}"))
     is_flag = blanks_of(dataset).is_flag.tolist()
     columns = [
-        Column(
+        Feature(
             dataset.attributes[c],
             c,
             dataset.values[c],
@@ -91,24 +57,3 @@ def usable_columns(
 def named_columns(task: Task, sides: Sides) -> set[int | None]:
     """Give the positions of the target and of the columns that the user named for a side."""
     return {task.target, *(task.dataset.position(name) for side in sides for name in side)}
-
-
-def parts_of(dataset: Dataset, columns: list[Column]) -> list[Column]:
-    """List the parts of dates, and the "is missing" columns, that an antecedent may test."""
-    parts, has_blanks = [], blanks_of(dataset).has_blanks
-    for column in (column for column in columns if column.antecedent and not column.is_flag):
-        derived = date_parts(dataset, column.source)
-        if derived:
-            span = np.nanmax(column.cells) - np.nanmin(column.cells)
-            n_days = span / DAY if column.attribute.kind == "datetime" else span
-            derived = [(a, cells) for a, cells in derived if n_days >= _FEWEST_DAYS[a.part]]
-        if has_blanks[column.source]:
-            attribute, is_blank = missing_part(dataset, column.source)
-            if _FEWEST_BLANKS <= is_blank.sum() <= len(is_blank) - _FEWEST_BLANKS:
-                derived.append((attribute, is_blank))
-        parts += [
-            replace(column, attribute=attribute, cells=cells, consequent=False)
-            for attribute, cells in derived
-            if np.nanmin(cells) < np.nanmax(cells)
-        ]
-    return parts

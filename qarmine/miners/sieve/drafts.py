@@ -34,7 +34,7 @@ def outcome_ranks(grid: Grid) -> np.ndarray:
 def batches_of_drafts(specialiser: Specialiser) -> Iterator[list[Draft]]:
     """Yield the most promising rules of the screenings, and then ever less promising ones."""
     grid, table = specialiser.sample, specialiser.table
-    by_goal = best_pairs(grid, table.layout, _PAIRS_KEPT)
+    by_goal = best_pairs(grid, table.relations, _PAIRS_KEPT)
     n_outcomes = np.count_nonzero(grid.columns["consequent"])
     outcomes = np.argsort(outcome_ranks(grid), kind="stable")[::-1][:n_outcomes]
     least = LEAST_INTERACTION * by_goal[STRENGTH]["merit"].max(initial=0)

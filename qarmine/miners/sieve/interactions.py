@@ -14,9 +14,9 @@ from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel
 from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import new_rng, sample
-from qarmine.miners.sieve.cuts import Cuts
 from qarmine.miners.sieve.grid import Grid, new_draft
 from qarmine.miners.sieve.specialiser import Specialiser
+from qarmine.profiling.cuts import Cuts
 
 LEAST_INTERACTION = 0.5  # of the best simple rule's merit; a weaker one would not be selected
 _HALF = np.dtype([("column", "i8"), ("start", "i8"), ("stop", "i8")])
@@ -51,7 +51,7 @@ def interaction_drafts(
         n_outcomes = max(_MOST_WORDS[size] // max(work, 1), _MOST_LABELS if size == 2 else 0)
         found = []
         for outcome in outcomes[:n_outcomes]:
-            is_barred = table.layout.barred_from(halves["column"][outcome])
+            is_barred = table.relations.barred_from(halves["column"][outcome])
             others = conditions[~is_barred[halves["column"][conditions]]]
             margins, groups = _best_parities(
                 bitmaps[others], halves["column"][others], bitmaps[outcome], n, size, least

@@ -5,10 +5,10 @@ import numpy as np
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.intrinsics import choose
 from qarmine.cores import in_threads
-from qarmine.miners.sieve.cuts import MAX_COARSE_BINS
 from qarmine.miners.sieve.grid import Grid
 from qarmine.miners.sieve.merit import EVIDENCE, STRENGTH, filled_discount, merit
-from qarmine.miners.sieve.structure.layout import Layout
+from qarmine.profiling.cuts import MAX_COARSE_BINS
+from qarmine.profiling.structure.relations import Relations
 from qarmine.progress import advance, step
 
 _SIZE = MAX_COARSE_BINS + 2  # a column's cuts, and one more after the bin of its blanks
@@ -34,7 +34,7 @@ PAIR = np.dtype(
 
 
 @step("screening")
-def best_pairs(grid: Grid, layout: Layout, n_kept: int) -> list[np.ndarray]:
+def best_pairs(grid: Grid, relations: Relations, n_kept: int) -> list[np.ndarray]:
     """Screen all pairs of columns, and give the `n_kept` best rules for each goal, best first."""
     n_columns = len(grid.columns)
     kept = [np.empty(0, PAIR) for _ in range(_N_GOALS)]
@@ -43,7 +43,7 @@ def best_pairs(grid: Grid, layout: Layout, n_kept: int) -> list[np.ndarray]:
     def screen(column: int) -> list[np.ndarray]:
         # A thread may see an earlier `to_beat`, but what that lets through is dropped below.
         found = np.empty((_N_GOALS, 2 * _PER_PAIR * (column + 1)), PAIR)
-        counts = _screen_column(grid, column, layout.barred_from(column), to_beat.copy(), found)
+        counts = _screen_column(grid, column, relations.barred_from(column), to_beat.copy(), found)
         return [rules[:count] for rules, count in zip(found, counts, strict=True)]
 
     n_cells = grid.bins.size * grid.columns["consequent"].sum() // _PAIRS_PER_CELL

@@ -64,13 +64,13 @@ class Pool:
         self._sizes, self._n_rows = _count(self._covers), failures.shape[1]
 
         # Their columns. `_uses` has the shape (rules, families), and `_outcomes` indexes families.
-        tested = [table.layout.families[rule.terms["column"]] for rule in rules]
+        tested = [table.relations.families[rule.terms["column"]] for rule in rules]
         families = np.unique(np.concatenate(tested))
         self._uses = np.zeros((len(rules), len(families)), bool)
         for uses, of_rule in zip(self._uses, tested, strict=True):
             uses[families.searchsorted(of_rule)] = True
         outcomes = [rule.terms["column"][0] for rule in rules]
-        self._outcomes = families.searchsorted(table.layout.families[outcomes])
+        self._outcomes = families.searchsorted(table.relations.families[outcomes])
         self._ranks = outcome_ranks(table.grid)[outcomes]
         self._has_classes = table.grid.columns["n_labels"][outcomes] > 0
         self._is_binary = table.grid.columns["n_bins"][outcomes] == 2

@@ -45,7 +45,7 @@ class Specialiser:
 
     def retire_families(self, columns: np.ndarray) -> None:
         """Use from now on none of the other columns that move together with these."""
-        families = self.table.layout.families
+        families = self.table.relations.families
         self.is_retired |= np.isin(families, families[columns])
         self.is_retired[columns] = False
 

@@ -7,16 +7,17 @@ import numpy as np
 from qarmine.algorithms.task import Task
 from qarmine.cores import in_threads
 from qarmine.data.blanks import is_item
-from qarmine.miners.sieve.columns import Column, Sides, named_columns, parts_of, usable_columns
-from qarmine.miners.sieve.cuts import Cuts, cut_column
+from qarmine.miners.sieve.columns import Sides, named_columns, usable_columns
 from qarmine.miners.sieve.grid import MAX_LABELS, Grid, Term, build_grid
 from qarmine.miners.sieve.matches import ANTECEDENT, CONSEQUENT, passing
-from qarmine.miners.sieve.structure import find_structure
-from qarmine.miners.sieve.structure.layout import Layout
+from qarmine.profiling.cuts import Cuts, cut_column
+from qarmine.profiling.dependence import Dependence, find_dependence
+from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.facts import Structure
+from qarmine.profiling.features import Feature, parts_of
+from qarmine.profiling.structure import find_structure
+from qarmine.profiling.structure.relations import Relations
 from qarmine.progress import step
-from qarmine.rules.dependence import Dependence, find_dependence
-from qarmine.rules.dependence.side import Side
-from qarmine.rules.ruleset import Structure
 
 _MANY_GROUPS = 30  # without a target, a key with so many labels is left out
 _BALANCED = 0.45  # from this share on, neither of two classes is the rarer
@@ -26,10 +27,10 @@ _BALANCED = 0.45  # from this share on, neither of two classes is the rarer
 class Table:
     """The searched columns, their bins, their structure, and how the rows depend on each other."""
 
-    columns: list[Column]
+    columns: list[Feature]
     cuts: list[Cuts]
     grid: Grid
-    layout: Layout
+    relations: Relations
     dependence: Dependence
     structure: tuple[Structure, ...]
 
@@ -57,10 +58,10 @@ class Table:
 
     def without_repeated_values(self, grid: Grid) -> Grid:
         """Blank the values that only repeat another column's, so that no search rests on them."""
-        if not self.layout.repeated_values:
+        if not self.relations.repeated_values:
             return grid
         columns, bins, coarse_bins = grid.columns.copy(), grid.bins.copy(), grid.coarse_bins.copy()
-        for column, repeated_bin in self.layout.repeated_values:
+        for column, repeated_bin in self.relations.repeated_values:
             rows = bins[column] == repeated_bin
             bins[column, rows] = columns["n_bins"][column]
             coarse_bins[column, rows] = columns["n_coarse"][column]
@@ -69,9 +70,9 @@ class Table:
 
     def free_columns(self, used: np.ndarray) -> np.ndarray:
         """List the columns that may join a rule on the `used` ones, its consequent's first."""
-        is_free = self.grid.columns["antecedent"] & ~self.layout.barred_from(used[0])
+        is_free = self.grid.columns["antecedent"] & ~self.relations.barred_from(used[0])
         for column in used[1:]:
-            is_free &= self.layout.families != self.layout.families[column]
+            is_free &= self.relations.families != self.relations.families[column]
         return np.flatnonzero(is_free)
 
     def design_effects(self, used: np.ndarray, failures: np.ndarray) -> np.ndarray:
@@ -114,22 +115,22 @@ def prepare_table(task: Task, sides: Sides, group: str | None, keep_structure: b
         columns = [
             replace(c, title="the outcome") if c.source == task.target else c for c in columns
         ]
-        columns.append(Column(*task.whole_target, antecedent=False, consequent=False))
+        columns.append(Feature(*task.whole_target, antecedent=False, consequent=False))
 
     bins = np.empty((len(columns), dataset.n_rows), np.uint16)
     cuts = list(in_threads(lambda c: cut_column(columns[c], bins[c]), range(len(bins)), bins.size))
     grid = build_grid(cuts, bins)
-    layout = Layout(columns, task.target)
+    relations = Relations(columns, task.target)
     if not (keep_structure or all(map(is_item, dataset.attributes))):
-        find_structure(layout, cuts, bins, dependence)
-        layout.allow(
+        find_structure(relations, cuts, bins, dependence)
+        relations.allow(
             [c for c, column in enumerate(columns) if column.source in named and not column.part]
         )
     for c, column in enumerate(columns):
-        is_kept = c not in layout.left_out and cuts[c].n_bins > 1
+        is_kept = c not in relations.left_out and cuts[c].n_bins > 1
         grid.columns["antecedent"][c] = column.antecedent and is_kept
         grid.columns["consequent"][c] = column.consequent and is_kept
-    return Table(columns, cuts, grid, layout, dependence, (*copies, *layout.findings))
+    return Table(columns, cuts, grid, relations, dependence, (*copies, *relations.findings))
 
 
 def _keys_to_leave_out(

@@ -8,10 +8,10 @@ import numpy as np
 
 from qarmine.data.dataset import Attribute
 from qarmine.miners.sieve.candidates import Candidate
-from qarmine.miners.sieve.columns import Column
-from qarmine.miners.sieve.cuts import Cuts
 from qarmine.miners.sieve.grid import Term
-from qarmine.miners.sieve.roundness import round_bound
+from qarmine.profiling.cuts import Cuts
+from qarmine.profiling.features import Feature
+from qarmine.profiling.roundness import round_bound
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 _SHORT_SET = 3  # so many labels read better than the negation of the others
@@ -27,7 +27,7 @@ class _Wording(NamedTuple):
 
 def as_rules(
     attributes: tuple[Attribute, ...],
-    columns: list[Column],
+    columns: list[Feature],
     cuts: list[Cuts],
     chosen: list[Candidate],
 ) -> RuleSet:
@@ -53,7 +53,7 @@ def as_rules(
     return replace(rules, log_corrections=np.array([rule.log_correction for rule in chosen]))
 
 
-def _word(term: Term, column: Column, cuts: Cuts) -> _Wording:
+def _word(term: Term, column: Feature, cuts: Cuts) -> _Wording:
     """Write a term in its column's own values, without "not" where that is possible."""
     holds = np.zeros(cuts.n_bins, bool)
     start, stop, negated = int(term["start"]), int(term["stop"]), bool(term["negated"])
@@ -93,7 +93,7 @@ def _bounds(start: int, stop: int, cuts: Cuts, attribute: Attribute) -> tuple[fl
     return low if start else -math.inf, high if stop < cuts.n_bins else math.inf
 
 
-def are_negations(terms: np.ndarray, columns: list[Column], cuts: list[Cuts]) -> list[bool]:
+def are_negations(terms: np.ndarray, columns: list[Feature], cuts: list[Cuts]) -> list[bool]:
     """Say of each term whether it is written with "not"."""
     found = []
     for position, (c, start, stop, negated, _) in enumerate(terms.tolist()):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from qarmine.data.dataset import TIME_UNITS, Dataset
-from qarmine.rules.dependence.likeness import Compared, in_stretches
-from qarmine.rules.dependence.sorting import sorted_by
-from qarmine.rules.dependence.spectrum import Series, spectrum
+from qarmine.profiling.dependence.likeness import Compared, in_stretches
+from qarmine.profiling.dependence.sorting import sorted_by
+from qarmine.profiling.dependence.spectrum import Series, spectrum
 
 _MOST_DATES = 3  # the columns of dates that are tried as an order
 _MOST_ROWS = 32_768  # a longer table is looked at in stretches from all over it

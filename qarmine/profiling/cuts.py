@@ -13,8 +13,8 @@ from qarmine.core import portable
 from qarmine.core.compile import from_python, kernel
 from qarmine.core.sorting import count_below
 from qarmine.data.dataset import DAY
-from qarmine.miners.sieve.columns import Column
-from qarmine.miners.sieve.roundness import gap_for_bound, roundest, roundness_of_scale
+from qarmine.profiling.features import Feature
+from qarmine.profiling.roundness import gap_for_bound, roundest, roundness_of_scale
 
 MAX_COARSE_BINS = 64  # of a column of labels
 _COARSE_BINS = 16  # of any other column, about
@@ -53,7 +53,7 @@ class Cuts:
         return len(self.sizes)
 
 
-def cut_column(column: Column, bins: np.ndarray) -> Cuts:
+def cut_column(column: Feature, bins: np.ndarray) -> Cuts:
     """Cut a column, and fill in each row's bin. A blank cell gets the one after the last."""
     attribute, values = column.attribute, column.numbers()
     is_unordered = column.has_classes or (attribute.kind == "nominal" and not attribute.ordered)
@@ -69,7 +69,7 @@ def cut_column(column: Column, bins: np.ndarray) -> Cuts:
     return cuts
 
 
-def _cut_labels(column: Column, values: np.ndarray, bins: np.ndarray) -> Cuts | None:
+def _cut_labels(column: Feature, values: np.ndarray, bins: np.ndarray) -> Cuts | None:
     """Give each label a bin, and fill in `bins`. Gives None if there are at most two labels."""
     if column.attribute.kind == "nominal":
         labels = np.arange(len(column.attribute.labels))

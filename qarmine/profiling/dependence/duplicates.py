@@ -11,8 +11,8 @@ import numpy as np
 from qarmine.core.compile import kernel
 from qarmine.core.rng import scramble
 from qarmine.data.dataset import Dataset
-from qarmine.rules.dependence.groups import Groups
-from qarmine.rules.dependence.likeness import evenly
+from qarmine.profiling.dependence.groups import Groups
+from qarmine.profiling.dependence.likeness import evenly
 
 _LEAST_SHARE = 0.01  # of the rows, as copies; fewer change no test
 _FEWEST_DISTINCT = 25  # rows

@@ -3,23 +3,25 @@
 import numpy as np
 
 from qarmine.core.compile import kernel
-from qarmine.miners.sieve.structure.layout import Layout, components
-from qarmine.miners.sieve.structure.sample import Sample
+from qarmine.profiling.structure.relations import Relations, components
+from qarmine.profiling.structure.sample import Sample
 
 _FEWEST_EXPECTED = 25  # exceptions that unrelated counts would have
 _MOST_EXCEPTIONS = 0.01  # as a share of those
 _LEAST_EQUAL = 0.1  # the share of the rows with a part in which it is the whole
 
 
-def find_counts(layout: Layout, sample: Sample) -> None:
+def find_counts(relations: Relations, sample: Sample) -> None:
     """Find a count that is part of another, and indicators of which at most one is set."""
-    if layout.targets:
+    if relations.targets:
         return
     is_count = [
         column.attribute.kind in ("integer", "real") and not column.is_flag
-        for column in layout.columns
+        for column in relations.columns
     ]
-    _, columns = layout.to_compare(np.array(is_count) & (np.fmin.reduce(sample.cells, axis=1) == 0))
+    _, columns = relations.to_compare(
+        np.array(is_count) & (np.fmin.reduce(sample.cells, axis=1) == 0)
+    )
     cells = np.ascontiguousarray(sample.cells[columns].T, np.float32)
     above, equal, both = _compare(cells, 0)
     above_by_chance, _, both_by_chance = _compare(cells, 1)
@@ -29,15 +31,18 @@ def find_counts(layout: Layout, sample: Sample) -> None:
 
     is_part = is_absent(above, above_by_chance) & (equal >= _LEAST_EQUAL * both.diagonal()[:, None])
     for part, whole in columns[np.argwhere(is_part)].tolist():
-        if layout.is_new(part, whole):
-            layout.record(
-                "part", f"{layout.name(part)} never exceeds {layout.name(whole)}", [part], [whole]
+        if relations.is_new(part, whole):
+            relations.record(
+                "part",
+                f"{relations.name(part)} never exceeds {relations.name(whole)}",
+                [part],
+                [whole],
             )
     is_indicator = sample.n_bins[columns] == 2
     excludes = np.triu(is_absent(both, both_by_chance) & is_indicator & is_indicator[:, None])
-    pairs = [pair for pair in columns[np.argwhere(excludes)].tolist() if layout.is_new(*pair)]
+    pairs = [pair for pair in columns[np.argwhere(excludes)].tolist() if relations.is_new(*pair)]
     for group in components(pairs):
-        layout.record("exclusion", f"{layout.name(*group)} exclude each other", group, group)
+        relations.record("exclusion", f"{relations.name(*group)} exclude each other", group, group)
 
 
 @kernel

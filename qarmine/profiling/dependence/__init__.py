@@ -14,13 +14,13 @@ import numpy as np
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
-from qarmine.rules.dependence.duplicates import find_duplicates
-from qarmine.rules.dependence.groups import Groups
-from qarmine.rules.dependence.keys import find_keys, groups_by
-from qarmine.rules.dependence.likeness import Compared, compared_columns
-from qarmine.rules.dependence.series import find_series
-from qarmine.rules.dependence.side import Side
-from qarmine.rules.dependence.spectrum import Series
+from qarmine.profiling.dependence.duplicates import find_duplicates
+from qarmine.profiling.dependence.groups import Groups
+from qarmine.profiling.dependence.keys import find_keys, groups_by
+from qarmine.profiling.dependence.likeness import Compared, compared_columns
+from qarmine.profiling.dependence.series import find_series
+from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.dependence.spectrum import Series
 
 _FEWEST_ROWS = 20  # a smaller table is not searched for dependence
 _MOSTLY_DISTINCT = 0.9  # below this share of distinct rows, keys and series are sought among those

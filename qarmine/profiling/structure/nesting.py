@@ -11,9 +11,9 @@ import numpy as np
 
 from qarmine.core.compile import kernel
 from qarmine.data.dataset import TIME_UNITS
-from qarmine.miners.sieve.structure.layout import Layout
-from qarmine.miners.sieve.structure.numbers import STEPS_ALIKE
-from qarmine.miners.sieve.structure.sample import Sample, correlations
+from qarmine.profiling.structure.numbers import STEPS_ALIKE
+from qarmine.profiling.structure.relations import Relations
+from qarmine.profiling.structure.sample import Sample, correlations
 
 # How much a child may change, as a share of what an unrelated column would:
 _EXACT = 0.02
@@ -43,40 +43,42 @@ class _Walk(NamedTuple):
     n_by_chance: np.ndarray  # the changes that chance would give
 
 
-def find_bands(layout: Layout, sample: Sample) -> None:
+def find_bands(relations: Relations, sample: Sample) -> None:
     """Record the columns whose labels are each one stretch of a number, such as age groups."""
     is_child = sample.n_bins <= _MOST_BANDS
-    for parent, children, walk in _walks(layout, sample, sample.is_number, is_child):
+    for parent, children, walk in _walks(relations, sample, sample.is_number, is_child):
         are_bands = _are_bands(walk, sample.n_bins[children], sample.n_bins[parent])
         for child in children[are_bands].tolist():
-            _record_band(layout, sample, parent, child)
+            _record_band(relations, sample, parent, child)
 
 
-def find_hierarchies(layout: Layout, sample: Sample, of_two_values: bool) -> None:
+def find_hierarchies(relations: Relations, sample: Sample, of_two_values: bool) -> None:
     """Record the other columns that follow from one: those of two values, or those of more."""
     is_child = sample.n_bins == 2 if of_two_values else sample.n_bins > 2
     is_code = (sample.n_bins <= _MOST_CODES) & ~sample.is_key
     is_parent = (sample.n_bins > 2) & (is_code | ~sample.is_number | (not of_two_values))
-    for parent, children, walk in _walks(layout, sample, is_parent, is_child):
+    for parent, children, walk in _walks(relations, sample, is_parent, is_child):
         is_nested = (walk.changes <= _IF_SAME_LABELS) | (walk.spread <= _NARROW)
         if sample.is_number[parent]:
             is_smooth = (walk.roughness <= _SMOOTH) & (walk.n_by_chance >= _FEWEST_STEPS / 2)
             for child in children[is_smooth].tolist():
-                _record_function(layout, sample, parent, child)
+                _record_function(relations, sample, parent, child)
             # Labels in the number's own order are bands, which have been judged as such.
             is_graded = sample.is_number[children] & (not of_two_values)
             is_scattered = walk.n_changes >= 2 * sample.n_bins[children]
             is_nested &= is_code[parent] & (is_graded | is_scattered)
         for i in np.flatnonzero(is_nested).tolist():
-            _record_hierarchy(layout, sample, parent, children[i], walk.changes[i], walk.spread[i])
+            _record_hierarchy(
+                relations, sample, parent, children[i], walk.changes[i], walk.spread[i]
+            )
 
 
 def _walks(
-    layout: Layout, sample: Sample, is_parent: np.ndarray, is_child: np.ndarray
+    relations: Relations, sample: Sample, is_parent: np.ndarray, is_child: np.ndarray
 ) -> Iterator[tuple[int, np.ndarray, _Walk]]:
     """Walk along each possible parent, and see which of the possible children follow."""
-    wanted_parents, parents = layout.to_compare(is_parent)
-    wanted_children, children = layout.to_compare(is_child)
+    wanted_parents, parents = relations.to_compare(is_parent)
+    wanted_children, children = relations.to_compare(is_child)
     yield from _walks_along(sample, wanted_parents, children)
     yield from _walks_along(sample, np.setdiff1d(parents, wanted_parents), wanted_children)
 
@@ -124,22 +126,24 @@ def _are_bands(walk: _Walk, n_bands: np.ndarray, n_values: int) -> np.ndarray:
     return (n_bands < n_values) & are_runs & is_no_chance
 
 
-def _record_band(layout: Layout, sample: Sample, number: int, band: int) -> None:
+def _record_band(relations: Relations, sample: Sample, number: int, band: int) -> None:
     """Record a band, unless wide gaps divide its classes, as they do two species."""
     is_known = sample.is_filled[number] & sample.is_filled[band]
     values, firsts = np.unique(sample.cells[number, is_known], return_index=True)
     edges = np.flatnonzero(np.diff(sample.bins[band, is_known][firsts]))
     gaps = np.diff(values / 2)  # halves, because a range can overflow
     is_natural = all(_is_wide(gaps, edge) for edge in edges.tolist())
-    is_of_dates = layout.columns[band].part and layout.columns[number].attribute.kind in TIME_UNITS
-    if layout.is_new(number, band) and not (is_natural or is_of_dates):
-        text = f"{layout.name(band)} is a band of {layout.name(number)}"
+    is_of_dates = (
+        relations.columns[band].part and relations.columns[number].attribute.kind in TIME_UNITS
+    )
+    if relations.is_new(number, band) and not (is_natural or is_of_dates):
+        text = f"{relations.name(band)} is a band of {relations.name(number)}"
         if len(edges) == 1:
-            text += f", cut after {layout.columns[number].attribute.show(values[edges[0]])}"
-        layout.record("band", text, [band], [number])
+            text += f", cut after {relations.columns[number].attribute.show(values[edges[0]])}"
+        relations.record("band", text, [band], [number])
         adds_nothing = is_known.sum() == sample.is_filled[band].sum()
-        if adds_nothing and sample.n_bins[number] > _MANY_LABELS and not layout.targets:
-            layout.left_out.add(band)
+        if adds_nothing and sample.n_bins[number] > _MANY_LABELS and not relations.targets:
+            relations.left_out.add(band)
 
 
 def _is_wide(gaps: np.ndarray, at: int) -> bool:
@@ -147,30 +151,30 @@ def _is_wide(gaps: np.ndarray, at: int) -> bool:
     return len(beside) > 0 and gaps[at] > _WIDE_GAP * beside.mean()
 
 
-def _record_function(layout: Layout, sample: Sample, parent: int, child: int) -> None:
+def _record_function(relations: Relations, sample: Sample, parent: int, child: int) -> None:
     """Record a number that follows from another, as a square does, unless both only drift."""
     pair = np.array([parent]), np.array([child])
     are_numbers = sample.is_number[child] and sample.n_bins[child] >= _MANY_LABELS
     is_trend = (
         sample.steps is not None and abs(correlations(sample.steps, *pair).item()) < STEPS_ALIKE
     )
-    if are_numbers and not (is_trend or layout.targets) and layout.is_new(parent, child):
-        text = f"{layout.name(child)} nearly follows from {layout.name(parent)}"
-        layout.record("function", text, [child], [parent])
+    if are_numbers and not (is_trend or relations.targets) and relations.is_new(parent, child):
+        text = f"{relations.name(child)} nearly follows from {relations.name(parent)}"
+        relations.record("function", text, [child], [parent])
 
 
 def _record_hierarchy(
-    layout: Layout, sample: Sample, parent: int, child: int, changes: float, spread: float
+    relations: Relations, sample: Sample, parent: int, child: int, changes: float, spread: float
 ) -> None:
     """Record a child that follows from its parent, if it does so closely enough for its kind."""
-    labels = [set(layout.columns[c].attribute.labels) for c in (parent, child)]
+    labels = [set(relations.columns[c].attribute.labels) for c in (parent, child)]
     is_finer = sample.n_bins[parent] > max(sample.n_bins[child], 3)
     is_narrow_number = (
         spread <= _NARROW and sample.is_number[child] and sample.n_bins[parent] >= _MANY_LABELS
     )
     if changes <= _EXACT:
         kind, verb = "hierarchy", "follows from"
-    elif layout.targets:
+    elif relations.targets:
         return
     elif len(labels[0] & labels[1]) >= _MANY_LABELS and changes <= _IF_SAME_LABELS:
         kind, verb = "near copy", "is a near copy of"
@@ -178,8 +182,10 @@ def _record_hierarchy(
         kind, verb = "hierarchy", "nearly follows from"
     else:
         return
-    if layout.is_new(parent, child):
-        layout.record(kind, f"{layout.name(child)} {verb} {layout.name(parent)}", [child], [parent])
+    if relations.is_new(parent, child):
+        relations.record(
+            kind, f"{relations.name(child)} {verb} {relations.name(parent)}", [child], [parent]
+        )
 
 
 @kernel

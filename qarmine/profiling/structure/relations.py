@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from qarmine.data.parts import MISSING
-from qarmine.miners.sieve.columns import Column
-from qarmine.rules.ruleset import Structure
+from qarmine.profiling.facts import Structure
+from qarmine.profiling.features import Feature
 
 _MOST_NAMED = 6  # columns in one sentence
 _MOST_REMEMBERED = 500  # answers of `barred_from`
 
 
-class Layout:
+class Relations:
     """What is known of how some columns follow from each other.
 
     `target` is a position in the table. Every other column number is a position in `columns`.
@@ -32,7 +32,7 @@ class Layout:
         A column and one of its bins, for each value that only repeats another column's.
     """
 
-    def __init__(self, columns: list[Column], target: int | None) -> None:
+    def __init__(self, columns: list[Feature], target: int | None) -> None:
         self.columns = columns
         self.findings: list[Structure] = []
         self.families = np.arange(len(columns))

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.suspects import find_suspects
-from qarmine.rules.dependence import find_dependence
-from qarmine.rules.dependence.groups import Groups
-from qarmine.rules.dependence.likeness import (
+from qarmine.profiling.dependence import find_dependence
+from qarmine.profiling.dependence.groups import Groups
+from qarmine.profiling.dependence.likeness import (
     STRETCH,
     Compared,
     compared_columns,
     in_stretches,
     telling_columns,
 )
-from qarmine.rules.dependence.spectrum import Series
+from qarmine.profiling.dependence.spectrum import Series
+from qarmine.profiling.suspects import find_suspects
 
 _MOST_ROWS = 32_768  # of a series, that are looked at
 _FEWEST_PAIRS = 20  # of neighbouring rows

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.core.compile import kernel
-from qarmine.rules.dependence.side import Side
+from qarmine.profiling.dependence.side import Side
 
 _FEWEST_BLOCKS = 30  # for the spread of their sums to be an estimate
 _FEWEST_WAVELETS = 8  # of one span, for its power to be an estimate

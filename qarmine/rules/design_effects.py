@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.suspects import Suspect
-from qarmine.rules.dependence import find_dependence
-from qarmine.rules.dependence.side import Side
+from qarmine.profiling.dependence import find_dependence
+from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.suspects import Suspect
 from qarmine.rules.rows import rule_rows
 from qarmine.rules.ruleset import RuleSet
 

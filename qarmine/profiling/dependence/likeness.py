@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.suspects import Suspect
+from qarmine.profiling.suspects import Suspect
 
 STRETCH = 64  # the neighbouring rows that `in_stretches` keeps together
 _MOST_COLUMNS = 100

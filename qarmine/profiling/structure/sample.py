@@ -6,10 +6,10 @@ import numpy as np
 
 from qarmine.core.compile import kernel
 from qarmine.core.rng import new_rng, sample, shuffle
-from qarmine.miners.sieve.cuts import Cuts
-from qarmine.miners.sieve.structure.layout import Layout
-from qarmine.rules.dependence import Dependence
-from qarmine.rules.dependence.spectrum import Series
+from qarmine.profiling.cuts import Cuts
+from qarmine.profiling.dependence import Dependence
+from qarmine.profiling.dependence.spectrum import Series
+from qarmine.profiling.structure.relations import Relations
 
 _MOST_ROWS = 2000
 _MOST_WORK = 1_000_000_000  # pairs of columns × rows, ...
@@ -33,12 +33,12 @@ class Sample(NamedTuple):
 
 
 def draw_sample(
-    layout: Layout, cuts: list[Cuts], bins: np.ndarray, dependence: Dependence
+    relations: Relations, cuts: list[Cuts], bins: np.ndarray, dependence: Dependence
 ) -> Sample:
     """Draw the same rows whatever the seed, with one of each set of duplicates."""
     n_columns, n_rows = bins.shape
     rng = new_rng(0, "structure")
-    n_pairs = n_columns * (len(layout.targets) or n_columns)
+    n_pairs = n_columns * (len(relations.targets) or n_columns)
     rows = sample(rng, n_rows, min(n_rows, _MOST_ROWS, max(_FEWEST_ROWS, _MOST_WORK // n_pairs)))
     shuffle(rng, rows)
     for groups in dependence.sources:
@@ -57,7 +57,7 @@ def draw_sample(
         if isinstance(series, Series) and not series.sorted_by:
             places = np.minimum(rows, n_rows - 2)
             steps = ranks_of(series.order[places + 1]) - ranks_of(series.order[places])
-    cells = np.array([column.numbers(rows) for column in layout.columns])
+    cells = np.array([column.numbers(rows) for column in relations.columns])
     return Sample(
         cuts=cuts,
         cells=cells,
@@ -66,7 +66,7 @@ def draw_sample(
         ranks=ranks_of(rows),
         n_bins=np.array([each.n_bins for each in cuts]),
         is_number=np.array([each.n_labels == 0 for each in cuts]),
-        is_key=np.array([column.source in dependence.keys for column in layout.columns]),
+        is_key=np.array([column.source in dependence.keys for column in relations.columns]),
         steps=steps,
     )
 

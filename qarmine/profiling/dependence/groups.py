@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qarmine.core.compile import kernel
-from qarmine.rules.dependence.side import Side
+from qarmine.profiling.dependence.side import Side
 
 _FEWEST_GROUPS = 30  # for the sandwich estimate
 _SANDWICH_FROM = 1.2  # below this Moulton's factor stands, so that noise in the other costs nothing

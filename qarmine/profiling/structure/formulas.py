@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.miners.sieve.structure.layout import Layout
-from qarmine.miners.sieve.structure.sample import Sample, products
+from qarmine.profiling.structure.relations import Relations
+from qarmine.profiling.structure.sample import Sample, products
 
 # The share of a column's variance that is left unexplained:
 _EXACTLY = 0.001  # by an exact formula
@@ -36,25 +36,25 @@ class _Formula(NamedTuple):
     correlations: np.ndarray
 
 
-def find_formulas(layout: Layout, sample: Sample) -> None:
+def find_formulas(relations: Relations, sample: Sample) -> None:
     """Record the sums and the products, exact ones first."""
     is_plain = np.array(
-        [c.part is None and (c.attribute.kind != "nominal" or c.is_flag) for c in layout.columns]
+        [c.part is None and (c.attribute.kind != "nominal" or c.is_flag) for c in relations.columns]
     )
     logs = np.log(np.where(sample.cells > 0, sample.cells, np.nan))
-    slack = _EXACTLY if layout.targets else _NEARLY
+    slack = _EXACTLY if relations.targets else _NEARLY
     found: list[_Formula] = []
     for kind, cells, is_fit in (
         ("sum", sample.cells, is_plain),
         ("product", logs, is_plain & (sample.n_bins > 2)),
     ):
-        wanted, columns = layout.to_compare(is_fit)
+        wanted, columns = relations.to_compare(is_fit)
         columns, rows = _filled_part(cells, columns[:_MOST_COLUMNS])
         if len(wanted) and len(columns) > 2:
             found += _formulas(kind, columns, cells[columns][:, rows], slack)
     for formula in sorted(found, key=lambda each: not each.is_exact):
-        if any(layout.is_new(*pair) for pair in combinations(formula.columns.tolist(), 2)):
-            _record(layout, formula)
+        if any(relations.is_new(*pair) for pair in combinations(formula.columns.tolist(), 2)):
+            _record(relations, formula)
 
 
 def _filled_part(cells: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +133,7 @@ def _fewest_terms(matrix: np.ndarray, terms: list[int], slack: float) -> list[in
     return kept if is_kept[-1] and needs_each and len(kept) <= _MOST_TERMS + 1 else None
 
 
-def _record(layout: Layout, formula: _Formula) -> None:
+def _record(relations: Relations, formula: _Formula) -> None:
     """Report a formula, and bar the rules between its total and its parts."""
     is_exact, kind, columns, weights, correlations = formula
     about = "" if is_exact else "about "
@@ -142,15 +142,15 @@ def _record(layout: Layout, formula: _Formula) -> None:
     if len(totals) != 1:
         has_one_sign = np.ptp(np.sign(weights)) == 0
         relation = f"have {about}a constant {kind}" if has_one_sign else f"are tied by a {kind}"
-        text = f"{layout.name(*parts, *totals)} {relation}"
-        layout.record(kind, text, columns.tolist(), columns.tolist())
+        text = f"{relations.name(*parts, *totals)} {relation}"
+        relations.record(kind, text, columns.tolist(), columns.tolist())
         return
     is_plain = np.ptp(np.abs(weights)) < _EQUAL_WEIGHTS * np.abs(weights).max()
     name = f"the {kind}" if is_plain else f"a weighted {kind}"
-    text = f"{layout.name(*totals)} is {about}{name} of {layout.name(*parts)}"
-    layout.record(kind, text, totals, parts)
+    text = f"{relations.name(*totals)} is {about}{name} of {relations.name(*parts)}"
+    relations.record(kind, text, totals, parts)
     # Parts may have rules between them, unless one seems to be the rest of another.
     for first, second in columns[np.argwhere(correlations < _OPPOSED)].tolist():
-        layout.bar([first], [second])
-        if first in layout.targets and second not in layout.targets:
-            layout.left_out.add(second)
+        relations.bar([first], [second])
+        if first in relations.targets and second not in relations.targets:
+            relations.left_out.add(second)

@@ -15,8 +15,8 @@ import numpy as np
 
 from qarmine.core.compile import kernel
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.rules.dependence.groups import Groups
-from qarmine.rules.dependence.likeness import Compared, evenly
+from qarmine.profiling.dependence.groups import Groups
+from qarmine.profiling.dependence.likeness import Compared, evenly
 
 # How much is looked at.
 _MOST_CANDIDATES = 200  # columns

@@ -8,8 +8,8 @@ import numpy as np
 
 from qarmine.cores import in_threads
 from qarmine.data.blanks import is_item
-from qarmine.data.copies import find_copies
 from qarmine.data.dataset import Attribute, Dataset
+from qarmine.profiling.copies import find_copies
 from qarmine.progress import step
 
 IDENTIFIER = "is an identifier"

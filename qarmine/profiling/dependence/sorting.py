@@ -6,8 +6,8 @@ The sorting cuts the rows into *strata*: one for each label, or for each narrow 
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.rules.dependence.likeness import STRETCH, Compared, evenly, in_stretches
-from qarmine.rules.dependence.spectrum import spectrum
+from qarmine.profiling.dependence.likeness import STRETCH, Compared, evenly, in_stretches
+from qarmine.profiling.dependence.spectrum import spectrum
 
 _MOST_LABELS = 32  # a column that changes less often than this is taken for sorted labels
 _MOST_STRATA = 255  # their numbers are uint8
