@@ -61,7 +61,8 @@ def command(
     with announcing_compilation(), step("applying"):
         source = RuleSource(rules, labels)
         marks = mark_rows(data, source, reading, as_exceptions=exceptions, keeps_original=True)
-    table = marks.original()
+    table = marks.original
+    assert table is not None
     names = marks.names(prefix)
     if taken := set(names) & set(table.names):
         raise InputError(

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -36,7 +37,7 @@ def read_bound(attribute: Attribute, text: str) -> float:
     if attribute.kind == "time":
         value = parse_times(text_cells([text.strip()]))[0]
     elif attribute.is_temporal:
-        value = _seconds(text.strip()) / (DAY if attribute.kind == "date" else 1)
+        value = _seconds(text.strip(), attribute.offsets) / (DAY if attribute.kind == "date" else 1)
     else:
         value = _number(text.strip(), attribute.decimal)
     if math.isnan(value):
@@ -45,15 +46,22 @@ def read_bound(attribute: Attribute, text: str) -> float:
     return float(value)
 
 
-def _seconds(text: str) -> float:
-    """Read a date as seconds since 1970, or give NaN."""
+def _seconds(text: str, offsets: Sequence[float]) -> float:
+    """Read a date as seconds since 1970, or give NaN. An offset must be one of the column's."""
     if _ISO_DATE.fullmatch(text):
         with suppress(ValueError):
             return (np.datetime64(text) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     try:
-        return parse_dates(text_cells([text]), None)[0][0]
+        [seconds], [offset], _ = parse_dates(text_cells([text]), None)
     except AmbiguousCellError as error:
         raise InputError(error.problem, remedy="write the one that you mean") from None
+    if offsets and offset not in offsets and not math.isnan(seconds + offset):
+        there = np.datetime64(int(seconds - offset + offsets[0]), "s")
+        raise InputError(
+            f"{text!r} is in another time zone than its column",
+            remedy=f"write the time as the column's clocks show it, such as {there}",
+        )
+    return seconds
 
 
 def _number(text: str, decimal: str) -> float:

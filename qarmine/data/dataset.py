@@ -36,7 +36,8 @@ class Attribute:
     hold whole numbers only. The domain [low, high] is finite and contains every value of the
     column. `ordered` says that the labels run from least to most. `decimal` is the mark with
     which the file wrote its numbers, and `dtype` NumPy's name for how it stored them, if
-    that is not as they are held here: a short float, or a duration.
+    that is not as they are held here: a short float, or a duration. A datetime is the clock on the
+    wall, and `offsets` are the seconds by which its source said that clock was ahead of UTC.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Attribute:
     ordered: bool = False
     decimal: str = field(default=".", compare=False, repr=False)
     dtype: str = field(default="", compare=False, repr=False)
+    offsets: Sequence[float] = field(default=(), compare=False, repr=False)
 
     @property
     def is_temporal(self) -> bool:
@@ -80,7 +82,7 @@ class Dataset:
     time, as `values[column]`. `notes` are what the reader has to tell the user about the file.
     `has_independent_rows` says that each row is known to be a unit of its own, as in a table of
     frequencies, however many rows are alike and whatever their order. `reading` has the options
-    that it was read with, and the conventions that its file revealed. `files` has the file or
+    that it was read with, and all that its readers settled by themselves. `files` has the file or
     folder that it came from, so that nothing is written over it.
     """
 

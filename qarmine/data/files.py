@@ -39,6 +39,7 @@ class DataFile:
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path, self.options = path, options
+        self._sheet_name: str | None = None
         self.format = "folder" if path.is_dir() else _format(self._source)
         self.place = str(path) if path.is_dir() else self._source.place
         if options.sheet and self.format != "workbook":
@@ -57,6 +58,13 @@ class DataFile:
         """What the user should know of the encoding or the sheet, once they have been read."""
         return [] if self.format == "folder" else self._source.notes
 
+    @property
+    def settled(self) -> dict[str, Any]:
+        """The encoding or the sheet that was taken, once it has been read."""
+        if self.format == "workbook":
+            return {"sheet": self._sheet_name, "separator": None, "quote": None}
+        return {} if self.format == "folder" else {"encoding": self._source.encoding}
+
     def utf8(self) -> bytes:
         """Give the text. A sheet is written as CSV."""
         if self.format != "workbook":
@@ -65,8 +73,10 @@ class DataFile:
 
         return as_csv(self._sheet())
 
-    def table(self) -> Table:
-        table = self._table()
+    def table(self, **layout: Any) -> Table:
+        """Give the cells. `layout` has options that overrule the file's own."""
+        table = self._table(replace(self.options, **layout))
+        table.settled |= self.settled
         table.notes[:0] = self.notes
         if table.original and self.format == "text":
             # It will be written as UTF-8, which spreadsheets recognise only by the mark.
@@ -83,10 +93,10 @@ class DataFile:
 
     @cached_property
     def _source(self) -> Source:
-        return Source(self._path, self.options.encoding)
+        earlier = self.options.earlier
+        return Source(self._path, self.options.encoding, earlier.encoding if earlier else None)
 
-    def _table(self) -> Table:
-        options = self.options
+    def _table(self, options: ReadOptions) -> Table:
         if self.format in ("folder", "parquet"):
             from qarmine.data.readers.typed import read_parquet, read_parquet_folder
 
@@ -94,8 +104,10 @@ class DataFile:
                 return read_parquet_folder(self._path, options)
             return read_parquet(self.place, self._source.read(), options)
         if self.format == "json":
-            return read_records(self.place, self._source.text())
-        is_laid_out = options.separator or options.header_line is not None
+            return read_records(
+                self.place, self._source.text(), keeps_original=options.keeps_original
+            )
+        is_laid_out = options.separator or options.header_line is not None or options.earlier
         is_keel = self.format == "keel" and (b"@" in self._source.head or not is_laid_out)
         if is_keel or self.format == "arff":
             return read_declared(self.place, self._source.text, is_arff=not is_keel)
@@ -109,7 +121,8 @@ class DataFile:
     def _sheet(self) -> list[list[Any]]:
         from qarmine.data.readers.workbook import read_sheet
 
-        rows, self._source.notes = read_sheet(self.place, self._source.read(), self.options.sheet)
+        data = self._source.read()
+        self._sheet_name, rows, self._source.notes = read_sheet(self.place, data, self.options)
         return rows
 
 

@@ -2,21 +2,21 @@
 
 Each field of `ReadOptions` is a keyword of `read_dataset`, an option of the commands that read
 data, a key of an experiment's dataset and a row in the manual. To add one, declare it here, use it
-in a reader and run `python docs/generate.py`. `qarmine --help` imports this, so it must stay light.
+in a reader and run `python docs/generate.py`. Rules remember it, and `reading.py` hands it on to
+later rows. `qarmine --help` imports this, so it must stay light.
 """
 
 import csv
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple, Self, TypeVar
 
 from qarmine.data.kinds import KINDS, Kind
-from qarmine.data.precedent import Precedent
 from qarmine.errors import InputError, unknown
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,6 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 QUOTES = {"double": '"', "single": "'", "none": ""}
+BASKET_LAYOUT = ("baskets", "basket_column", "item_column")  # options that go together
+NO_LISTS = "none"  # as the separator of items: a cell is one item
 _SEPARATORS = {"tab": "\t", r"\t": "\t", "space": " "}
 _ONE_SIGN = r"[\t !#-~]"  # ASCII, but for the double quotation mark
 _SEVERAL_SIGNS = r'[^\w\s"]{1,3}'
@@ -41,7 +43,11 @@ class Form(Enum):
 
 
 class Option(NamedTuple):
-    """How an option is offered. `details` follow `help` in the manual and in Python's help."""
+    """How an option is offered. `details` follow `help` in the manual and in Python's help.
+
+    An option holds for later rows too, unless it `is_of_file`: a later file may rightly differ
+    there, so its reader weighs the remembered value against what that file shows.
+    """
 
     name: str
     form: Form
@@ -49,6 +55,11 @@ class Option(NamedTuple):
     help: str
     details: str = ""
     flag: str | None = None
+    is_of_file: bool = False
+
+    @property
+    def names_columns(self) -> bool:
+        return (self.metavar or "").startswith("COLUMN")
 
     @property
     def spelling(self) -> str:
@@ -60,7 +71,7 @@ class Option(NamedTuple):
         return f"{self.help} {self.details}".strip()
 
 
-def _option(form: Form, metavar: str | None, help: str, **more: str) -> Any:
+def _option(form: Form, metavar: str | None, help: str, **more: Any) -> Any:
     """Declare a field. Left out, it is the empty value of its form."""
     metadata = {"form": form, "metavar": metavar, "help": help, **more}
     if form in (Form.BY_COLUMN, Form.TEXTS_BY_COLUMN):
@@ -69,8 +80,22 @@ def _option(form: Form, metavar: str | None, help: str, **more: str) -> Any:
 
 
 @dataclass(frozen=True)
+class ColumnOptions:
+    """What was settled for one column, since the columns of a file need not agree."""
+
+    kind: Kind | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    first_year: int | None = None
+    order: Sequence[str] = ()
+    literals: Sequence[str] = ()  # labels that look like a blank, a Boolean or another label
+    has_numerals: bool = False  # some labels are whole numbers, which may come again as 1.0
+    is_utc: bool = False  # times are converted to UTC, and not read off the clock on the wall
+
+
+@dataclass(frozen=True)
 class ReadOptions:
-    """The reading options, checked."""
+    """The reading options, checked. A reader gives them back with its guesses filled in."""
 
     drop: Sequence[str] = _option(
         Form.TEXTS, "COLUMN", "Leave a column out.", details="Its cells are not read."
@@ -100,6 +125,13 @@ class ReadOptions:
     item_column: str | None = _option(
         Form.TEXT, "COLUMN", "Read baskets from this column: an item, or a list of them, in a cell."
     )
+    item_separator: str | None = _option(
+        Form.TEXT,
+        "TEXT",
+        "What separates the items in a cell of that column; none if a cell is one item.",
+        details="By default the table shows it.",
+        is_of_file=True,
+    )
     missing: Sequence[str] = _option(
         Form.TEXTS, "TEXT", "Also read this as a missing cell.", details="`-999` is a common one."
     )
@@ -108,12 +140,14 @@ class ReadOptions:
         "|".join(DECIMAL_MARKS),
         "The decimal mark.",
         details="By default the file shows it.",
+        is_of_file=True,
     )
     date_order: str | None = _option(
         Form.TEXT,
         "|".join(DATE_ORDERS),
         "The order of day, month and year.",
         details="By default the file shows it.",
+        is_of_file=True,
     )
     first_year: int | None = _option(
         Form.NUMBER,
@@ -126,33 +160,42 @@ class ReadOptions:
         "NAME",
         "The file's encoding, such as cp1250.",
         details="By default the file shows it.",
+        is_of_file=True,
     )
     separator: str | None = _option(
         Form.TEXT,
         "TEXT",
         "What separates cells; also the words tab and space.",
         details="By default the file shows it.",
+        is_of_file=True,
     )
     quote: str | None = _option(
         Form.TEXT,
         "|".join(QUOTES),
         "The quotation marks that enclose cells.",
         details="With none, they are plain text. By default they are double.",
+        is_of_file=True,
     )
     header_line: int | None = _option(
         Form.NUMBER,
         "N",
         "The line of column names; 0 if there is none.",
         details="It counts from 1, and must be among the first 100 rows.",
+        is_of_file=True,
     )
     data_line: int | None = _option(
         Form.NUMBER,
         "N",
         "The line of the first row.",
         details="It skips units or a second row of names.",
+        is_of_file=True,
     )
     last_line: int | None = _option(
-        Form.NUMBER, "N", "The line of the last row.", details="It skips remarks below the table."
+        Form.NUMBER,
+        "N",
+        "The line of the last row.",
+        details="It skips remarks below the table.",
+        is_of_file=True,
     )
     short_rows: bool = _option(
         Form.SWITCH, None, "Read the cells that a row lacks at its end as missing."
@@ -162,11 +205,22 @@ class ReadOptions:
         "NAME",
         "The sheet of a workbook.",
         details="It is needed when several sheets hold data.",
+        is_of_file=True,
     )
 
-    # Not offered to users: how an earlier table was read, and whether to keep `Table.original`.
-    precedent: Precedent = field(default_factory=Precedent)
-    keeps_original: bool = False
+    # Not offered to users: what else the readers settle.
+    columns: Mapping[str, ColumnOptions] = field(default_factory=dict)
+    skipped_lines: int | None = None  # a checksum of those that `data_line` skips
+    margins: Sequence[int] = ()  # the positions of columns with no name and no value
+    items: Sequence[str] = ()  # those of baskets that the rules test
+    signs_in_items: Sequence[str] = ()  # separators that are part of some item's name
+    has_item_columns: bool = False  # baskets have a column for each item
+    has_basket_numbers: bool = False
+    has_quoted_lines: bool = False  # each basket's whole line is in quotation marks
+
+    # Not remembered: the options of the rules' own table, and whether to keep `Table.original`.
+    earlier: "ReadOptions | None" = field(default=None, compare=False)
+    keeps_original: bool = field(default=False, compare=False)
 
     @classmethod
     def from_keywords(cls, given: Mapping[str, Any]) -> Self:
@@ -179,13 +233,35 @@ class ReadOptions:
                 values[name] = _in_its_form(OPTIONS[name], value)
         if "missing" in values:
             values["missing"] = tuple(chain.from_iterable(map(_spellings, values["missing"])))
-        if values.get("separator") in _SEPARATORS:
-            values["separator"] = _SEPARATORS[values["separator"]]
+        for name in ("separator", "item_separator"):
+            if values.get(name) in _SEPARATORS:
+                values[name] = _SEPARATORS[values[name]]
         return cls(**values)
 
     @property
     def reads_baskets(self) -> bool:
         return self.baskets or self.item_column is not None
+
+    def for_columns(self, names: Collection[str]) -> Self:
+        """Add the earlier options about these columns, where the user says nothing of one.
+
+        An order is not imposed, since a later label may have no place in it.
+        """
+        if (earlier := self.earlier) is None:
+            return self
+        free = set(names).difference(self.drop, self.types, self.order, [self.count])
+        added: dict[str, Any] = {}
+        for name, option in OPTIONS.items():
+            if not option.names_columns or name in ("order", *BASKET_LAYOUT):
+                continue
+            own, old = getattr(self, name), getattr(earlier, name)
+            if option.form is Form.TEXT:
+                added[name] = own or (old if old in free and not self.reads_baskets else None)
+            elif option.form is Form.TEXTS:
+                added[name] = (*own, *(column for column in old if column in free))
+            else:
+                added[name] = {**own, **{column: old[column] for column in old if column in free}}
+        return replace(self, **added)
 
     def __post_init__(self) -> None:
         self._check_columns()

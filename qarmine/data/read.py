@@ -20,9 +20,11 @@ from qarmine.data.files import DataFile
 from qarmine.data.options import ReadOptions, takes_reading_options
 from qarmine.data.readers.baskets.columns import read_columns
 from qarmine.data.readers.baskets.hints import basket_notes
-from qarmine.data.readers.baskets.lines import read_lines
+from qarmine.data.readers.baskets.lines import Lines, read_lines
+from qarmine.data.readers.baskets.separators import signs_in
 from qarmine.data.readers.build import build_dataset, kept_columns
 from qarmine.data.readers.table import Heading, Table, row_number
+from qarmine.data.reading import joined
 from qarmine.data.source import STANDARD_INPUT, unpacked_name
 from qarmine.errors import InputError
 from qarmine.progress import step
@@ -87,12 +89,10 @@ def read_source(
     if isinstance(source, Dataset):
         if not options.reads_baskets or source.baskets is not None:
             return _adjust(source, options)
-        dataset = _as_baskets(source, options)
-    elif isinstance(source, DataFile):
-        dataset = _with_hint(_read_file(source))
-    else:
-        dataset = _with_hint(_read_object(source, options))
-    return dataset if dataset.baskets is None else replace(dataset, reading=options)
+        return _as_baskets(source, options)
+    return _with_hint(
+        _read_file(source) if isinstance(source, DataFile) else _read_object(source, options)
+    )
 
 
 def _with_hint(dataset: Dataset) -> Dataset:
@@ -154,20 +154,36 @@ def name_of(path: Path) -> str:
     return "stdin" if str(path) == STANDARD_INPUT else unpacked_name(path.absolute()).stem
 
 
+def basket_lines(file: DataFile) -> Lines | None:
+    """Read a file that has a basket to a line. Any other gives None."""
+    options = file.options
+    if not options.baskets or options.item_column or not file.has_plain_lines:
+        return None
+    lines = read_lines(file.place, file.utf8(), options)
+    notes, reading = (*file.notes, *lines.baskets.notes), lines.baskets.reading
+    baskets = replace(lines.baskets, notes=notes, reading=replace(reading, **file.settled))
+    return lines._replace(baskets=_finish_baskets(baskets, options, lines.names))
+
+
 def _read_file(file: DataFile) -> Dataset:
     options = file.options
-    if options.baskets and not options.item_column and file.has_plain_lines:
-        baskets, columns = read_lines(file.place, file.utf8(), options)
-        baskets = replace(baskets, notes=(*file.notes, *baskets.notes))
-        return _finish_baskets(baskets, options, columns)
+    if lines := basket_lines(file):
+        return lines.baskets
     if options.reads_baskets and file.format == "parquet":
         return _read_object(file.frame(), options, file.place)
     if options.item_column:
         table = file.table()
         columns = [heading.name for heading in table.headings]
         return _finish_baskets(read_columns(file.place, table, options), options, columns)
-    dataset = build_dataset(file.place, file.table(), options)
-    return _as_baskets(dataset, replace(options, drop=())) if options.baskets else dataset
+    table = file.table()
+    if options.baskets and options.earlier:  # it drops items, which this table need not have
+        absent = set(options.earlier.drop) - {heading.name for heading in table.headings}
+        options = replace(options, drop=[name for name in options.drop if name not in absent])
+    dataset = build_dataset(file.place, table, options)
+    if not options.baskets:
+        return dataset
+    baskets = _as_baskets(dataset, replace(options, drop=()))
+    return replace(baskets, reading=replace(baskets.reading, drop=options.drop))
 
 
 def _as_baskets(table: Dataset, options: ReadOptions) -> Dataset:
@@ -177,20 +193,27 @@ def _as_baskets(table: Dataset, options: ReadOptions) -> Dataset:
 
 def _finish_baskets(baskets: Dataset, options: ReadOptions, columns: Iterable[str] = ()) -> Dataset:
     """Check baskets that were just read, and drop items. `drop` may also name the `columns`."""
-    may_all_be_empty = options.precedent.baskets or options.precedent.item_column
+    earlier = options.earlier or ReadOptions()
+    may_all_be_empty = earlier.reads_baskets
     if not baskets.attributes and not (may_all_be_empty and baskets.n_rows):
         remedy = "list the items of one on each line"
         raise InputError("there are no baskets", place=baskets.name, remedy=remedy)
     if options.types or options.order or options.count:
         remedy = "leave out --type, --order and --count"
         raise InputError("the items of baskets have no types", place=baskets.name, remedy=remedy)
+    names = baskets.names
+    signs = tuple(dict.fromkeys((*baskets.reading.signs_in_items, *signs_in(names))))
+    drop = tuple(dict.fromkeys((*baskets.reading.drop, *options.drop)))
+    baskets = replace(baskets, reading=replace(baskets.reading, signs_in_items=signs, drop=drop))
     if not options.drop:
         return baskets
-    only_columns = set(columns).difference(baskets.names)
-    items = replace(options, drop=[name for name in options.drop if name not in only_columns])
+    not_items = {*columns, *earlier.drop}.difference(names)
+    items = ReadOptions(drop=[name for name in options.drop if name not in not_items])
     if not items.drop:
         return baskets
-    return baskets.take_columns(kept_columns(baskets.name, baskets.names, items, what="item"))
+    if may_all_be_empty and set(items.drop) == set(names):
+        return baskets.take_columns([])
+    return baskets.take_columns(kept_columns(baskets.name, names, items, what="item"))
 
 
 def _read_object(data: Any, options: ReadOptions, place: str = "DataFrame") -> Dataset:
@@ -241,8 +264,14 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
         return _finish_baskets(dataset, replace(options, drop=(*options.drop, *absent)))
     if options.types or options.order or options.missing or options.count:
         rebuilt = build_dataset(dataset.name, _as_table(dataset), options)
+        both = joined(options, replace(dataset.reading, columns={}))
         is_independent = dataset.has_independent_rows or rebuilt.has_independent_rows
-        return replace(rebuilt, has_independent_rows=is_independent, files=dataset.files)
+        return replace(
+            rebuilt,
+            has_independent_rows=is_independent,
+            files=dataset.files,
+            reading=replace(both, columns=dataset.reading.columns),
+        )
     if options.drop:
         kept = dataset.take_columns(kept_columns(dataset.name, dataset.names, options))
         dropped = (*dataset.reading.drop, *options.drop)

@@ -7,12 +7,16 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from python_calamine import CellError
+
 from qarmine.errors import InputError
 from qarmine.writing import scratch_folder, writing_scratch
 
 MAX_SHEET_ROWS = 1_048_575  # below the names
 MAX_SHEET_COLUMNS = 16_384
 MAX_CELL_LETTERS = 32_767
+_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+_LAST_TIME = time(23, 59, 59, 999_000)  # a spreadsheet rounds any later one to the next day
 _TIME_FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -77,6 +81,8 @@ def _add_sheet(
                 sheet.write_boolean(row, position, cell)
             elif isinstance(cell, int | float | Decimal) and _fits_a_sheet(cell):
                 sheet.write_number(row, position, cell)
+            elif isinstance(cell, CellError):
+                _write_error(sheet, row, position, cell.value)
             elif kind := _time_kind(cell):
                 sheet.write_datetime(row, position, cell, times[kind])
             elif cell is not None and cell == cell and cell != "":  # NaN is a missing cell
@@ -87,14 +93,31 @@ def _add_sheet(
 
 def _fits_a_sheet(number: int | float | Decimal) -> bool:
     """Say whether a sheet can keep a number: it has no infinity, and only 15 digits."""
-    return math.isfinite(number) if isinstance(number, float) else abs(float(number)) < 1e15
+    if isinstance(number, float):
+        return math.isfinite(number)
+    return abs(float(number)) < 1e15 and Decimal(f"{float(number):.15g}") == number
 
 
 def _time_kind(cell: Any) -> type | None:
-    """Give the type of a date or time that a sheet can hold: with no zone, and from 1900 on."""
-    if isinstance(cell, str) or getattr(cell, "tzinfo", None) or getattr(cell, "year", 1900) < 1900:
+    """Give the type of a date or time that a sheet can hold.
+
+    It has no zones and no negative durations, and spreadsheets disagree before March 1900.
+    """
+    kind = next((kind for kind in _TIME_FORMATS if isinstance(cell, kind)), None)
+    if kind is None or cell != cell or getattr(cell, "tzinfo", None):
         return None
-    return next((kind for kind in _TIME_FORMATS if isinstance(cell, kind)), None)
+    if kind is timedelta:
+        return kind if cell >= timedelta() else None
+    is_early = kind is not time and (cell.year, cell.month) < (1900, 3)
+    is_late = kind is not date and (cell if kind is time else cell.time()) > _LAST_TIME
+    return None if is_early or is_late else kind
+
+
+def _write_error(sheet: Any, row: int, position: int, error: str) -> None:
+    if error in _ERRORS:
+        sheet.write_formula(row, position, f"={error}", None, error)
+    else:  # the newer ones cannot be written as a value
+        sheet.write_string(row, position, error)
 
 
 def _write_text(sheet: Any, row: int, position: int, text: str, name: str) -> None:

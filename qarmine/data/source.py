@@ -50,14 +50,16 @@ class Source:
 
     `place` names it in messages, `name` is its file name once unpacked, and `head` its first
     bytes. `notes` has what the user should know of its encoding, once `utf8` has been called.
+    `encoding` is then the one taken.
     """
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, likely: str | None = None) -> None:
         is_input = str(path) == STANDARD_INPUT
         self.place = "standard input" if is_input else str(path)
         self.name = PurePath("stdin") if is_input else unpacked_name(path)
         self.notes: list[str] = []
-        self._path, self._encoding = path, encoding
+        self.encoding: str | None = None
+        self._path, self._encoding, self._likely = path, encoding, likely
         self._piped: bytes | None = None
         with self._reporting():
             if is_input:
@@ -86,10 +88,10 @@ class Source:
             return self._drain(self._unpacked(raw))
 
     def text(self) -> str:
-        text, encoding = decode(self.read(), self.place, self._encoding)
-        if not self._encoding and encoding != "utf-8":
+        text, self.encoding = decode(self.read(), self.place, self._encoding, self._likely)
+        if not self._encoding and self.encoding != "utf-8":
             self.notes = [
-                f"the file is not UTF-8, and is read as {encoding}; "
+                f"the file is not UTF-8, and is read as {self.encoding}; "
                 "if its letters look wrong, give its --encoding"
             ]
         return text

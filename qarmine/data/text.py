@@ -25,8 +25,13 @@ def read_text(path: Path) -> str:
         raise error.with_remedy("save it as UTF-8") from None
 
 
-def decode(data: bytes, place: Place, encoding: str | None = None) -> tuple[str, str]:
-    """Give the text, whose lines end in a plain newline, and the name of its encoding."""
+def decode(
+    data: bytes, place: Place, encoding: str | None = None, likely: str | None = None
+) -> tuple[str, str]:
+    """Give the text, whose lines end in a plain newline, and the name of its encoding.
+
+    Bytes that are not Unicode are tried in the `likely` encoding before any guess.
+    """
     text: str | None
     if encoding:
         text = _decode_as(data, place, encoding)
@@ -34,7 +39,9 @@ def decode(data: bytes, place: Place, encoding: str | None = None) -> tuple[str,
     else:
         from bs4.dammit import UnicodeDammit  # slow to import, and not every command reads text
 
-        found = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_doubted())
+        tried = ["utf-8", *([likely] if likely and not likely.startswith("utf") else [])]
+        doubted = [name for name in _doubted() if name not in tried]
+        found = UnicodeDammit(data, user_encodings=tried, exclude_encodings=doubted)
         text = found.unicode_markup
         encoding = found.original_encoding or "utf-8"
         is_damaged = found.contains_replacement_characters and bool(text)

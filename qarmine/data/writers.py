@@ -4,18 +4,20 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from python_calamine import CellError
 
 from qarmine.cores import in_threads
 from qarmine.data import arrow
 from qarmine.data.arrow import Cells, text_cells
-from qarmine.data.dataset import Dataset
-from qarmine.data.readers.table import Original
+from qarmine.data.readers.numbers import LARGEST_EXACT, as_printed, in_seconds
+from qarmine.data.readers.table import Original, name_columns
 from qarmine.data.sheets import Look, check_sheet, workbook
 from qarmine.errors import InputError
 
@@ -43,18 +45,6 @@ def writer_for(file: Path | None) -> Callable[[Original], Iterable[bytes]]:
     )
 
 
-def basket_list(dataset: Dataset) -> Original:
-    """Give a table with each basket's number and items."""
-    baskets = dataset.baskets
-    assert baskets is not None
-    by_basket = baskets.transposed()
-    names = text_cells(dataset.names).chunk(0).take(arrow.as_array(by_basket.rows))
-    lists = pa.LargeListArray.from_arrays(arrow.as_array(by_basket.starts), names)
-    numbers = arrow.as_array(np.arange(1, dataset.n_rows + 1))
-    columns = [numbers, pc.binary_join(lists, text_cells([", "])[0])]
-    return Original(["basket", "items"], [pa.chunked_array([c]) for c in columns], is_text=False)
-
-
 def with_marks(table: Original, names: list[str], marks: np.ndarray) -> Original:
     """Add columns from a (rules, rows) array: 0 and 1 if it is Boolean, or else its degrees."""
     cells = (own.round(8) if marks.dtype == float else own.astype(np.int8) for own in marks)
@@ -67,12 +57,19 @@ def _delimited(table: Original) -> Iterator[bytes]:
     if table.has_byte_order_mark:
         yield codecs.BOM_UTF8
     yield _lines([text_cells([name]) for name in table.names], separator)
-    join = _lines if table.may_need_quotes or separator != table.separator else _joined
+    is_bare = separator == table.separator != table.decimal and not table.may_need_quotes
+    join = _joined if is_bare else _lines
     n_rows, n_columns = len(table.columns[0]), len(table.columns)
     step = _BATCH_CELLS // n_columns + 1
 
+    def as_text(cells: Cells | list[Any]) -> Cells:
+        texts = _as_text(cells)
+        is_number = not isinstance(cells, list) and pa.types.is_floating(cells.type)
+        has_comma = is_number and table.is_text and table.decimal == ","
+        return pc.replace_substring(texts, ".", ",") if has_comma else texts
+
     def batch(start: int) -> bytes:
-        return join([_as_text(cells[start : start + step]) for cells in table.columns], separator)
+        return join([as_text(cells[start : start + step]) for cells in table.columns], separator)
 
     yield from in_threads(batch, range(0, n_rows, step), n_rows * n_columns)
 
@@ -111,6 +108,10 @@ def _quoted(cells: Cells, separator: str) -> Cells:
 
 def _as_text(cells: Cells | list[Any]) -> Cells:
     if not isinstance(cells, list):
+        if pa.types.is_duration(cells.type):
+            cells = in_seconds(cells)
+        if pa.types.is_floating(cells.type):
+            return _floats_as_text(cells)
         try:
             return cells if cells.type == pa.string() else cells.cast(pa.large_string())
         except pa.ArrowException:  # such as lists
@@ -118,7 +119,22 @@ def _as_text(cells: Cells | list[Any]) -> Cells:
     return text_cells([None if cell is None else _shown(cell) for cell in cells])
 
 
+def _floats_as_text(cells: Cells) -> Cells:
+    """Write whole numbers in full. Arrow alone would write a long key as 1.2345678901e+10."""
+    cells = cells if cells.type == pa.float64() else as_printed(cells)
+    texts = cells.cast(pa.large_string())
+    if not arrow.may_hold(texts, "+"):
+        return texts
+    is_whole = pc.and_(pc.equal(cells, pc.floor(cells)), pc.less(pc.abs(cells), 2.0**63))
+    return pc.if_else(is_whole, cells.cast(pa.int64(), safe=False).cast(texts.type), texts)
+
+
 def _shown(cell: Any) -> str:
+    """Write a cell of a workbook or of JSON."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
@@ -139,7 +155,7 @@ def _typed_columns(table: Original) -> list[Cells | list[Any]]:
         return cells
 
     def is_text(cells: Any) -> bool:
-        return table.is_text and cells.type in (pa.string(), pa.large_string())
+        return table.is_text and getattr(cells, "type", None) in (pa.string(), pa.large_string())
 
     return [typed(cells) if is_text(cells) else cells for cells in table.columns]
 
@@ -147,22 +163,40 @@ def _typed_columns(table: Original) -> list[Cells | list[Any]]:
 def _parquet(table: Original) -> Iterator[bytes]:
     from pyarrow import parquet
 
-    def as_arrow(cells: Cells | list[Any]) -> Cells | pa.Array:
-        if not isinstance(cells, list):
-            return cells
-        cells = [None if cell == "" else cell for cell in cells]
-        is_mixed = len({float if type(c) is int else type(c) for c in cells if c is not None}) > 1
-        return _as_text(cells) if is_mixed else pa.array(cells)
-
     sink = pa.BufferOutputStream()
-    columns = list(map(as_arrow, _typed_columns(table)))
-    stored = pa.Table.from_arrays(columns, table.names, metadata=table.metadata)
+    columns = [_one_type(c) if isinstance(c, list) else c for c in _typed_columns(table)]
+    are_distinct = len(set(table.names)) == len(table.names)  # or no reader would take the file
+    names = table.names if are_distinct else name_columns(table.names)[0]
+    stored = pa.Table.from_arrays(columns, names, metadata=table.metadata)
     parquet.write_table(stored, sink)
     yield sink.getvalue().to_pybytes()
 
 
+def _one_type(cells: list[Any]) -> Cells | pa.Array:
+    """Give cells the one type that holds them all, which may have to be text."""
+    cells = [None if cell == "" else cell for cell in cells]
+    filled = [cell for cell in cells if cell is not None]
+    types = set(map(type, filled))
+    if types and types <= {int, float}:
+        is_whole = all(abs(cell) <= LARGEST_EXACT and cell == int(cell) for cell in filled)
+        return pa.array(cells, pa.float64()).cast(pa.int64() if is_whole else pa.float64())
+    if types == {date, datetime}:  # a workbook gives midnight as a date
+        return pa.array([datetime.combine(c, time()) if type(c) is date else c for c in cells])
+    return _as_text(cells) if len(types) > 1 or CellError in types else pa.array(cells)
+
+
+def _as_objects(cells: Cells | list[Any]) -> list[Any]:
+    if isinstance(cells, list):
+        return cells
+    try:
+        is_short = cells.type in (pa.float16(), pa.float32())
+        return (as_printed(cells) if is_short else cells).to_pylist()
+    except (OverflowError, ValueError):  # a time that Python cannot hold
+        return _as_text(cells).to_pylist()
+
+
 def _sheet(table: Original) -> Iterator[bytes]:
     check_sheet(len(table.columns[0]), len(table.names), "rows")
-    columns = [c if isinstance(c, list) else c.to_pylist() for c in _typed_columns(table)]
+    columns = list(map(_as_objects, _typed_columns(table)))
     looks = [Look(min(max(len(name), 8) + 4, 40)) for name in table.names]
     yield workbook("table", table.names, columns, looks)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
-from qarmine.data.later import precedent_of
+from qarmine.data.reading import reading_of
 from qarmine.errors import InputError
 from qarmine.rules.covering import marked_frame
 from qarmine.rules.formats import BINARY, format_of, write
@@ -191,7 +191,7 @@ class RuleCollection(ScoredRules):
         return np.concatenate([empty[name], *(numbers_of(self, p)[name] for p in self.parts())])
 
     def _rules_in(self, part: slice) -> Iterator[ScoredRule]:
-        precedent = precedent_of(self.dataset, self.rules.source_columns)
+        precedent = reading_of(self.dataset, self.rules.source_columns)
         numbers = {name: values.tolist() for name, values in numbers_of(self, part).items()}
         is_mined = not self.rules.assumes_new_rows
         items, effects = self.rules.item_objects, self.design_effects[part].tolist()

@@ -11,13 +11,13 @@ import numpy as np
 
 from qarmine.data.dataset import Dataset
 from qarmine.data.files import DataFile
-from qarmine.data.later import later_options
 from qarmine.data.options import ReadOptions
-from qarmine.data.read import Data, locate, open_table, read_source
+from qarmine.data.originals import lines_as_written
+from qarmine.data.read import Data, basket_lines, locate, open_table, read_source
 from qarmine.data.readers.baskets.columns import baskets_of_rows
 from qarmine.data.readers.build import ColumnReader
-from qarmine.data.readers.table import Original, Table
-from qarmine.data.writers import basket_list
+from qarmine.data.readers.table import Original
+from qarmine.data.reading import later_options
 from qarmine.errors import InputError
 from qarmine.rules.degrees import antecedent_degrees
 from qarmine.rules.encode import encode
@@ -44,25 +44,18 @@ class Marks:
         Shape (rules, rows): Boolean, or degrees if any rule is fuzzy.
     dataset
         The columns that were read to find them.
-    table
-        The whole table. None for baskets that are not in one.
+    original
+        The whole table as its source has it, if `keeps_original` asked for that.
     """
 
     rules: list[Rule]
     rows: np.ndarray
     dataset: Dataset
-    table: Table | None
+    original: Original | None
     notes: list[str]
 
     def names(self, prefix: str = "rule_") -> list[str]:
         return [f"{prefix}{number + 1}" for number in range(len(self.rules))]
-
-    def original(self) -> Original:
-        """Give the table as its source has it, if it was read with `keeps_original`."""
-        if self.table is None:
-            return basket_list(self.dataset)
-        names = [heading.name for heading in self.table.headings]
-        return self.table.original or Original(names, self.table.columns)
 
 
 def mark_rows(
@@ -77,16 +70,16 @@ def mark_rows(
     source = rules if isinstance(rules, RuleSource) else RuleSource(rules)
     keywords = dict(reading)
     data_dir = keywords.pop("data_dir", None)
-    options = later_options(source.precedent, keywords)
-    # Each row gets one mark, however many it stands for.
-    options = replace(options, keeps_original=keeps_original, count=None)
+    options = replace(later_options(source.reading, keywords), keeps_original=keeps_original)
+    options = replace(options, count=None)  # each row gets one mark, however many it stands for
     opened = DataFile(locate(data, data_dir), options) if isinstance(data, str | PathLike) else data
     is_baskets = isinstance(opened, Dataset) and opened.baskets is not None
     if is_baskets or options.reads_baskets or isinstance(opened, list | tuple):
         return _mark_baskets(opened, source, options, as_exceptions)
 
     place, table = open_table(opened, options)
-    binder = LazyBinder(ColumnReader(place, table, options))
+    reader = ColumnReader(place, table, options)
+    binder = LazyBinder(reader)
     bound, tested = source.bound(binder), []
     for number, rule in enumerate(bound, 1):
         try:
@@ -98,7 +91,10 @@ def mark_rows(
         tested.append(Rule(antecedent, consequent))
     dataset = binder.dataset()
     rows = _rows(tested, dataset, as_exceptions)
-    return Marks(bound, rows, dataset, table, [*dataset.notes, *binder.notes])
+    original = table.as_written() if keeps_original else None
+    if original and rows.dtype == float:  # degrees are written like the table's own numbers
+        original = replace(original, decimal=reader.decimal())
+    return Marks(bound, rows, dataset, original, [*dataset.notes, *binder.notes])
 
 
 def marked_frame(
@@ -116,29 +112,21 @@ def _mark_baskets(
     data: Data | DataFile, source: RuleSource, options: ReadOptions, as_exceptions: bool
 ) -> Marks:
     """Do as `mark_rows` for baskets. Where a basket has several rows, each gets its result."""
-    dataset = read_source(data, options)
+    lines = basket_lines(data) if isinstance(data, DataFile) else None
+    dataset = lines.baskets if lines else read_source(data, options)
     binder = Binder(dataset)
     bound = source.bound(binder)
     rows = _rows(bound, binder.fitted(dataset), as_exceptions)
-    table = None
+    original = None
     if options.item_column and not isinstance(data, list | tuple | Dataset):
         place, table = open_table(data, options)
+        original = table.as_written() if options.keeps_original else None
         if options.basket_column:
             rows = np.pad(rows, ((0, 0), (0, 1)))  # unmarked, for the rows that are in no basket
             rows = rows[:, baskets_of_rows(place, table, options)]
     elif options.keeps_original and isinstance(data, DataFile):
-        table = _one_hot_table(data, dataset)
-    return Marks(bound, rows, dataset, table, [*dataset.notes, *binder.notes])
-
-
-def _one_hot_table(file: DataFile, baskets: Dataset) -> Table | None:
-    """Read a file of baskets as a table, if it has a row to a basket and a column to an item."""
-    try:
-        table = file.table()
-    except InputError:
-        return None
-    has_items = set(baskets.names) <= {heading.name for heading in table.headings}
-    return table if has_items and len(table.columns[0]) == baskets.n_rows else None
+        original = lines_as_written(data, lines) if lines else data.table().as_written()
+    return Marks(bound, rows, dataset, original, [*dataset.notes, *binder.notes])
 
 
 def _rows(rules: list[Rule], dataset: Dataset, as_exceptions: bool) -> np.ndarray:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.later import later_options
-from qarmine.data.precedent import Precedent
 from qarmine.data.read import Data, read_source
+from qarmine.data.reading import later_options
 from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.collection import RuleCollection
@@ -68,14 +67,14 @@ def score(
     """
     source = RuleSource(rules, labels)
     data_dir, name = reading.pop("data_dir", None), reading.pop("name", None)
-    precedent = Precedent() if isinstance(data, Dataset) else source.precedent
-    dataset = read_source(data, later_options(precedent, reading), data_dir)
+    earlier = None if isinstance(data, Dataset) else source.reading
+    dataset = read_source(data, later_options(earlier, reading, [group]), data_dir)
     binder = Binder(dataset)
     bound = source.bound(binder)
     dataset = replace(binder.fitted(dataset), name=name or dataset.name)
     scored = referee(encode(bound, dataset.attributes), dataset, keep_repeats=True)
     brought = [rule.counts for rule in bound if rule.counts]
-    scored, notes = _tested(scored, brought, group, remembers=source.precedent != Precedent())
+    scored, notes = _tested(scored, brought, group, remembers=source.reading is not None)
     notes = [*binder.notes, *_notes_on_blanks(scored.rules, bound), *filter(None, notes)]
     return RuleCollection(**vars(scored), notes=notes, inputs=(*dataset.files, *source.files))
 

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import TypeAlias
 
-from qarmine.data.precedent import Precedent
+from qarmine.data.options import ReadOptions
+from qarmine.data.reading import joined
 from qarmine.data.text import read_text
 from qarmine.errors import InputError
 from qarmine.rules.formats import json
@@ -29,7 +30,7 @@ _TYPED = re.compile(rf'{ARROWS}|\sthen\s|[<>]|\s=\s|\n|^\s*\[?\s*{{\s*"|^$', re.
 class RuleSource:
     """Rules that are not yet fitted to a table.
 
-    `precedent` says how their own table was read, if they know. `labels` is the file of triangles
+    `reading` says how their own table was read, if they know. `labels` is the file of triangles
     that goes with KEEL's fuzzy rules. `files` are those that were read for them.
     """
 
@@ -48,7 +49,7 @@ class RuleSource:
             self._objects = [rules] if isinstance(rules, Rule) else list(rules)
         if self._text:
             self._text += self._keel_labels(self._text, labels)
-        self.precedent = self._precedent()
+        self.reading = self._reading()
 
     def _keel_labels(self, text: str, file: str | os.PathLike[str] | None) -> str:
         """Give the text of the triangles if these are KEEL's fuzzy rules, which only name them."""
@@ -59,15 +60,18 @@ class RuleSource:
         self.files.append(as_input(file))
         return read_text(Path(file))
 
-    def _precedent(self) -> Precedent:
+    def _reading(self) -> ReadOptions | None:
         if self._text:
             try:
-                return json.read_precedent(self._text)
+                return json.read_reading(self._text)
             except InputError as error:
                 raise self.placed(error) from None
-        known = (rule.precedent for rule in self._objects if isinstance(rule, Rule))
-        distinct = {id(precedent): precedent for precedent in known if precedent}
-        return reduce(or_, distinct.values(), Precedent())
+        known = [getattr(rule, "precedent", None) for rule in self._objects]
+        distinct = list({id(reading): reading for reading in known if reading}.values())
+        if not distinct:
+            return None
+        reading = reduce(joined, distinct)
+        return reading if all(known) else replace(reading, drop=())  # a typed rule may need any
 
     def bound(self, binder: Binder) -> list[Rule]:
         """Fit the rules to a table."""

@@ -1,12 +1,15 @@
 import csv
 import gzip
 import io
-from datetime import date
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
+from pyarrow import parquet
 
 from qarmine.cli import main
 
@@ -110,7 +113,7 @@ def test_parquet_keeps_its_types_and_index(tmp_path):
             "a.txt",
             "tea,jam\nham\n",
             ["--baskets"],
-            'basket,items,rule_1\n1,"jam, tea",1\n2,ham,0\n',
+            'basket,items,rule_1\n1,"tea, jam",1\n2,ham,0\n',
         ),
         (
             "a.csv",
@@ -155,3 +158,86 @@ def test_a_mistake_writes_nothing(data, rule, output, message):
 def test_a_column_is_never_overwritten(data):
     apply(data, RULE, "--output", marked := data.parent / "marked.csv")
     assert "give another --prefix" in apply(marked, RULE).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        (
+            "007,tea,jam\n008,ham\n009,tea\n",
+            'basket,items,rule_1\n007,"tea, jam",1\n008,ham,0\n009,tea,1\n',
+        ),
+        (
+            "Sales\ncustomer;item1;item2\nAl;tea;jam\nBo;ham\nTotal;;\n",
+            "customer;item1;item2;rule_1\nAl;tea;jam;1\nBo;ham;;0\nTotal;;;0\n",
+        ),
+    ],
+)
+def test_baskets_keep_their_keys_and_dropped_items(text, marked):
+    assert apply("-", "tea -> jam", "--baskets", "--drop", "ham", input=text).stdout == marked
+
+
+def test_baskets_in_parquet_keep_their_table(tmp_path):
+    frame = pd.DataFrame({"order": [7, 8, 9], "goods": [["tea"], ["jam"], ["jam", "tea"]]})
+    frame.to_parquet(file := tmp_path / "data.parquet")
+    apply(file, "tea -> jam", "--baskets", "-o", output := tmp_path / "marked.parquet")
+    assert pd.read_parquet(output)[["order", "rule_1"]].values.tolist() == [[7, 1], [8, 0], [9, 1]]
+
+
+def test_a_firm_called_total_is_a_row():
+    result = apply("-", RULE, input="firm,x\nAlba,1\nBoreal,2\nTotal,5\n")
+    assert result.stdout.endswith("Total,5,1\n")
+
+
+def test_a_workbook_keeps_its_errors_and_whole_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    noon = datetime(2024, 1, 2, 12)
+    for row in (["x", "e", "at", "b"], [1, "#N/A", date(2024, 1, 2), True], [2, 5, noon, False]):
+        book.active.append(row)
+    book.save(file := tmp_path / "data.xlsx")
+    assert apply(file, "e >= 2 -> y = 1").stdout.splitlines()[1] == "1,#N/A,2024-01-02,TRUE,0"
+    apply(file, RULE, "-o", sheet := tmp_path / "marked.xlsx")
+    cell = openpyxl.load_workbook(sheet, data_only=True).active["B2"]
+    assert (cell.value, cell.data_type) == ("#N/A", "e")
+    apply(file, RULE, "-o", stored := tmp_path / "marked.parquet")
+    frame = pd.read_parquet(stored)
+    assert (frame.x.dtype, frame.e.tolist(), frame["at"][1]) == ("int64", ["#N/A", "5"], noon)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [("x;z\n1;2,5\n", "1;2,5;0,25"), ('x,z\n1,"2,5"\n', '1,"2,5","0,25"')]
+)
+def test_degrees_get_the_files_decimal_mark(text, line):
+    assert apply("-", "x is mid(0, 4, 8) -> z = 1", input=text).stdout.splitlines()[1] == line
+
+
+def test_what_a_sheet_cannot_hold_is_written_as_text(tmp_path):
+    columns = {
+        "x": pa.array([0.1], pa.float32()),
+        "first": [datetime(1900, 1, 1)],
+        "last": [datetime.max],
+        "clock": [time.max],
+        "back": [timedelta(hours=-1)],
+        "exact": [Decimal("0.12345678901234567890")],
+    }
+    parquet.write_table(pa.table(columns), file := tmp_path / "data.parquet")
+    apply(file, RULE, "-o", output := tmp_path / "marked.xlsx")
+    _, row = openpyxl.load_workbook(output).active.values
+    assert row == (0.1, *(str(cells[0]) for cells in list(columns.values())[1:]), 0)
+
+
+def test_long_keys_and_durations_are_written_as_they_are_read(tmp_path):
+    frame = pd.DataFrame({"x": [123456789012.0, 0.5], "wait": pd.to_timedelta([90, 1], unit="s")})
+    frame.to_parquet(file := tmp_path / "data.parquet")
+    assert apply(file, RULE).stdout == "x,wait,rule_1\n123456789012,90,1\n0.5,1,0\n"
+
+
+def test_json_keeps_its_strings_and_booleans(tmp_path):
+    (file := tmp_path / "data.jsonl").write_text('{"x": 2, "id": "12", "b": true, "s": " a"}')
+    apply(file, RULE, "-o", output := tmp_path / "marked.parquet")
+    assert list(parquet.read_table(output).to_pylist()[0].values()) == [2, "12", True, " a", 1]
+
+
+def test_repeated_names_give_a_parquet_file_that_reads(data, tmp_path):
+    apply(data, RULE, "-o", output := tmp_path / "marked.parquet")
+    assert pd.read_parquet(output).shape == (4, 6)

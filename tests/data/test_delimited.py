@@ -79,7 +79,7 @@ def test_encodings(read, shown, encoding, word):
             "datetime",
             "2024-02-13T00:05:00 2024-02-13T13:05:00 2024-02-13T14:05:09",
         ),
-        ("2024-02-01T10:00:00.5+02:00", "datetime", "2024-02-01T08:00:00"),
+        ("2024-02-01T10:00:00.5+02:00", "datetime", "2024-02-01T10:00:00"),
     ],
 )
 def test_cells(read, shown, cells, kind, expected):
@@ -214,3 +214,19 @@ def test_reading_a_file_imports_neither_pandas_nor_numba(tmp_path):
         "sys.exit('pandas' in sys.modules or 'numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "n_rows"),
+    [
+        ("a;1;1 / b;2;2 / Total;5;3", 3),
+        ("a;1;1 / b;2;2 / Total;;", 3),
+        ("Total;1;1", 1),
+        ("a;1;1 / b;2;2 / Total;3", 2),
+        ("a;1;1 / b;2;2 / Total;3;1.5 / Grand total;3;", 2),
+        ("a;1.000,5;33,3% / b;2,25;66,6% / Summe;1.002,75;100,0%", 2),
+        ("a;1;1 / b;2;2 / Total;5;3 /  / Source: us", 3),
+    ],
+)
+def test_a_row_is_a_total_only_if_its_numbers_are_the_totals(read, rows, n_rows):
+    assert read(f"who;x;y / {rows}").n_rows == n_rows

@@ -270,3 +270,13 @@ def test_a_cell_that_cannot_be_read_has_its_line(read, text, message):
 def test_half_a_character_in_a_dataframe():
     with pytest.raises(InputError, match="column 'a' holds half a character"):
         read_dataset(pd.DataFrame({"a": pd.Series(["\ud83d", "b"], dtype=object)}))
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", "metadata/v1.metadata.json", ".hoodie/x"])
+@pytest.mark.parametrize("named", ["", "lake", "lake/data"])
+def test_a_table_that_keeps_deleted_rows_is_refused(tmp_path, log, named):
+    for file in (log, "data/part-0.parquet"):
+        (path := tmp_path / "lake" / file).parent.mkdir(parents=True)
+        pd.DataFrame({"x": [1]}).to_parquet(path)
+    with pytest.raises(InputError, match="deleted rows among them; read it with"):
+        read_dataset(tmp_path / named)

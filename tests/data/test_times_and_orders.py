@@ -1,12 +1,14 @@
 from dataclasses import replace
-from datetime import time
+from datetime import datetime, time
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 
-from qarmine import InputError, read_dataset
+from qarmine import InputError, read_dataset, score
 from qarmine.cli import main
 from qarmine.data.bounds import read_bound
 
@@ -114,3 +116,39 @@ def test_parts_of_independent_rows_are_independent(read):
     dataset = replace(read("x,y / 1,2 / 1,2"), has_independent_rows=True)
     assert dataset.take_rows(np.array([0])).take_columns([1]).has_independent_rows
     assert read_dataset(dataset, types={"x": "nominal"}).has_independent_rows
+
+
+WALL = ["2024-06-22T21:00:00", "2024-12-07T21:30:00"]  # Saturday evenings, in summer and winter
+
+
+@pytest.mark.parametrize(
+    "zones",
+    [
+        (" -0700", " -0800"),
+        ("-07:00", "Z"),
+        (" PDT", " PST"),
+        (" America/Los_Angeles", "-08:00[America/Los_Angeles]"),
+    ],
+)
+def test_written_times_are_those_of_the_clock_on_the_wall(read, shown, zones):
+    rows = (f"{time}{zone},1" for time, zone in zip(WALL, zones, strict=True))
+    assert shown(read(" / ".join(["at,n", *rows])))["at"].split() == WALL
+
+
+def test_stored_times_are_those_of_the_clock_on_the_wall(read, shown, tmp_path):
+    frame = pd.DataFrame({"at": pd.to_datetime(WALL).tz_localize("America/Los_Angeles")})
+    frame.to_parquet(file := tmp_path / "t.parquet")
+    offsets = [datetime.fromisoformat(at.isoformat()) for at in frame["at"]]
+    mixed = pd.DataFrame({"at": pd.Series(offsets, dtype=object)})
+    declared = "@relation r / @attribute at date \"yyyy-MM-dd'T'HH:mm:ssXXX\" / @data / "
+    arff = read(declared + " / ".join(at.isoformat() for at in offsets), "t.arff")
+    for source in (frame, mixed, pl.from_pandas(frame), pa.table(frame), file, arff):
+        assert shown(read_dataset(source))["at"].split() == WALL
+        assert score(source, "hour(at) = 21 -> weekday(at) = Sat")[0].xy == 2
+
+
+def test_a_bound_has_the_offset_of_its_column_or_none(read):
+    dataset = read("at,n / 2024-06-22 21:00 -0700,1 / 2024-06-22 23:00 -0700,1")
+    assert score(dataset, 'at >= "2024-06-22T22:00-07:00" -> n = 1')[0].x == 1
+    with pytest.raises(InputError, match="such as 2024-06-22T22:00:00"):
+        score(dataset, 'at >= "2024-06-23T05:00Z" -> n = 1')

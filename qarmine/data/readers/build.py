@@ -11,14 +11,22 @@ import pyarrow as pa
 from qarmine.cores import in_threads
 from qarmine.data import arrow
 from qarmine.data.arrow import Cells
-from qarmine.data.dataset import DAY, Attribute, Dataset
+from qarmine.data.dataset import DAY, TIME_UNITS, Attribute, Dataset
 from qarmine.data.kinds import Kind
 from qarmine.data.limits import report_size
-from qarmine.data.options import ReadOptions
+from qarmine.data.options import ColumnOptions, ReadOptions
 from qarmine.data.readers.columns import Column, has_fractions, read_column
 from qarmine.data.readers.counts import expand
-from qarmine.data.readers.numbers import LARGEST_EXACT, hints_at_thousands
-from qarmine.data.readers.table import AmbiguousCellError, CellError, Heading, StrayTextError, Table
+from qarmine.data.readers.dates import parse_dates
+from qarmine.data.readers.numbers import LARGEST_EXACT, hints_at_thousands, parse_numbers
+from qarmine.data.readers.table import (
+    AmbiguousCellError,
+    CellError,
+    Heading,
+    StrayTextError,
+    Table,
+    reject_first,
+)
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 from qarmine.progress import tracked
@@ -71,27 +79,33 @@ def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
     ordered = [columns[position] for position in reader.kept]
     notes = (*table.notes, *(note for column in ordered for note in column.named_notes))
     attributes = tuple(map(reader.attribute, ordered))
-    dataset = Dataset(source, attributes, values, notes, reading=reader.options)
-    return expand(dataset, options.count, table.locate) if options.count else dataset
+    settled = replace(reader.options, **table.settled, columns=dict(map(reader.settled, ordered)))
+    dataset = Dataset(source, attributes, values, notes, reading=settled)
+    return expand(dataset, settled.count, table.locate) if settled.count else dataset
 
 
 class ColumnReader:
-    """Reads the columns of a table one by one, and learns the file's conventions from them."""
+    """Reads the columns of a table one by one, and learns the file's conventions from them.
+
+    In later rows, a cell that could be read in two ways is read as in the rules' table. Where the
+    rest of the file contradicts that, the reading stops. So no cell ever gets two meanings.
+    """
 
     def __init__(self, source: str, table: Table, options: ReadOptions) -> None:
-        self.source, self.table, self.options = source, table, options
-        self.kept = kept_columns(source, [heading.name for heading in table.headings], options)
+        names = [heading.name for heading in table.headings]
+        self._given = self.options = options.for_columns(names)
+        self.source, self.table = source, table
+        self.kept = kept_columns(source, names, self.options)
         self.n_rows = len(table.columns[0])
-        self._earlier_names = Spellings(options.precedent.kinds)
+        self._earlier = options.earlier or ReadOptions()
+        self._earlier_names = Spellings(self._earlier.columns)
         self._has_sampled_all = False
 
     def read(self, position: int, kind: Kind | None = None) -> Column:
         """Read just one column. If it is ambiguous, a sample of the others may settle that."""
         if column := self.attempt(position, kind, is_last_try=False):
             return column
-        if not self._has_sampled_all:
-            self._has_sampled_all = True
-            self.learn(list(filter(None, map(self._sampled, self.kept))))
+        self.learn_from_samples()
         column = self.attempt(position, kind, is_last_try=True)
         assert column is not None
         return column
@@ -99,35 +113,39 @@ class ColumnReader:
     def attempt(
         self, position: int, kind: Kind | None = None, *, is_last_try: bool
     ) -> Column | None:
-        """Read a column as the options say, or else as `kind`, or else as the precedent has it.
+        """Read a column as the options say, or else as `kind`, or else as the rules' table had it.
 
         An ambiguous column gives None. At the last try it is an error, if no assumption is safe.
         """
-        precedent = self.options.precedent
-        earlier_name = self._earlier_names.find(self.table.headings[position].name) or ""
-        expected = kind or precedent.kinds.get(earlier_name)
-        plain = self._plain_numbers(position) if expected in ("real", "integer") else None
-        heading, cells = plain or self.table.column(position)
-        if heading.name in self.options.types or heading.name in self.options.order:
+        name = self.table.headings[position].name
+        earlier = self._earlier_column(name)
+        expected = kind or (earlier.kind if earlier else None)
+        if name in self.options.types or name in self.options.order:
             expected = None
+        plain = self._plain_numbers(position, earlier) if expected in ("real", "integer") else None
+        heading, cells = plain or self.table.column(position)
         if expected:
-            literals = tuple(precedent.literals.get(earlier_name, ()))
-            heading = replace(_as_kind(heading, _WIDER.get(expected, expected)), literals=literals)
+            heading = _as_kind(heading, _WIDER.get(expected, expected))
         else:
             heading = _with_options(heading, self.options)
+        if earlier and (earlier.kind == "nominal") == (heading.kind == "nominal"):
+            heading = replace(heading, earlier=earlier)
+        elif expected:
+            heading = replace(heading, earlier=ColumnOptions())
 
-        options, usual_mark = self._last_resort(cells) if is_last_try else (self.options, None)
+        options = self.options if earlier is None else self._given
+        options, usual_mark = self._last_resort(heading, cells) if is_last_try else (options, None)
         try:
             column = read_column(heading, cells, options, usual_mark)
+            column = self._with_conventions(column, options)
+            if earlier:
+                self._reject_second_meanings(column, cells, earlier)
         except CellError as error:
             if isinstance(error, AmbiguousCellError) and not is_last_try:
                 return None
             if isinstance(error, StrayTextError) and self.table.has_lines:
                 error.remedy += _advice_to_skip(error.row, len(cells))
             raise error.at(self.source, self.table.locate(error.row), heading.name) from None
-        if column.attribute.is_temporal and options.date_order != self.options.date_order:
-            note = f"is read as {options.date_order}, like the rules' table; see --date-order"
-            column = column._replace(notes=(*column.notes, note))
         return _narrowed(column, expected)
 
     def learn(self, columns: Collection[Column]) -> None:
@@ -138,40 +156,118 @@ class ColumnReader:
             date_order=self.options.date_order or _only(column.date_order for column in columns),
         )
 
+    def learn_from_samples(self) -> None:
+        """Adopt the conventions that some cells of every column reveal."""
+        if not self._has_sampled_all:
+            self._has_sampled_all = True
+            self.learn(list(filter(None, map(self._sampled, self.kept))))
+
+    def decimal(self) -> str:
+        """Give the file's decimal mark. If its numbers are all whole, its layout suggests one."""
+        self.learn_from_samples()
+        is_alike = self._earlier.separator == self.table.settled.get("separator")
+        earlier = self._earlier.decimal if is_alike else None
+        return self.options.decimal or earlier or self.table.decimal or "."
+
     def attribute(self, column: Column) -> Attribute:
         """Give a column's attribute, with the decimal mark that the file uses."""
         return replace(column.attribute, decimal=column.decimal or self.options.decimal or ".")
 
-    def _plain_numbers(self, position: int) -> tuple[Heading, Cells] | None:
+    def settled(self, column: Column) -> tuple[str, ColumnOptions]:
+        """Give a column's name and conventions. Those that it leaves open are the file's."""
+        name, own = column.attribute.name, self._with_conventions(column, self.options)
+        found = {key: getattr(own, key) for key in ("decimal", "date_order", "first_year")}
+        earlier = self._earlier_column(name) or ColumnOptions()
+        return name, replace(earlier, **{key: value for key, value in found.items() if value})
+
+    @staticmethod
+    def _with_conventions(column: Column, options: ReadOptions) -> Column:
+        if column.attribute.kind in TIME_UNITS:
+            return column._replace(date_order=column.date_order or options.date_order)
+        is_number = column.attribute.kind in ("real", "integer")
+        return column._replace(decimal=column.decimal or options.decimal) if is_number else column
+
+    def _earlier_column(self, name: str) -> ColumnOptions | None:
+        return self._earlier.columns.get(self._earlier_names.find(name) or "")
+
+    def _plain_numbers(
+        self, position: int, earlier: ColumnOptions | None
+    ) -> tuple[Heading, Cells] | None:
         """Convert text that is expected to hold numbers in one step, if all of it is plain."""
-        options = self.options
-        marks = {options.decimal or self.table.decimal, options.precedent.decimal or "."}
-        if self.table.has_lines and marks == {"."} and not (options.types or options.order):
+        marks = {self.options.decimal or self.table.decimal, (earlier and earlier.decimal) or "."}
+        if self.table.has_lines and marks == {"."}:
             with suppress(pa.ArrowInvalid):
-                return self.table.headings[position], self.table.columns[position].cast(
-                    pa.float64()
-                )
+                numbers = self.table.columns[position].cast(pa.float64())
+                return self.table.headings[position], numbers
         return None
 
     def _sampled(self, position: int) -> Column | None:
         """Read some cells of a column, only for the conventions that they reveal."""
+        name = self.table.headings[position].name
+        earlier = self._earlier_column(name) or ColumnOptions()
+        if self.options.types.get(name, earlier.kind) == "nominal":  # the label 1.5 has no mark
+            return None
         with suppress(CellError, InputError):
             heading, cells = self.table.column(position)
             return read_column(heading, arrow.sample(cells), self.options, None)
         return None
 
-    def _last_resort(self, cells: Cells) -> tuple[ReadOptions, str | None]:
-        """Give options with the precedent's conventions, and the decimal mark to assume, if any.
+    def _last_resort(self, heading: Heading, cells: Cells) -> tuple[ReadOptions, str | None]:
+        """Give the options for an ambiguous column, and the decimal mark to assume, if any.
 
-        No mark is assumed where the file's format suggests one and the precedent the other.
+        The other columns come first, unless this one differed from them in the rules' table too.
         """
-        precedent = self.options.precedent
-        options = replace(self.options, date_order=self.options.date_order or precedent.date_order)
-        if precedent.decimal is None:
-            return options, self.table.decimal or (None if hints_at_thousands(cells) else ".")
-        if not options.decimal and self.table.decimal in (None, precedent.decimal):
-            options = replace(options, decimal=precedent.decimal)
-        return options, None
+        earlier = heading.earlier or ColumnOptions()
+        conventions = {}
+        for name in ("decimal", "date_order"):
+            own, shared = getattr(earlier, name), getattr(self._earlier, name)
+            is_apart = own and own != shared
+            conventions[name] = getattr(self._given if is_apart else self.options, name)
+        if not conventions["decimal"] and earlier.decimal:
+            is_in_doubt = arrow.matches(cells, ".*[.,].*") & ~self._binds(earlier.decimal, cells)
+            conventions["decimal"] = None if is_in_doubt.any() else earlier.decimal
+        conventions["date_order"] = conventions["date_order"] or earlier.date_order
+        options = replace(self.options, **conventions)
+        if earlier.decimal:
+            return options, None
+        return options, self.table.decimal or (None if hints_at_thousands(cells) else ".")
+
+    def _binds(self, mark: str | None, cells: Cells) -> np.ndarray:
+        """Say in which cells the earlier decimal mark holds, whatever the others show.
+
+        In a file of another layout, the other mark may well be the decimal one.
+        """
+        if self._earlier.separator:
+            is_alike = self._earlier.separator == self.table.settled.get("separator")
+        else:
+            is_alike = self.table.decimal in (None, mark)
+        return arrow.matches(cells, ".*" if mark and is_alike else f".*[{mark or '.'}].*")
+
+    def _reject_second_meanings(self, column: Column, cells: Cells, earlier: ColumnOptions) -> None:
+        """Stop at a cell that the file's other cells give another meaning than it has alone."""
+        if cells.type not in (pa.string(), pa.large_string()):
+            return
+        cells = arrow.without(cells, self.options.missing)
+        before: str | None = earlier.decimal or "."
+        if column.decimal not in (None, before, self._given.decimal):
+            option, now = "--decimal", column.decimal
+            one, other = (parse_numbers(cells, mark, None)[0] for mark in (before, now))
+            one = np.where(self._binds(earlier.decimal, cells), one, np.nan)
+        elif (before := earlier.date_order) and column.date_order not in (
+            None,
+            before,
+            self._given.date_order,
+        ):
+            option, now = "--date-order", column.date_order
+            one, other = (parse_dates(cells, order).seconds for order in (before, now))
+        else:
+            return
+        reject_first(
+            (one < other) | (one > other),
+            cells,
+            "means one thing in the rules' table, and another by the rest of this file",
+            f"give {option} {now} if this file is written so",
+        )
 
 
 def _advice_to_skip(row: int, n_rows: int) -> str:

@@ -14,29 +14,27 @@ from qarmine.data import arrow
 from qarmine.data.arrow import Cells
 from qarmine.data.dataset import BOOLEANS, DAY, TIME_UNITS, Attribute
 from qarmine.data.kinds import Kind
-from qarmine.data.options import ReadOptions
+from qarmine.data.options import ColumnOptions, ReadOptions
 from qarmine.data.readers.dates import (
     DATE_LIKE,
     TIME_LIKE,
-    has_zones,
     parse_dates,
     parse_formatted,
     parse_times,
     place_short_years,
 )
+from qarmine.data.readers.labels import NO_LABEL, NO_LABEL_OR_NA, are_codes, respellings
 from qarmine.data.readers.numbers import LARGEST_EXACT, NUMBER_LIKE, first_rounded, parse_numbers
 from qarmine.data.readers.table import CellError, Heading, StrayTextError, reject_first
 from qarmine.errors import suggestion
 from qarmine.shell import quoted
 
-# How a missing cell is spelled among labels, and among numbers or dates.
-_NO_LABEL = ("", "?", "<null>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
+# How a missing cell is spelled among numbers or dates.
 _NO_VALUE = (
-    *_NO_LABEL,
+    *NO_LABEL,
     *("NA", "na", "N.A.", "n.a.", "NAN", "NaT", "Null", "None", "none", "missing"),
     *("-", "--", "–", "—", ".", "..", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
 )
-_NO_LABEL_OR_NA = (*_NO_LABEL, "NA")
 _PLAIN_NUMBER = r"-?\d+\.?\d*"  # tried first, as the full patterns compile anew for each column
 # Numbers beside text are labels (1, 2, 5+) if they are few, or if the text takes many forms.
 _FEW_NUMBERS = 12
@@ -45,13 +43,14 @@ _WORDS_PER_NUMBER = 0.1
 
 
 class Column(NamedTuple):
-    """A column as read, with the decimal mark or the order of dates that its cells reveal."""
+    """A column as read, with the conventions that its cells reveal."""
 
     attribute: Attribute
     values: np.ndarray
     notes: tuple[str, ...] = ()
     decimal: str | None = None
     date_order: str | None = None
+    first_year: int | None = None
 
     @property
     def named_notes(self) -> list[str]:
@@ -73,8 +72,8 @@ def read_column(
         cells = arrow.without(cells.cast(pa.string()), ["nan", *options.missing])
     if heading.name in options.order:
         return _read_ranks(heading, cells)
-    if heading.kind == "nominal" and heading.literals is not None and not heading.labels:
-        return _read_as_before(heading, cells, heading.literals)
+    if heading.kind == "nominal" and heading.earlier:
+        return _read_as_before(heading, cells, heading.earlier, options.missing)
     if heading.kind == "nominal":
         is_declared = heading.labels or heading.name not in options.types
         return _from_labels(heading, cells) if is_declared else _read_text(heading, cells)
@@ -102,9 +101,9 @@ def _mostly(sample: Cells, pattern: str) -> bool:
 
 def _read_text(heading: Heading, cells: Cells, *notes: str) -> Column:
     """Read labels among which a missing cell may be spelled out."""
-    cells = arrow.without(cells, _NO_LABEL)
+    cells = arrow.without(cells, NO_LABEL)
     labels = arrow.distinct(cells)
-    if "NA" in labels and not _are_codes(labels):
+    if "NA" in labels and not are_codes(labels):
         cells = arrow.without(cells, ["NA"])
         notes = (*notes, "holds NA, which is read as a missing cell")
     if {label.lower() for label in labels if label != "NA"} <= set(BOOLEANS):
@@ -124,34 +123,26 @@ def _slight_difference(labels: Sequence[str]) -> str | None:
     return "how an accent, a space or a sign is stored" if len(normal) < len(labels) else None
 
 
-def _are_codes(labels: Sequence[str]) -> bool:
-    """Say whether NA would be one of several codes, as beside EU."""
-    return sum(len(label) == 2 and label.isupper() for label in labels) > 1
-
-
-def literals_among(labels: Sequence[str]) -> tuple[str, ...]:
-    """List the labels that a few rows alone could not tell from a missing cell or a Boolean."""
-    odd = {label for label in labels if label in _NO_LABEL_OR_NA or _is_capitalised_boolean(label)}
-    return tuple(sorted(odd | {"NA"} if _are_codes(labels) else odd))
-
-
-def _is_capitalised_boolean(label: str) -> bool:
-    return label.lower() in BOOLEANS and label not in BOOLEANS
-
-
-def _read_as_before(heading: Heading, cells: Cells, literals: Sequence[str]) -> Column:
-    """Read labels by their precedent, so that what a cell means does not depend on the others."""
-    cells = arrow.without(cells, [text for text in _NO_LABEL_OR_NA if text not in literals])
-    booleans = filter(_is_capitalised_boolean, arrow.distinct(cells))
-    if to_lower := [text for text in booleans if text not in literals]:
-        cells = pc.if_else(arrow.is_among(cells, to_lower), pc.utf8_lower(cells), cells)
+def _read_as_before(
+    heading: Heading, cells: Cells, earlier: ColumnOptions, missing: Sequence[str]
+) -> Column:
+    """Read labels as the rules' table had them, so that a cell's meaning depends on no other."""
+    texts = arrow.distinct(cells)
+    spelt = respellings(texts, earlier.literals, numerals=earlier.has_numerals)
+    blanks = {*missing, *(text for text in NO_LABEL_OR_NA if text not in earlier.literals)}
+    if spelt or blanks.intersection(texts):
+        meant = [None if (own := spelt.get(text, text)) in blanks else own for text in texts]
+        cells = arrow.text_cells(meant).take(pc.index_in(cells, cells.unique().drop_null()))
+        heading = replace(heading, labels=None, ordered=False)
+    if earlier.order and set(arrow.distinct(cells)) <= set(earlier.order):
+        heading = replace(heading, labels=tuple(earlier.order), ordered=True)
     return _from_labels(heading, cells)
 
 
 def _read_ranks(heading: Heading, cells: Cells) -> Column:
     """Read the labels whose order the user has given."""
     labels = heading.labels or ()
-    cells = arrow.without(cells, [text for text in _NO_LABEL_OR_NA if text not in labels])
+    cells = arrow.without(cells, [text for text in NO_LABEL_OR_NA if text not in labels])
     is_unlisted = np.isnan(arrow.positions(cells, labels)) & arrow.is_present(cells)
     remedy = "add it there, or give it to --missing"
     reject_first(is_unlisted, cells, "has no place in --order", remedy)
@@ -181,29 +172,33 @@ def _is_zero_padded(cells: Cells) -> bool:
 
 
 def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
+    earlier = heading.earlier or ColumnOptions()
     if heading.date_format:
-        seconds, order = parse_formatted(cells, heading.date_format), None
+        seconds, offsets, order = parse_formatted(cells, heading.date_format)
     else:
-        seconds, order = parse_dates(cells, options.date_order)
+        seconds, offsets, order = parse_dates(cells, options.date_order, earlier.date_order)
     if column := _labels_if_mixed(heading, cells, seconds, "date"):
         return column
     notes: list[str] = []
+    first_year = options.first_year or earlier.first_year
     if not heading.date_format or "%y" in heading.date_format:
-        seconds, notes = place_short_years(cells, seconds, options.first_year)
+        first_year, notes = place_short_years(cells, seconds, first_year)
+    if earlier.is_utc:
+        seconds, offsets = seconds - np.nan_to_num(offsets), 0 * offsets
     kind = heading.kind or ("datetime" if has_fractions(seconds / DAY) else "date")
     values = seconds / (DAY if kind == "date" else 1)
-    if has_zones(arrow.sample(cells)):
-        notes.append("is converted to UTC")
     if has_fractions(values):
         notes.append(f"is cut to whole {'days' if kind == 'date' else 'seconds'}")
     column = _with_domain(heading, kind, np.floor(values), notes)
-    return column._replace(date_order=order)
+    stated = tuple(np.unique(offsets[~np.isnan(offsets)]).tolist())
+    attribute = replace(column.attribute, offsets=stated)
+    return column._replace(attribute=attribute, date_order=order, first_year=first_year)
 
 
 def _read_times(heading: Heading, cells: Cells) -> Column | None:
     """Read times of day, or give None if some cells only look like one, as 45:10 and 16:9 do."""
     if heading.date_format:
-        seconds = parse_formatted(cells, heading.date_format) % DAY
+        seconds = parse_formatted(cells, heading.date_format).seconds % DAY
     else:
         seconds = parse_times(cells)
     if not heading.kind and (np.isnan(seconds) & arrow.matches(cells, r"[\d:.]+:[\d:.]+")).any():

@@ -1,8 +1,12 @@
-"""Dates and times as people write them, read as seconds since 1970 or since midnight."""
+"""Dates and times as people write them, read as seconds since 1970 or since midnight.
+
+A time is that of the clock on the wall: 09:00 -0700 is nine in the morning.
+"""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -24,30 +28,40 @@ _DATE = "|".join(
     )
 )
 _AM_PM = "[ \u00a0\u202f]?(?i:[ap]\\.? ?m\\.?)"
+_NAMED_ZONE = r"[A-Z]{1,4}T|MSK|[A-Z][a-zA-Z]+(?:/[A-Z][-+\w]*)+"  # PDT, or Europe/Madrid
 DATE_LIKE = (
     rf"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})"
     rf"(?:[T, ]+(?P<clock>\d\d?:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)? ?(?P<half>{_AM_PM})?"
-    r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
+    r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?"
+    rf"(?: ?\[?(?:{_NAMED_ZONE})\]?)?)?"
 )
 TIME_LIKE = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_AM_PM})?|\d\d?{_AM_PM}"
 _SOME_FRACTION = 0.5  # stands for any part of a second, which is noted and then cut off
-_LONG_YEAR = r"[^:]*\d{4}.*"
-_HAS_ZONE = r".*:\d\d\S* ?(?:[+-]\d\d(?::?\d\d)?)"
+_LONG_YEAR = r"[^:]*\d{4}(?s:.*)"
+_EARLY_START, _USUAL_START = 1930, 1950  # of the century in which years of two digits lie
 
 
-def parse_dates(cells: Cells, order: str | None) -> tuple[np.ndarray, str | None]:
-    """Return the seconds, NaN where a cell is no date, and the order that the dates reveal.
+class Dates(NamedTuple):
+    """Dates as read, and the order of day, month and year that they reveal."""
 
-    Without an `order` of day, month and year, the one that makes sense of most cells is taken.
+    seconds: np.ndarray  # NaN where a cell is no date
+    offsets: np.ndarray  # seconds ahead of UTC; NaN where a cell does not say
+    order: str | None = None
+
+
+def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None) -> Dates:
+    """Read dates. Without an `order`, the one that makes sense of most cells is taken.
+
+    Dates like 01.02.2024 that allow two orders take the `usual_order`, or else have the day first.
     """
     parts = pc.extract_regex(cells, f"^(?:{DATE_LIKE})$")
     date, clock, fraction, half, zone = parts.flatten()
-    midnights, revealed = _parse_days(date, order)
+    midnights, revealed = _parse_days(date, order, usual_order)
     seconds = map_distinct(clock, _clock_seconds)
     seconds = np.where(matches(half, ".+"), seconds % (DAY / 2), seconds)
     seconds += matches(half, ".?[pP].*") * (DAY / 2)
     seconds += matches(fraction, ".*[1-9].*") * _SOME_FRACTION
-    return midnights + seconds - map_distinct(zone, _zone_seconds), revealed
+    return Dates(midnights + seconds, map_distinct(zone, _zone_seconds), revealed)
 
 
 def parse_times(cells: Cells) -> np.ndarray:
@@ -55,44 +69,49 @@ def parse_times(cells: Cells) -> np.ndarray:
     return map_distinct(cells, _time_of_day)
 
 
-def parse_formatted(cells: Cells, date_format: str) -> np.ndarray:
+def parse_formatted(cells: Cells, date_format: str) -> Dates:
     """Read dates in one declared format."""
-    return map_distinct(cells, partial(_seconds, date_format=date_format))
+
+    def offset(text: str) -> float:
+        return (datetime.strptime(text, date_format).utcoffset() or timedelta()).total_seconds()
+
+    offsets = map_distinct(cells, offset) if "%z" in date_format else np.full(len(cells), np.nan)
+    return Dates(map_distinct(cells, partial(_seconds, date_format=date_format)), offsets)
 
 
 def place_short_years(
     cells: Cells, seconds: np.ndarray, first_year: int | None
-) -> tuple[np.ndarray, list[str]]:
-    """Move each date whose year has two digits to its century, in place. Also returns notes.
+) -> tuple[int, list[str]]:
+    """Move each date whose year has two digits to its century, in place.
 
     00 to 29 are in this century, and 50 to 99 in the last. 30 to 49 are in this one, unless the
-    column also has a year from 50 to 69, as dates of birth do.
+    column also has a year from 50 to 69, as dates of birth do. Returns the first year, and notes.
+    A column of full years gets the first year that suits it, for later rows.
     """
-    if matches(sample(cells), _LONG_YEAR).all():
-        return seconds, []
+    is_early = (seconds < _seconds(str(_USUAL_START), "%Y")).any()
+    for_full_years = first_year or (_EARLY_START if is_early else _USUAL_START)
+    if not first_year and matches(sample(cells), _LONG_YEAR).all():
+        return for_full_years, []
     rows = np.flatnonzero(~np.isnan(seconds) & ~matches(cells, _LONG_YEAR))
     if not len(rows):
-        return seconds, []
+        return for_full_years, []
     days = (seconds[rows] // DAY).astype("datetime64[D]")
     years = days.astype("datetime64[Y]").astype(int) + 1970
     is_old = (years % 100 >= 50) & (years % 100 < 70)
-    first = first_year or (1930 if is_old.any() else 1950)
+    first = first_year or (_EARLY_START if is_old.any() else _USUAL_START)
     placed = first + (years - first) % 100
     months = days.astype("datetime64[M]")
     shift = (months + 12 * (placed - years)).astype("datetime64[D]") - months
     seconds[rows] += shift.astype("timedelta64[D]").astype(int) * DAY
     if first_year or not ((years % 100 >= 30) & (years % 100 < 70)).any():
-        return seconds, []
+        return first, []
     span = f"{placed.min()} to {placed.max()}"
-    return seconds, [f"has years of two digits, read as {span}; --first-year moves them"]
+    return first, [f"has years of two digits, read as {span}; --first-year moves them"]
 
 
-def has_zones(cells: Cells) -> bool:
-    """Say whether some times are given with an offset from UTC."""
-    return bool(matches(cells, _HAS_ZONE).any())
-
-
-def _parse_days(dates: Cells, order: str | None) -> tuple[np.ndarray, str | None]:
+def _parse_days(
+    dates: Cells, order: str | None, usual_order: str | None
+) -> tuple[np.ndarray, str | None]:
     """Return each date's midnight in seconds, and the order if only one fits the dates."""
     readings = {
         candidate: map_distinct(dates, partial(_midnight, order=candidate))
@@ -100,8 +119,9 @@ def _parse_days(dates: Cells, order: str | None) -> tuple[np.ndarray, str | None
     }
     n_unread = {candidate: np.isnan(days).sum() for candidate, days in readings.items()}
     best, *rivals = (c for c in readings if n_unread[c] == min(n_unread.values()))
-    if matches(dates, r"\d\d?\.\d\d?\.\d{4}").any():  # with dots, the day comes first everywhere
-        return readings[best], None
+    if matches(dates, r"\d\d?\.\d\d?\.\d{4}").any():  # with dots, the day nearly always comes first
+        best = usual_order if usual_order and usual_order in rivals else best
+        return readings[best], None if rivals else best
     for rival in rivals:
         differs = np.abs(readings[best] - readings[rival]) > 0
         if differs.any():
@@ -129,7 +149,7 @@ def _midnight(text: str, order: str) -> float:
 
 def _seconds(text: str, date_format: str) -> float:
     moment = datetime.strptime(text, date_format)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return moment.replace(tzinfo=UTC).timestamp()
 
 
 def _clock_seconds(text: str) -> float:
@@ -153,5 +173,7 @@ def _time_of_day(text: str) -> float:
 
 
 def _zone_seconds(text: str) -> float:
+    if not text:
+        raise ValueError(text)
     offset = _clock_seconds(":".join(re.findall(r"\d\d", text)))
     return -offset if text.startswith("-") else offset

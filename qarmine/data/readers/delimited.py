@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -17,9 +19,11 @@ from qarmine.data.options import QUOTES, ReadOptions
 from qarmine.data.readers import layout, orange, quotes
 from qarmine.data.readers.layout import LayoutError, Record
 from qarmine.data.readers.table import Heading, Original, Table, name_columns
+from qarmine.data.readers.totals import false_total
 from qarmine.errors import InputError
 
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
+_HEAD_BYTES = 1 << 20  # in which the names of a later file are sought
 _STAND_IN = "\1"  # for a separator of several bytes, which the parsers do not take
 
 
@@ -31,6 +35,7 @@ class _Top(NamedTuple):
     nominal: set[int]  # the columns that are declared to hold labels
     has_cell_of_several_lines: bool
     notes: list[str]
+    settled: dict[str, Any]  # as in `Table`
 
 
 class _Layout(NamedTuple):
@@ -43,6 +48,7 @@ class _Layout(NamedTuple):
     top: _Top
     start: int
     end: int
+    settled: dict[str, Any]  # as in `Table`
 
     def rows(self, data: bytes, *, strict: bool = False) -> Iterator[Record]:
         """Yield the rows below the header. If `strict`, a badly closed quotation is an error."""
@@ -66,10 +72,7 @@ def read_delimited(
     check_size(source, n_breaks, len(header.cells))
     if not options.reads_baskets:
         report_size(source, 0, sum(map(bool, header.cells)) - len(options.drop))
-    if not found.top.first_rows or found.end <= found.start:
-        raise InputError("there are no rows below the header", place=source)
-
-    columns = _split(data, found, options)
+    found, columns = _split_above_totals(data, found, options)
     n_lines = n_breaks + 1 - data.count(b"\n", found.end - 1)
     has_spare_lines = n_lines > len(columns[0])  # they are empty, or inside quoted cells
     if not options.quote and (has_spare_lines or found.top.has_cell_of_several_lines):
@@ -79,8 +82,9 @@ def read_delimited(
         rows = found.rows(_one_separator(load(), found.written_separator))
         return f"line {next(islice(rows, row, None)).line}"
 
-    kept = _within_margins(header, columns)
-    names, notes = name_columns([header.cells[position] for position in kept])
+    named = _within_margins(header, columns, options.earlier)
+    kept, (names, notes) = list(named), name_columns(list(named.values()))
+    margins = tuple(position for position in range(kept[-1]) if position not in named)
     table = Table(
         headings=[
             Heading(name, "nominal" if position in found.top.nominal else None)
@@ -91,6 +95,7 @@ def read_delimited(
         notes=[*notes, *found.top.notes, *_notes_on_skipped_rows(data, found, has_spare_lines)],
         decimal=_usual_mark(found.separator, found.top.first_rows),
         has_lines=True,
+        settled=found.settled | {"margins": margins},
     )
     if options.keeps_original:
         table.original = _original(data, found, table, kept, sheet, options)
@@ -104,15 +109,59 @@ def _find_layout(source: str, data: bytes, options: ReadOptions) -> tuple[bytes,
     """Settle what the options leave open. The text comes back with a separator of one byte."""
     if data.isspace() or not data:
         raise InputError("the file is empty", place=source)
-    quote = QUOTES[options.quote] if options.quote else quotes.find_quote(data)
+    options = _as_before(source, data, options)
+    kind = options.quote or quotes.find_quote(data, is_later=options.earlier is not None)
+    quote = QUOTES[kind]
     written = options.separator or layout.find_separator(source, data, quote)
-    separator = written if len(written.encode()) == 1 else _STAND_IN
+    separator = _one_byte(written)
     data = _one_separator(data, written)
     first_records = layout.first_records(source, data, separator, quote)
     top = _read_top(source, first_records, separator, options)
     start = layout.line_offset(data, top.header.last_line)
-    end = len(data) if options.last_line else layout.find_footer(data, separator)
-    return data, _Layout(source, written, separator, quote, top, start, end)
+    is_later_column = options.earlier and len(top.header.cells) == 1  # a blank cell is no gap
+    has_footer = not (options.last_line or is_later_column)
+    end = layout.find_footer(data, separator, has_totals=True) if has_footer else len(data)
+    settled = top.settled | {
+        "separator": written,
+        "quote": kind if options.quote or b"'" in data else None,  # or else it made no difference
+    }
+    return data, _Layout(source, written, separator, quote, top, start, end, settled)
+
+
+def _as_before(source: str, data: bytes, options: ReadOptions) -> ReadOptions:
+    """Take the separator and quotation marks of the rules' table, if the names say that they fit.
+
+    The names decide since they are the same above any batch of rows.
+    """
+    if not (earlier := options.earlier) or not (names := _earlier_names(options)):
+        return options
+    has_other_marks = earlier.quote == "single" and b'"' in data and b"'" not in data
+    own_quote = options.quote or (None if has_other_marks else earlier.quote)
+    others = "" if earlier.header_line == 0 else layout.SEPARATORS
+    separators = [options.separator] if options.separator else [earlier.separator, *others]
+    fits: dict[str, int] = {}
+    for separator in dict.fromkeys(filter(None, separators)):
+        head = _one_separator(data[:_HEAD_BYTES], separator)
+        with suppress(InputError):
+            quote = QUOTES[own_quote or "double"]
+            rows = layout.first_records(source, head, _one_byte(separator), quote)
+            if earlier.header_line == 0:
+                fits[separator] = any(len(row.cells) > 1 for row in rows)
+            else:
+                fits[separator] = layout.find_names(rows, names)[0]
+    best = max(fits, key=lambda separator: fits[separator], default=None)
+    return replace(options, separator=best, quote=own_quote) if best and fits[best] else options
+
+
+def _earlier_names(options: ReadOptions) -> list[str]:
+    """List the names that the rules expect in this file's header."""
+    if options.earlier is None:
+        return []
+    return [*options.earlier.columns, *filter(None, [options.basket_column, options.item_column])]
+
+
+def _one_byte(separator: str) -> str:
+    return separator if len(separator.encode()) == 1 else _STAND_IN
 
 
 def _one_separator(data: bytes, separator: str) -> bytes:
@@ -128,7 +177,8 @@ def _read_top(source: str, top: list[Record], separator: str, options: ReadOptio
     header = _header(source, top, separator, options)
     nominal: set[int] = set()
     notes = []
-    if not header.line and options.header_line is None:
+    earlier = options.earlier
+    if not header.line and options.header_line is None and not earlier:
         notes.append(
             "the first row's words recur below it, so it is read as data; "
             "if they are names, give --header-line"
@@ -136,14 +186,59 @@ def _read_top(source: str, top: list[Record], separator: str, options: ReadOptio
     if any(row.line < header.line and not row.cells[0].startswith("sep=") for row in top):
         notes.append(f"the names are on line {header.line}; the lines above it are skipped")
     below = [row for row in top if row.line > header.last_line]
+    n_skipped = 0  # lines between the names and the rows
+    is_same_layout = earlier and earlier.separator == separator
     if options.data_line:
-        header = header._replace(last_line=max(options.data_line - 1, header.last_line))
-    elif declared := orange.find_declarations(header, below):
-        last_line, nominal = declared
-        header = header._replace(last_line=last_line)
+        n_skipped = max(options.data_line - 1 - header.last_line, 0)
+    elif (not is_same_layout or (earlier and earlier.data_line)) and (
+        declared := orange.find_declarations(header, below)
+    ):
+        n_skipped, nominal = declared[0] - header.last_line, declared[1]
         notes.append("the two lines below the names are read as Orange's types and roles")
+    elif earlier and earlier.data_line:
+        n_earlier = earlier.data_line - 1 - (earlier.header_line or 0)
+        if _checksum(below, header.last_line + n_earlier) == earlier.skipped_lines:
+            n_skipped = n_earlier
+            notes.append(f"the rows begin on line {header.last_line + n_skipped + 1}, as before")
+    header = header._replace(last_line=header.last_line + n_skipped)
+    settled = {
+        "header_line": header.line,
+        "data_line": header.line + n_skipped + 1 if n_skipped else None,
+        "skipped_lines": _checksum(below, header.last_line) if n_skipped else None,
+    }
     first_rows = [row for row in below if row.line > header.last_line]
-    return _Top(header, first_rows, nominal, any(row.last_line > row.line for row in top), notes)
+    has_long_cell = any(row.last_line > row.line for row in top)
+    return _Top(header, first_rows, nominal, has_long_cell, notes, settled)
+
+
+def _checksum(rows: list[Record], last_line: int) -> int:
+    """Sum up what the rows up to a line say, to know them again in another file."""
+    cells = (cell for row in rows if row.line <= last_line for cell in row.filled)
+    return zlib.crc32("\n".join(cells).encode())
+
+
+def _split_above_totals(
+    data: bytes, found: _Layout, options: ReadOptions
+) -> tuple[_Layout, list[Cells]]:
+    """Cut the rows into columns. A last row that only looks like totals is one of them."""
+    columns: list[Cells] = []
+    if found.top.first_rows and found.end > found.start:
+        columns = _split(data, found, options)
+    footer = data[max(found.start, found.end) :]
+    below = list(layout.records(found.source, footer, found.separator, found.quote))
+    if row := false_total(below, columns):
+        note = (
+            f"the row {row.filled[0]!r} does not hold the sums of the rows above, so it is read "
+            "as data; --last-line settles where the table ends"
+        )
+        found = found._replace(
+            end=layout.find_footer(data, found.separator, has_totals=False),
+            top=found.top._replace(notes=[*found.top.notes, note]),
+        )
+        columns = _split(data, found, options) if found.end > found.start else []
+    if not columns:
+        raise InputError("there are no rows below the header", place=found.source)
+    return found, columns
 
 
 def _notes_on_skipped_rows(data: bytes, found: _Layout, has_spare_lines: bool) -> Iterator[str]:
@@ -180,7 +275,12 @@ def _header(source: str, top: list[Record], separator: str, options: ReadOptions
     if not top:
         raise InputError("the file is empty", place=source)
     if line is None:
-        return layout.find_header(source, top, separator)
+        names = _earlier_names(options)
+        if names and (known := layout.known_header(top, names, separator)):
+            return known
+        if not (names and options.earlier and options.earlier.header_line == 0):
+            return layout.find_header(source, top, separator)
+        line = 0
     if line == 0:
         return layout.no_header([row for row in top if row.line >= (options.data_line or 1)] or top)
     for row in top:
@@ -307,10 +407,26 @@ def _is_empty(cells: Cells) -> bool:
     return not pc.max(pc.binary_length(trimmed(cells))).as_py()
 
 
-def _within_margins(header: Record, columns: list[Cells]) -> list[int]:
-    """List the columns that have a name or a value."""
-    pairs = enumerate(zip(header.cells, columns, strict=False))
-    return [position for position, (name, cells) in pairs if name.strip() or not _is_empty(cells)]
+def _within_margins(
+    header: Record, columns: list[Cells], earlier: ReadOptions | None
+) -> dict[int, str]:
+    """Give the position and the name of each column that has a name or a value.
+
+    Where rules test columns that have no names, those are numbered as in the rules' table.
+    """
+    names = dict(enumerate(header.cells[: len(columns)]))
+    tested = earlier.columns if earlier else {}
+    if earlier and any(re.fullmatch(r"column_\d+", name) for name in tested):
+        inner = (position for position in names if position not in earlier.margins)
+        numbered = {position: f"column_{number}" for number, position in enumerate(inner, 1)}
+        names = {
+            at: name.strip() or numbered.get(at, f"margin_{at + 1}") for at, name in names.items()
+        }
+    return {
+        at: name
+        for at, name in names.items()
+        if header.cells[at].strip() or name in tested or not _is_empty(columns[at])
+    }
 
 
 def _prepare(heading: Heading, cells: Cells) -> tuple[Heading, Cells]:

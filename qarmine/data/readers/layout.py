@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from qarmine.data.readers.dates import DATE_LIKE
 from qarmine.data.readers.numbers import NUMBER_LIKE
+from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 
 SEPARATORS = "\t;|,"  # the likeliest to occur inside a value comes last
@@ -19,7 +20,7 @@ _RIVAL_SHARE = 0.8  # of the rows that the best separator cuts evenly
 _NUMBER = re.compile(NUMBER_LIKE)
 _DATE = re.compile(DATE_LIKE)
 _SPACED_NUMBERS = re.compile(r"[-+]?\d[\d.]*(?:  +[-+]?[\d.?]+)+")
-_TOTAL = re.compile(r"(grand )?(totale?s?|sum|summe|suma|gesamt):?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?(totale?s?|sum|summe|suma|gesamt):?", re.IGNORECASE)
 
 
 class LayoutError(InputError):
@@ -151,7 +152,7 @@ def find_header(source: str, rows: list[Record], separator: str) -> Record:
     first = next((n for n, row in enumerate(rows) if _is_wide(row, width)), 0)
     row = rows[first]
     above = rows[first - 1] if first else None
-    if above and _lacks_name_of_row_names(above, rows[first:], separator):
+    if above and rows[first + 1 :] and _lacks_name_of_row_names(above, rows[first:], separator):
         return above._replace(cells=["", *above.cells])
     if _has_words_over_numbers(row, rows[first + 1 :]) or _counts_columns(row):
         return row
@@ -168,6 +169,26 @@ def find_header(source: str, rows: list[Record], separator: str) -> Record:
             "lists of items give --baskets",
         )
     return no_header(rows) if not first and _recurs(row, rows[1:]) else row
+
+
+def find_names(rows: list[Record], names: Collection[str]) -> tuple[int, int]:
+    """Find the row that has most of these names. Returns how many it has, and its position.
+
+    Of several such rows it is the first of the widest, since a title may hold a name too.
+    """
+    known = Spellings(names)
+    fits = [(len({*map(known.find, row.filled)} - {None}), row.reach) for row in rows]
+    return (max(fits)[0], fits.index(max(fits))) if rows else (0, 0)
+
+
+def known_header(rows: list[Record], names: Collection[str], separator: str) -> Record | None:
+    """Find the row of names by what it says, whatever the rows below it hold."""
+    n_names, position = find_names(rows, names)
+    if not n_names:
+        return None
+    row, below = rows[position], rows[position + 1 :]
+    has_row_names = below and _lacks_name_of_row_names(row, below, separator)
+    return row._replace(cells=["", *row.cells]) if has_row_names else row
 
 
 def no_header(rows: list[Record]) -> Record:
@@ -187,7 +208,7 @@ def _lacks_name_of_row_names(names: Record, below: list[Record], separator: str)
         and not any(map(_is_number, names.cells))
         and any(map(_is_number, below[0].cells[1:]))
         and all(len(row.cells) == len(names.cells) + 1 for row in below)
-        and len({row.cells[0] for row in below}) == len(below) > 1
+        and len({row.cells[0] for row in below}) == len(below)
     )
 
 
@@ -235,8 +256,8 @@ def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
-def find_footer(data: bytes, separator: str) -> int:
-    """Return where the data ends: before a row of totals, or remarks below an empty row."""
+def find_footer(data: bytes, separator: str, *, has_totals: bool) -> int:
+    """Return where the data ends: before remarks below an empty row, or what looks like totals."""
     end = position = len(data)
     for _ in range(_SAMPLE_ROWS):
         start = data.rfind(b"\n", 0, max(position - 1, 0)) + 1
@@ -244,7 +265,7 @@ def find_footer(data: bytes, separator: str) -> int:
         if not start or line.count('"') % 2:
             break
         filled = [cell for cell in (c.strip('" \n') for c in line.split(separator)) if cell]
-        if not filled or _is_total(filled, data, start):
+        if not filled or (has_totals and _looks_like_totals(filled, data, start)):
             end = start
         elif len(filled) > 1 or _is_number(filled[0]):
             break
@@ -252,9 +273,9 @@ def find_footer(data: bytes, separator: str) -> int:
     return end
 
 
-def _is_total(filled: list[str], data: bytes, start: int) -> bool:
+def _looks_like_totals(filled: list[str], data: bytes, start: int) -> bool:
     """Say whether a row is numbers headed "Total", and that word is not a label further up."""
     word, *sums = filled
-    if not (_TOTAL.fullmatch(word) and all(map(_is_number, sums))):
+    if not (TOTAL.fullmatch(word) and all(map(_is_number, sums))):
         return False
     return not re.compile(rb'\n"?%b\b' % word.encode()).search(data, 0, start)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, floats, matches, may_hold
+from qarmine.data.arrow import Cells, floats, matches, may_hold, text_cells
 from qarmine.data.options import DECIMAL_MARKS
 from qarmine.data.readers.table import AmbiguousCellError
 
@@ -75,6 +75,19 @@ def first_rounded(cells: Cells, values: np.ndarray) -> int | None:
         if re.fullmatch(r"[+-]?\d+", text) and int(text) != int(values[row]):
             return row
     return None
+
+
+def as_printed(cells: Cells) -> Cells:
+    """Widen a short float to the number that it prints as: 0.3, and not 0.30000001192."""
+    if cells.type == pa.float16():  # Arrow prints these with a float32's digits
+        distinct, rows = np.unique(floats(cells).astype(np.float16), return_inverse=True)
+        cells = text_cells(distinct.astype(str).tolist()).take(rows)
+    return cells.cast(pa.string()).cast(pa.float64())
+
+
+def in_seconds(durations: Cells) -> Cells:
+    per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[durations.type.unit]
+    return pc.divide(durations.cast(pa.int64()).cast(pa.float64(), safe=False), per_second)
 
 
 def _has(cells: Cells, pattern: str) -> bool:

@@ -12,15 +12,17 @@ _PADDED_ROW = re.compile(rb'(?:.*\n)?[^,"\n]*(?:, [^,\n]*)+\n')
 _SINGLE_QUOTED_CELL = re.compile(rb"(?:^|[,;|\t]) ?'[^']*'(?:[,;|\t]|$)")
 
 
-def find_quote(data: bytes) -> str:
-    """Choose the quotation mark that encloses cells.
+def find_quote(data: bytes, *, is_later: bool = False) -> str:
+    """Choose the kind of quotation mark that encloses cells.
 
     It is the single one if nine lines in ten have a cell in such marks, and there is no double one.
+    One line is enough only in later rows, which may come alone.
     """
     sample = data[:_SAMPLE_BYTES]
     lines = [line for line in sample.split(b"\n")[1:] if line]
     n_quoted = sum(bool(_SINGLE_QUOTED_CELL.search(line)) for line in lines if b"'" in line)
-    return "'" if n_quoted > max(0.9 * len(lines), 1) and b'"' not in sample else '"'
+    is_single = n_quoted > max(0.9 * len(lines), not is_later) and b'"' not in sample
+    return "single" if is_single else "double"
 
 
 def reject_swallowed_rows(source: str, data: bytes, separator: str, quote: str) -> None:

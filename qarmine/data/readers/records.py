@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from qarmine.data.arrow import Cells, text_cells
 from qarmine.data.limits import check_size
-from qarmine.data.readers.table import Heading, Table, name_columns
+from qarmine.data.readers.table import Heading, Original, Table, name_columns
 from qarmine.errors import InputError
 
 _BATCH_ROWS = 10_000
@@ -18,11 +18,19 @@ _LAYOUT = "save an object for each row, as pandas does with orient='records'"
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
-def read_records(source: str, text: str) -> Table:
+class _Number(str):
+    """A number as it is written. Unlike a string of digits, it is written out as a number."""
+
+
+_TYPED_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
+
+
+def read_records(source: str, text: str, *, keeps_original: bool = False) -> Table:
     """Read each key as a column. A row that lacks a key has a missing cell there."""
     chunks: dict[str, list[Cells]] = {}
     lines: list[int] = []
-    rows = _rows(source, text)
+    values: dict[str, list[Any]] = {}
+    rows = _rows(source, text, _TYPED_DECODER if keeps_original else _DECODER)
     while batch := list(islice(rows, _BATCH_ROWS)):
         n_before = len(lines)
         lines += [line for line, _ in batch]
@@ -31,17 +39,36 @@ def read_records(source: str, text: str) -> Table:
         for name in names:
             if name not in chunks:
                 chunks[name] = [pa.nulls(n_before, pa.large_string())]
-            chunks[name] += text_cells([row.get(name) for _, row in batch]).chunks
+            own = [row.get(name) for _, row in batch]
+            chunks[name] += text_cells(
+                [None if v is None else _show(v) or None for v in own]
+            ).chunks
+            if keeps_original:
+                values.setdefault(name, [None] * n_before).extend(own)
     if not chunks or (len(lines) == 1 and _is_a_whole_table(text.lstrip())):
         raise InputError("this is not a list of rows", place=source, remedy=_LAYOUT)
     unique, notes = name_columns(list(chunks))
+    columns = [pa.chunked_array(parts) for parts in chunks.values()]
+    kept = list(map(_as_written, columns, values.values()))
     return Table(
         headings=list(map(Heading, unique)),
-        columns=[pa.chunked_array(parts) for parts in chunks.values()],
+        columns=columns,
         locate=lambda row: f"line {lines[row]}",
         notes=notes,
         decimal=".",
+        original=Original(list(chunks), kept) if keeps_original else None,
     )
+
+
+def _as_written(cells: Cells, values: list[Any]) -> Cells | list[Any]:
+    """Keep a column's strings as text, with their spaces, and its Booleans as such."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {bool}:
+        return pa.chunked_array([values], pa.bool_())
+    if types <= {_Number}:
+        return cells
+    texts = zip(values, cells.to_pylist(), strict=True)
+    return [str(_encodable(value)) if isinstance(value, str) else text for value, text in texts]
 
 
 def _is_a_whole_table(text: str) -> bool:
@@ -54,7 +81,9 @@ def _is_a_whole_table(text: str) -> bool:
     return is_by_column or any(isinstance(own[0], dict | list) for own in lists)
 
 
-def _rows(source: str, text: str) -> Iterator[tuple[int, dict[str, str | None]]]:
+def _rows(
+    source: str, text: str, decoder: json.JSONDecoder
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object's line and cells. Between objects stand only spaces, commas, [ and ]."""
     line = 1
     position = last_start = 0
@@ -69,7 +98,7 @@ def _rows(source: str, text: str) -> Iterator[tuple[int, dict[str, str | None]]]
         if text[position] != "{":
             raise InputError("a row is not a JSON object", place=place, remedy=_LAYOUT)
         try:
-            row, position = _DECODER.raw_decode(text, position)
+            row, position = decoder.raw_decode(text, position)
             cells = dict(_flatten(row))
         except (json.JSONDecodeError, RecursionError) as error:
             problem = f"not JSON ({getattr(error, 'msg', 'nested too deeply')})"
@@ -77,13 +106,13 @@ def _rows(source: str, text: str) -> Iterator[tuple[int, dict[str, str | None]]]
         yield line, cells
 
 
-def _flatten(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | None]]:
-    """Yield each cell's name and text. A nested key is named like `address.town`."""
+def _flatten(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each cell's name and value. A nested key is named like `address.town`."""
     for key, value in row.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
-            yield _encodable(prefix + key), None if value is None else _show(value) or None
+            yield _encodable(prefix + key), _show(value) if isinstance(value, list) else value
 
 
 def _show(value: Any) -> str:

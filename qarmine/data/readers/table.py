@@ -8,6 +8,7 @@ import numpy as np
 
 from qarmine.data.arrow import Cells
 from qarmine.data.kinds import Kind
+from qarmine.data.options import ColumnOptions
 from qarmine.errors import InputError, Place
 
 
@@ -22,7 +23,7 @@ class Heading:
     date_format: str | None = None
     ordered: bool = False
     dtype: str = ""  # as in `Attribute`
-    literals: tuple[str, ...] | None = None  # as in `Precedent`; None if the cells must tell
+    earlier: ColumnOptions | None = None  # how the rules' own table had this column
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,14 @@ class Original:
 
     A workbook's columns are lists, since one may mix numbers, dates and text. `is_text` says that
     the source wrote its numbers as text, and `has_decimal_points` that 1.234 is a fraction there.
+    `decimal` is the mark with which to write new numbers beside them.
     """
 
     names: list[str]
     columns: list[Cells | list[Any]]
     is_text: bool = True
     has_decimal_points: bool = True
+    decimal: str = "."
     separator: str = ","
     may_need_quotes: bool = True
     has_byte_order_mark: bool = False
@@ -50,7 +53,8 @@ class Table:
     `locate` turns a row's position into a place such as "line 12". `decimal` is the mark that the
     format suggests: "." where it leaves no doubt that 1.234 is a fraction. `has_lines` says that
     options can skip lines at the top and the bottom. `prepare` does the part of a reader's work
-    that can wait until a column is needed, so take columns through `column`.
+    that can wait until a column is needed, so take columns through `column`. `settled` has the
+    options that the reader took for the file's layout, whether given or guessed.
     """
 
     headings: list[Heading]
@@ -61,10 +65,15 @@ class Table:
     has_lines: bool = False
     prepare: Callable[[Heading, Any], tuple[Heading, Cells]] | None = None
     original: Original | None = None
+    settled: dict[str, Any] = field(default_factory=dict)
 
     def column(self, position: int) -> tuple[Heading, Cells]:
         heading, cells = self.headings[position], self.columns[position]
         return self.prepare(heading, cells) if self.prepare else (heading, cells)
+
+    def as_written(self) -> Original:
+        """Give the table as its source has it, if it was read with `keeps_original`."""
+        return self.original or Original([own.name for own in self.headings], list(self.columns))
 
 
 def row_number(row: int) -> str:

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
-from qarmine.data.arrow import Cells, floats, text_cells
+from qarmine.data.arrow import Cells
 from qarmine.data.limits import check_bytes, check_size
 from qarmine.data.options import ReadOptions
+from qarmine.data.readers.numbers import as_printed, in_seconds
 from qarmine.data.readers.table import Heading, Original, Table, name_columns, row_number
 from qarmine.errors import InputError
 from qarmine.shell import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Formats that keep replaced rows on disk: what gives each away, and a reader of its current rows.
+_VERSIONED = {
+    "Delta Lake": ("_delta_log", "polars.read_delta"),
+    "Iceberg": ("metadata/*.metadata.json*", "pyiceberg"),
+    "Hudi": (".hoodie", "hudi"),
+}
 
 
 def read_parquet(source: str, data: bytes, options: ReadOptions) -> Table:
@@ -43,6 +51,7 @@ def read_parquet_folder(folder: Path, options: ReadOptions) -> Table:
 
     if not (paths := parquet_parts(folder)):
         raise InputError("a folder without Parquet files", place=folder, remedy="name a file")
+    _reject_versioned(folder, paths)
     check_bytes(folder, sum((folder / path).stat().st_size for path in paths))
     files = [(folder / path).as_posix() for path in paths]
     layout = {"format": "parquet", "partitioning": "hive", "partition_base_dir": folder.as_posix()}
@@ -55,6 +64,20 @@ def read_parquet_folder(folder: Path, options: ReadOptions) -> Table:
         names = _stored_names(parts.schema, options)
         check_size(folder, parts.count_rows(), len(names))
         return _from_arrow(str(folder), parts.to_table(names), options)
+
+
+def _reject_versioned(folder: Path, parts: list[Path]) -> None:
+    """Stop at files that lie within a table whose log says which of them still count."""
+    root = folder.resolve()
+    for parent in {parent for part in parts for parent in (root / part).parents}:
+        for kind, (sign, reader) in _VERSIONED.items():
+            with suppress(OSError):
+                if any(parent.glob(sign)):
+                    raise InputError(
+                        f"holds files of a table of {kind}, which keeps deleted rows among them",
+                        place=folder,
+                        remedy=f"read it with {reader}, and save that as one Parquet file",
+                    )
 
 
 def parquet_parts(folder: Path) -> list[Path]:
@@ -129,10 +152,19 @@ def _from_series(series: pd.Series) -> Cells:
         series = series.astype("category").cat.as_ordered()
     if isinstance(getattr(series.dtype, "categories", None), pd.IntervalIndex | pd.PeriodIndex):
         series = series.cat.rename_categories(str)
+    if series.dtype == object and _has_zones(series):  # Arrow would move all to the first one's
+        series = series.astype("string")
     try:
         return pa.table({"cells": series}).column(0)
     except (pa.ArrowException, OverflowError):  # objects of several types
         return pa.table({"cells": series.astype("string")}).column(0)
+
+
+def _has_zones(objects: pd.Series) -> bool:
+    first = next(
+        (cell for cell in objects if isinstance(cell, str | datetime) and cell == cell), ""
+    )
+    return isinstance(first, datetime) and any(getattr(cell, "tzinfo", None) for cell in objects)
 
 
 def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> Table:
@@ -157,13 +189,11 @@ def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> T
 def _plain(name: str, cells: Cells) -> tuple[Heading, Cells]:
     """Keep numbers, and turn all else into text. Categories keep their order."""
     if cells.type in (pa.float16(), pa.float32()):
-        return Heading(name, dtype=f"float{cells.type.bit_width}"), _as_printed(cells)
+        return Heading(name, dtype=f"float{cells.type.bit_width}"), as_printed(cells)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return Heading(name), cells
     if pa.types.is_duration(cells.type):
-        per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
-        ticks = cells.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return Heading(name, dtype=f"timedelta64[{cells.type.unit}]"), pc.divide(ticks, per_second)
+        return Heading(name, dtype=f"timedelta64[{cells.type.unit}]"), in_seconds(cells)
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(pa.dictionary(pa.int32(), pa.string(), cells.type.ordered))
         categories = cells.combine_chunks().dictionary.drop_null()
@@ -171,11 +201,3 @@ def _plain(name: str, cells: Cells) -> tuple[Heading, Cells]:
         heading = Heading(name, "nominal", labels=labels, ordered=cells.type.ordered)
         return heading, cells.cast(pa.string())
     return Heading(name), pc.utf8_trim_whitespace(cells.cast(pa.string()))
-
-
-def _as_printed(cells: Cells) -> Cells:
-    """Widen a short float to the number that it prints as: 0.3, and not 0.30000001192."""
-    if cells.type == pa.float16():  # Arrow prints these with a float32's digits
-        distinct, rows = np.unique(floats(cells).astype(np.float16), return_inverse=True)
-        cells = text_cells(distinct.astype(str).tolist()).take(rows)
-    return cells.cast(pa.string()).cast(pa.float64())

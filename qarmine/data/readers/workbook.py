@@ -13,11 +13,13 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetVisibleEnum,
 )
 
 from qarmine.data.limits import check_size
+from qarmine.data.options import ReadOptions
 from qarmine.errors import InputError
 
 _Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
@@ -27,11 +29,16 @@ _SPANS_ROWS = re.compile(rb"number-rows-spanned=.(?!1\D)")
 _NO_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 
 
-def read_sheet(source: str, data: bytes, name: str | None) -> tuple[list[list[Any]], list[str]]:
-    """Give the rows of one sheet, and notes."""
+def read_sheet(
+    source: str, data: bytes, options: ReadOptions
+) -> tuple[str, list[list[Any]], list[str]]:
+    """Give the name and the rows of one sheet, and notes."""
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheet, merged = _load(book, _choose_sheet(source, book, name), data)
+            earlier = options.earlier.sheet if options.earlier else None
+            name = options.sheet or (earlier if earlier in book.sheet_names else None)
+            name = _choose_sheet(source, book, name)
+            sheet, merged = _load(book, name, data)
     except (CalamineError, OSError, ElementTree.ParseError) as error:
         raise InputError(
             f"not a readable workbook ({error})",
@@ -39,7 +46,7 @@ def read_sheet(source: str, data: bytes, name: str | None) -> tuple[list[list[An
             remedy="save it again, or name it .csv if it is text",
         ) from None
     check_size(source, sheet.height, sheet.width)
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=options.keeps_original)
     notes = []
     if _fill_merged_cells(merged, rows):
         notes.append("a cell that is merged over several rows counts for each of them")
@@ -48,7 +55,7 @@ def read_sheet(source: str, data: bytes, name: str | None) -> tuple[list[list[An
             "the workbook has formulas that were never computed, which read as missing or 0; "
             "open it in a spreadsheet and save it"
         )
-    return rows, notes
+    return name, rows, notes
 
 
 def as_csv(rows: list[list[Any]]) -> bytes:
@@ -123,7 +130,7 @@ def _fill_merged_cells(merged: list[_Range], rows: list[list[Any]]) -> bool:
     is_filled = False
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
-            if left < len(row) and any(cell != "" for cell in row):
+            if left < len(row) and any(map(_show, row)):
                 row[left], is_filled = rows[top][left], True
     return is_filled
 
@@ -151,4 +158,4 @@ def _show(cell: object) -> str:
         return f"{text}0" if has_three_decimals else text
     if isinstance(cell, bool):
         return str(cell).upper()
-    return " ".join(str(cell).splitlines())
+    return "" if isinstance(cell, CellError) else " ".join(str(cell).splitlines())

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from qarmine.data.later import precedent_of
 from qarmine.data.options import ReadOptions
-from qarmine.data.precedent import Precedent
+from qarmine.data.reading import as_json, from_json, reading_of
 from qarmine.errors import InputError
 from qarmine.rules.changes import changes
 from qarmine.rules.evidence import evidence
@@ -21,7 +20,6 @@ from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Condition, Counts, Rule, Side
 from qarmine.rules.syntax.binding import MAX_DEPTH, TOO_DEEP, Binder
 
-_READING_OPTIONS = ("decimal", "date_order", "first_year", "basket_column", "item_column")
 _CONDITION_KEYS = {
     "attribute",
     "negated",
@@ -59,8 +57,7 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     if scored.rules.structure is not None:
         facts = ",".join(f"\n{json.dumps(asdict(fact))}" for fact in scored.structure)
         yield f'\n], "structure": [{facts}'.encode()
-    precedent = precedent_of(scored.dataset, scored.rules.source_columns)
-    reading = {name: value for name, value in vars(precedent).items() if value}
+    reading = as_json(reading_of(scored.dataset, scored.rules.source_columns))
     yield (f'\n], "reading": {json.dumps(reading)}}}\n' if len(scored) else "\n]}\n").encode()
 
 
@@ -124,20 +121,15 @@ def read(text: str, binder: Binder) -> list[Rule]:
     return rules
 
 
-def read_precedent(text: str) -> Precedent:
+def read_reading(text: str) -> ReadOptions | None:
     """Find how the rules' table was read, without parsing the rules."""
     if not (re.match(r"\s*{", text) and (key := re.search(r'"reading"\s*:\s*', text))):
-        return Precedent()
+        return None
     try:
-        precedent = Precedent(**json.JSONDecoder().raw_decode(text, key.end())[0])
-        options = {name: getattr(precedent, name) for name in _READING_OPTIONS}
-        ReadOptions(types=precedent.kinds, **options)  # raises if one is not valid
-        lists = precedent.missing, *precedent.literals.values()
-        if all(_is_list(list(texts), str) for texts in lists):
-            return precedent
-    except (TypeError, AttributeError, ValueError, RecursionError):
-        pass
-    raise InputError('"reading" is not as qarmine writes it', remedy="mend or remove it")
+        return from_json(json.JSONDecoder().raw_decode(text, key.end())[0])
+    except (TypeError, AttributeError, KeyError, ValueError, RecursionError):
+        problem = '"reading" is not as qarmine writes it'
+        raise InputError(problem, remedy="mend or remove it") from None
 
 
 def _side(side: Any, depth: int = 0) -> Side:

@@ -12,6 +12,7 @@ from qarmine.data.bounds import read_bound
 from qarmine.data.dataset import Attribute, Dataset, item_attribute
 from qarmine.data.kinds import Kind
 from qarmine.data.parts import Derived
+from qarmine.data.readers.baskets.lists import tested_items
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 from qarmine.rules.encode import intervals_of, tested, triangle_of
@@ -32,7 +33,8 @@ class Binder:
 
     def __init__(self, dataset: Dataset, *, is_strict: bool = False) -> None:
         self._attributes = {attribute.name: attribute for attribute in dataset.attributes}
-        self._names = Spellings(self._attributes)
+        # An item of counted rules is taken to the letter, whatever these baskets hold.
+        self._names = Spellings([*self._attributes, *tested_items(dataset.reading)])
         blanks = blanks_of(dataset)
         self._is_flag = dict(zip(dataset.names, blanks.is_flag.tolist(), strict=True))
         is_partial = blanks.is_partial
@@ -95,7 +97,8 @@ class Binder:
 
     def _column(self, name: str) -> str | None:
         """Give the data's own spelling of a column's name, if it has that column."""
-        return self._names.find(name)
+        found = self._names.find(name)
+        return found if found in self._attributes else None
 
     def is_item(self, name: str) -> bool:
         """Say whether a name can be a condition on its own."""

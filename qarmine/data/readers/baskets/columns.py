@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.options import ReadOptions
-from qarmine.data.readers.baskets.lines import PADDING, find_separator
-from qarmine.data.readers.baskets.lists import Lists, encoded, gather
+from qarmine.data.options import NO_LISTS, ReadOptions
+from qarmine.data.readers.baskets.lines import PADDING
+from qarmine.data.readers.baskets.lists import Lists, as_before, encoded, gather
+from qarmine.data.readers.baskets.separators import find_separator, later_separator
 from qarmine.data.readers.table import Table
 from qarmine.errors import InputError
 
@@ -24,7 +25,7 @@ def read_columns(source: str, table: Table, options: ReadOptions) -> Dataset:
     items = _column(source, table, str(options.item_column))
     table.columns.clear()
     pa.default_memory_pool().release_unused()
-    dataset = group_rows(source, keys, *items, options)
+    dataset = group_rows(source, keys, *items, replace(options, **table.settled))
     return replace(dataset, notes=(*table.notes, *dataset.notes))
 
 
@@ -65,17 +66,49 @@ def group_rows(
             notes.append(f"rows with no {options.basket_column!r} are left out: {n_lost:,}")
             rows, codes = rows[rows >= 0], codes[rows >= 0]
     n_rows = int(rows.max(initial=-1)) + 1
-    texts = "\n".join(cell for cell in cells if isinstance(cell, str)).encode()
-    separator = find_separator(texts) if n_rows == len(rows) else None
-    if separator == " " and not re.fullmatch(rb"[\d\s]*", texts):
-        separator = None  # between words, a space is part of a name
-    lists = Lists.of(_items(cell, separator) for cell in cells)
+    separator = options.item_separator or _item_separator(
+        source, cells, options.earlier, has_long_baskets=n_rows < len(rows)
+    )
+    lists = Lists.of(_items(cell, None if separator == NO_LISTS else separator) for cell in cells)
     if (lists.sizes != 1).any():  # make a row for each item of a list
         sizes = lists.sizes[codes]
         shifts = np.repeat(lists.starts[codes + 1] - np.cumsum(sizes), sizes)
         codes, rows = np.arange(sizes.sum()) + shifts, np.repeat(rows, sizes)
-    dataset = gather(source, lists.words, lists.codes[codes], rows, n_rows, _missing(options))
-    return replace(dataset, notes=tuple(notes))
+    words = as_before(lists.words, options)
+    dataset = gather(source, words, lists.codes[codes], rows, n_rows, _missing(options))
+    settled = replace(options, item_separator=separator)
+    return replace(dataset, notes=tuple(notes), reading=settled)
+
+
+def _item_separator(
+    source: str,
+    cells: Sequence[str | Sequence[str]],
+    earlier: ReadOptions | None,
+    *,
+    has_long_baskets: bool,
+) -> str | None:
+    """Find what separates the items of a cell, or give None if no cell shows it."""
+    bare = [cell for cell in cells if isinstance(cell, str) and not _BRACKETED.fullmatch(cell)]
+    texts = "\n".join(bare).encode()
+    if earlier and earlier.items:
+        signs = earlier.signs_in_items
+        if earlier.item_separator != NO_LISTS:
+            usual = earlier.item_separator or next((s for s in ",;|" if s not in signs), "\t")
+            return later_separator(source, texts, usual, signs, "--item-separator")
+        found = find_separator(texts)
+        n_lists = sum(found in cell for cell in bare)
+        if not has_long_baskets and found not in (" ", *signs) and n_lists > max(len(bare) / 2, 1):
+            raise InputError(
+                "most cells look like lists of items, but the rules' table had an item to a cell",
+                place=source,
+                remedy=f"give --item-separator {found!r} or --item-separator {NO_LISTS}",
+            )
+        return NO_LISTS
+    if has_long_baskets:
+        return NO_LISTS
+    found = find_separator(texts)
+    is_in_names = found == " " and not (b" " in texts and re.fullmatch(rb"[\d\s]*", texts))
+    return None if is_in_names else found
 
 
 def _missing(options: ReadOptions) -> set[str]:

@@ -1,8 +1,11 @@
 """Text with a basket to a line: bare, quoted, padded, numbered, one-hot, FIMI or SPMF."""
 
 import re
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +13,9 @@ from qarmine.data.dataset import Dataset
 from qarmine.data.limits import check_size
 from qarmine.data.options import QUOTES, ReadOptions
 from qarmine.data.readers import layout
-from qarmine.data.readers.baskets.lists import Lists
+from qarmine.data.readers.baskets.lists import Lists, tested_items
 from qarmine.data.readers.baskets.onehot import as_one_hot, names_a_basket
+from qarmine.data.readers.baskets.separators import find_separator, later_separator
 from qarmine.errors import InputError
 
 PADDING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "?"})
@@ -24,23 +28,37 @@ _SAMPLE_CELLS = 1000
 _FEWEST_NUMBERED = 10  # fewer lines of numbers may count up by chance
 
 
-def read_lines(source: str, data: bytes, options: ReadOptions) -> tuple[Dataset, list[str]]:
-    """Give the baskets, and the names in the header if there is one."""
+class Lines(NamedTuple):
+    """Baskets, and how their file had them."""
+
+    baskets: Dataset
+    cells: Lists  # of each basket's line, with its number if it has one
+    names: Sequence[str] = ()  # in the header, if there is one
+    n_above: int = 0  # the filled lines above the header, but for those that the options skip
+
+
+def read_lines(source: str, data: bytes, options: ReadOptions) -> Lines:
+    """Read the baskets. Their `reading` has the layout that was found."""
     if options.data_line:
         remedy = f"give --header-line {options.data_line - 1} to skip the lines above"
         raise InputError("--data-line is not for --baskets", place=source, remedy=remedy)
     data = layout.up_to_line(data, options.last_line)
     check_size(source, data.count(b"\n"), 1)
     if _SPMF_HEAD.match(data):
-        return _read_spmf(source, data, options), []
+        return _read_spmf(source, data, options)
 
-    lists = _split(source, data, options, n_skipped=max((options.header_line or 0) - 1, 0))
+    options = _with_lines_as_before(data, options)
+    n_skipped = max((options.header_line or 0) - 1, 0)
+    lists, settled = _split(source, data, options, n_skipped)
+    tested = tested_items(options)
     for n_titles in _where_a_header_may_be(lists, options):
         table = lists.after(n_titles)
         notes = ["the lines above the header are skipped"] if n_titles else []
         if one_hot := as_one_hot(source, table, options):
-            return replace(one_hot, notes=(*notes, *one_hot.notes)), table.cells(0)
-        if places := _find_places(table):
+            settled = replace(settled, has_item_columns=True)
+            one_hot = replace(one_hot, notes=(*notes, *one_hot.notes), reading=settled)
+            return Lines(one_hot, table, table.cells(0), n_titles)
+        if (places := _find_places(table)) and tested.isdisjoint(table.cells(0)):
             names = table.cells(0)
             others = filter(None, np.delete(names, places).tolist())
             notes += [f"column {name!r} holds no items" for name in others]
@@ -49,15 +67,40 @@ def read_lines(source: str, data: bytes, options: ReadOptions) -> tuple[Dataset,
                     "a line of names is read as a header; if it is a basket, give --header-line 0"
                 )
             kept = [place for place in places if names[place] not in options.drop]
-            return _as_baskets(source, _only_places(table.after(1), kept), options, notes), names
+            baskets = _as_baskets(source, _only_places(table.after(1), kept), settled, notes)
+            return Lines(baskets, table, names, n_titles)
 
     if options.header_line:
-        lists = _split(source, data, options, n_skipped=options.header_line)
-    notes = []
-    if _is_numbered(lists):
-        lists = lists.blanked(lists.starts[:-1])
-        notes.append("the first cell of each line is read as the basket's number, not as an item")
-    return _as_baskets(source, lists, options, notes), []
+        lists, settled = _split(source, data, options, options.header_line)
+        settled = replace(settled, skipped_lines=_checksum(data, options.header_line))
+    if not _has_numbers(lists, options):
+        return Lines(_as_baskets(source, lists, settled, []), lists)
+    notes = ["the first cell of each line is read as the basket's number, not as an item"]
+    settled = replace(settled, has_basket_numbers=True)
+    return Lines(_as_baskets(source, lists.blanked(lists.starts[:-1]), settled, notes), lists)
+
+
+def _with_lines_as_before(data: bytes, options: ReadOptions) -> ReadOptions:
+    """Skip the first lines that were skipped in the rules' own file, if this one has them too."""
+    earlier = options.earlier
+    n_lines = earlier.header_line if earlier and options.header_line is None else None
+    is_same = earlier and n_lines and _checksum(data, n_lines) == earlier.skipped_lines
+    return replace(options, header_line=n_lines) if is_same else options
+
+
+def _checksum(data: bytes, n_lines: int) -> int:
+    return zlib.crc32(data[: layout.line_offset(data, n_lines)])
+
+
+def _has_numbers(lists: Lists, options: ReadOptions) -> bool:
+    """Say whether the first cells name the baskets. In later lines, they do if they did."""
+    if not (options.earlier and (tested := tested_items(options))):
+        return _is_numbered(lists)
+    firsts = [lists.words[code] for code in np.unique(lists.codes[lists.starts[:-1]])]
+    if options.earlier.has_basket_numbers:
+        stems = {match and match["stem"] for match in map(_NUMBERED.fullmatch, firsts)}
+        return len(stems) == 1 and None not in stems and len(firsts) == lists.n_lists
+    return tested.isdisjoint(firsts) and _is_numbered(lists)
 
 
 def _where_a_header_may_be(lists: Lists, options: ReadOptions) -> list[int]:
@@ -68,35 +111,43 @@ def _where_a_header_may_be(lists: Lists, options: ReadOptions) -> list[int]:
 
 
 def _as_baskets(source: str, lists: Lists, options: ReadOptions, notes: list[str]) -> Dataset:
-    if padding := _padding(lists):
+    if padding := _padding(lists) - tested_items(options):
         notes = [*notes, f"{min(padding)!r} only fills up short lines, and is read as no item"]
-    return replace(lists.as_dataset(source, {*options.missing, *padding}), notes=tuple(notes))
+    return replace(lists.as_dataset(source, options, padding), notes=tuple(notes), reading=options)
 
 
-def _read_spmf(source: str, data: bytes, options: ReadOptions) -> Dataset:
+def _read_spmf(source: str, data: bytes, options: ReadOptions) -> Lines:
     names = {key.decode(): name.decode().strip() for key, name in _SPMF_NAME.findall(data)}
-    lists = _split(source, _SPMF_REMARK.sub(b"", data), options, options.header_line or 0)
+    lists, settled = _split(source, _SPMF_REMARK.sub(b"", data), options, options.header_line or 0)
     named = lists._replace(words=[names.get(word, word) for word in lists.words])
-    return named.as_dataset(source, options.missing)
+    return Lines(replace(named.as_dataset(source, options), reading=settled), named)
 
 
-def _split(source: str, data: bytes, options: ReadOptions, n_skipped: int) -> Lists:
-    """Cut the lines after the skipped ones into cells, and leave out those with nothing in them."""
-    separator = options.separator or find_separator(data)
-    quote = QUOTES[options.quote or "double"]
-    if not quote or quote.encode() not in data:
-        return Lists.split(data, separator).after(n_skipped).without_empty()
-    rows = layout.records(source, data, separator, quote, strict=True)
+def _split(
+    source: str, data: bytes, options: ReadOptions, n_skipped: int
+) -> tuple[Lists, ReadOptions]:
+    """Cut the filled lines after the skipped ones into cells. Also gives the settled options."""
+    earlier = options.earlier if tested_items(options) else None
+    separator, quote = options.separator, options.quote or (earlier.quote if earlier else None)
+    if earlier and earlier.separator and not separator and earlier.item_column is None:
+        signs = earlier.signs_in_items
+        separator = later_separator(source, data, earlier.separator, signs, "--separator")
+    separator = separator or find_separator(data)
+    settled = replace(options, separator=separator, quote=quote)
+    mark = QUOTES[quote or "double"]
+    if not mark or mark.encode() not in data:
+        return Lists.split(data, separator).after(n_skipped).without_empty(), settled
+    rows = layout.records(source, data, separator, mark, strict=True)
     lists = Lists.of(row.cells for row in rows if row.line > n_skipped)
-    if len(lists.codes) and lists.sizes.max() == 1:  # a spreadsheet has quoted each whole line
-        return Lists.of(lists.words[code].split(separator) for code in lists.codes.tolist())
-    return lists
-
-
-def find_separator(data: bytes) -> str:
-    """Take the commonest separator, or spaces if there is none."""
-    present = [separator for separator in layout.SEPARATORS if separator.encode() in data]
-    return max(present, key=lambda separator: data.count(separator.encode()), default=" ")
+    if not len(lists.codes) or lists.sizes.max() > 1:
+        return lists, settled
+    # A spreadsheet has quoted each whole line. In later lines, it may be an item's own sign.
+    if earlier and not earlier.has_quoted_lines:
+        n_lists = sum(separator in word for word in lists.words)
+        if separator in earlier.signs_in_items or n_lists < 2:
+            return lists, settled
+    whole = Lists.of(lists.words[code].split(separator) for code in lists.codes.tolist())
+    return whole, replace(settled, has_quoted_lines=True)
 
 
 def _count_titles(lists: Lists) -> int:

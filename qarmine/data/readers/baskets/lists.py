@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import MAX_ROWS, check_count
+from qarmine.data.options import ReadOptions
+from qarmine.data.readers.labels import respellings
 from qarmine.data.sparse import Baskets
 
 MAX_ITEMS = 1_000_000
@@ -103,8 +105,24 @@ class Lists(NamedTuple):
         codes[cells] = len(self.words)
         return self._replace(codes=codes, words=[*self.words, ""])
 
-    def as_dataset(self, source: str, missing: Collection[str]) -> Dataset:
-        return gather(source, self.words, self.codes, self.owners, self.n_lists, missing)
+    def as_dataset(
+        self, source: str, options: ReadOptions, padding: Collection[str] = ()
+    ) -> Dataset:
+        words, missing = as_before(self.words, options), {*options.missing, *padding}
+        return gather(source, words, self.codes, self.owners, self.n_lists, missing)
+
+
+def tested_items(options: ReadOptions) -> set[str]:
+    """Give the items that the rules test, if these baskets are read for earlier rules."""
+    return set(options.earlier.items if options.earlier else ())
+
+
+def as_before(words: list[str], options: ReadOptions) -> list[str]:
+    """Spell the items that the rules test as they do: 7.0 is the item 7."""
+    if not (tested := tested_items(options)):
+        return words
+    spelt = respellings(words, tested)
+    return [spelt[word] if spelt.get(word) in tested else word for word in words]
 
 
 def encoded(texts: pa.ChunkedArray, drops_last_sign: bool = False) -> tuple[np.ndarray, list[str]]:

@@ -1,6 +1,7 @@
 """Baskets that are Python objects: lists of items, and DataFrames in any layout."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.baskets.columns import find_column, group_rows
-from qarmine.data.readers.baskets.lists import Lists, gather
+from qarmine.data.readers.baskets.lists import Lists, gather, tested_items
 from qarmine.data.readers.baskets.onehot import names_a_basket, presence
 from qarmine.errors import InputError
 
@@ -25,7 +26,7 @@ def read_lists(source: str, baskets: Iterable[Any], options: ReadOptions) -> Dat
         return map(_text, basket)
 
     lists = Lists.of(items(number, basket) for number, basket in enumerate(baskets, 1))
-    return lists.as_dataset(source, options.missing)
+    return replace(lists.as_dataset(source, options), reading=options)
 
 
 def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
@@ -37,19 +38,33 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
             keys = _encoded(frame.iloc[:, find_column(source, options.basket_column, names)])
         items = frame.iloc[:, find_column(source, options.item_column, names)]
         return group_rows(source, keys, *_encoded(items), options)
+    tested, earlier = tested_items(options), options.earlier or ReadOptions()
+    numbers = {
+        position
+        for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True))
+        if names_a_basket(name) and _is_key(column, is_known=earlier.has_basket_numbers)
+    }
+    options = replace(options, has_basket_numbers=bool(numbers))
     columns = {
         position: column
         for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True))
-        if name not in options.drop and not (names_a_basket(name) and _is_key(column))
+        if name not in options.drop and position not in numbers
     }
-    held = {position: _rows_that_hold(column) for position, column in columns.items()}
+    # A few rows may not show the layout. The rules' items then do, as names or as cells.
+    are_items = not tested.isdisjoint(names) and (earlier.has_item_columns or not _counts(names))
+    had_lists = bool(tested) and not (are_items or earlier.has_item_columns)
+    held = {
+        position: None if had_lists else _rows_that_hold(column, is_item=are_items)
+        for position, column in columns.items()
+    }
     found = {position: rows for position, rows in held.items() if rows is not None}
     if found and len(found) == len(held):  # a column for each item
         codes = np.repeat(list(found), [len(rows) for rows in found.values()])
-        return gather(source, names, codes, np.concatenate(list(found.values())), len(frame))
+        dataset = gather(source, names, codes, np.concatenate(list(found.values())), len(frame))
+        return replace(dataset, reading=replace(options, has_item_columns=True))
     if len(columns) == 1:
         return group_rows(source, None, *_encoded(*columns.values()), options)
-    if 2 * len(found) > len(held):  # meant as a column for each item
+    if are_items or 2 * len(found) > len(held):  # meant as a column for each item
         raise InputError(
             "its cells do not say whether an item is present",
             place=f"{source}: column {names[min(held.keys() - found.keys())]!r}",
@@ -58,11 +73,17 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
     return read_lists(source, frame.iloc[:, list(columns)].itertuples(index=False), options)
 
 
-def _is_key(column: pd.Series) -> bool:
-    return len(column) > 2 and not _is_list(column.iloc[0]) and column.is_unique
+def _counts(names: list[str]) -> bool:
+    """Say whether columns are merely numbered, as pandas does with those that have no names."""
+    return all(map(str.isdecimal, names))
 
 
-def _rows_that_hold(column: pd.Series) -> np.ndarray | None:
+def _is_key(column: pd.Series, *, is_known: bool) -> bool:
+    is_long_enough = len(column) > (0 if is_known else 2)
+    return is_long_enough and not _is_list(column.iloc[0]) and (is_known or column.is_unique)
+
+
+def _rows_that_hold(column: pd.Series, *, is_item: bool) -> np.ndarray | None:
     """List the rows in which a column says that its item is present, if that is what it says."""
     cells = column.array
     rows = None
@@ -71,7 +92,7 @@ def _rows_that_hold(column: pd.Series) -> np.ndarray | None:
     codes, words = _encoded(pd.Series(cells))
     says = [presence(word) if isinstance(word, str) else None for word in words]
     is_count = any(word not in ("0", "1") and str(word)[:1].isdigit() for word in words)
-    if None in says or (is_count and rows is None and "0" not in words):
+    if None in says or (is_count and not is_item and rows is None and "0" not in words):
         return None  # numbers without a zero are items, not quantities
     found = np.flatnonzero(np.array(says, bool)[codes])
     return found if rows is None else rows[found]

@@ -7,11 +7,12 @@ import numpy as np
 
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import ReadOptions
-from qarmine.data.readers.baskets.lists import Lists, gather
+from qarmine.data.readers.baskets.lists import Lists, gather, tested_items
 from qarmine.errors import InputError
 
 _NO = frozenset({"", "?", "na", "nan", "false", "f", "no", "n"})
 _YES = frozenset({"true", "t", "yes", "y", "x"})
+_PLAIN_MARKS = frozenset({"0", "1", "0.0", "1.0", "true", "false"})
 _QUANTITY = re.compile(r"\d+(?:\.\d*)?")
 # With more cells than this that are no marks, in more columns than this, the lines list items.
 _MOST_UNCLEAR_CELLS = 0.05
@@ -59,7 +60,10 @@ def as_one_hot(source: str, lists: Lists, options: ReadOptions) -> Dataset | Non
     says = [False if word in options.missing else presence(word) for word in lists.words]
     is_unclear = np.array([said is None for said in says])[cells] & is_item
     is_present = np.array([bool(said) for said in says])[cells] & is_item
-    if not _are_names(lists, cells[:, is_item], is_present[:, is_item]):
+    is_one_hot = _is_as_before(lists, cells[:, is_item], options)
+    if is_one_hot is None:
+        is_one_hot = _are_names(lists, cells[:, is_item], is_present[:, is_item])
+    if not is_one_hot:
         return None
     if is_unclear.any():
         is_widespread = is_unclear.any(axis=0).mean() > _MOST_UNCLEAR_COLUMNS
@@ -75,6 +79,19 @@ def as_one_hot(source: str, lists: Lists, options: ReadOptions) -> Dataset | Non
     dataset = gather(source, names, columns, rows, len(cells))
     left_out = [name for name in names[:1] if name and not is_item[0] and name not in options.drop]
     return replace(dataset, notes=tuple(f"column {name!r} is no item" for name in left_out))
+
+
+def _is_as_before(lists: Lists, cells: np.ndarray, options: ReadOptions) -> bool | None:
+    """Let the items that the rules test say whether the first line names columns, if they can."""
+    if not (options.earlier and (tested := tested_items(options))):
+        return None
+    named = tested.intersection(lists.cells(0))
+    if options.earlier.has_item_columns:
+        return True if named else None
+    used = {lists.words[code] for code in np.unique(cells)}
+    if used & tested:
+        return False
+    return True if named and {word.lower() for word in used} <= _PLAIN_MARKS else None
 
 
 def _is_key(codes: np.ndarray) -> bool:
