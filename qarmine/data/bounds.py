@@ -52,7 +52,7 @@ def _seconds(text: str, offsets: Sequence[float]) -> float:
         with suppress(ValueError):
             return (np.datetime64(text) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     try:
-        [seconds], [offset], _ = parse_dates(text_cells([text]), None)
+        [seconds], [offset], *_ = parse_dates(text_cells([text]), None)
     except AmbiguousCellError as error:
         raise InputError(error.problem, remedy="write the one that you mean") from None
     if offsets and offset not in offsets and not math.isnan(seconds + offset):

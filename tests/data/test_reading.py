@@ -95,6 +95,13 @@ def test_another_layout_may_have_another_decimal_mark(remember):
     assert marks("x / 1 /  / 3") == "10"
 
 
+def test_whole_numbers_may_come_in_thousands_where_the_file_shows_it(remember):
+    marks = remember("n,x / 1120,0.5", "n >= 1000 -> x = 1")
+    assert marks("n;x / 1.120;0,5") == "1"
+    with pytest.raises(InputError, match="give --decimal"):
+        marks("n;x / 1.120;1")
+
+
 def test_the_encoding_and_the_quotation_marks_are_remembered(remember):
     marks = remember("k,y / 'ż',1 / 'b',2", "k = ż -> y = 1", "cp1250", encoding="cp1250")
     assert marks("k,y / 'ż',1", "cp1250") == marks('k,y / "ż",1') == "1"
@@ -118,7 +125,7 @@ def test_the_separator_of_items_is_remembered(remember):
 def test_whether_a_cell_is_a_list_is_remembered(remember):
     columns = {"basket_column": "n", "item_column": "item"}
     marks = remember("n,item / 1,tonic / 1,gin", "tonic -> gin", **columns)
-    assert marks('n,item / 1,"tonic, lime"') == "0"
+    assert (marks('n,item / 1,"tonic, lime"'), marks("N;ITEM / 1;tonic")) == ("0", "1")
     with pytest.raises(InputError, match="give --item-separator ','"):
         marks(lists := 'n,item / 1,"tonic, lime" / 2,"gin, lime"')
     assert marks(lists, item_separator=",") == "10"

@@ -98,6 +98,7 @@ class ColumnReader:
         self.kept = kept_columns(source, names, self.options)
         self.n_rows = len(table.columns[0])
         self._earlier = options.earlier or ReadOptions()
+        self._is_alike = self._earlier.separator == table.settled.get("separator")
         self._earlier_names = Spellings(self._earlier.columns)
         self._has_sampled_all = False
 
@@ -165,8 +166,7 @@ class ColumnReader:
     def decimal(self) -> str:
         """Give the file's decimal mark. If its numbers are all whole, its layout suggests one."""
         self.learn_from_samples()
-        is_alike = self._earlier.separator == self.table.settled.get("separator")
-        earlier = self._earlier.decimal if is_alike else None
+        earlier = self._earlier.decimal if self._is_alike else None
         return self.options.decimal or earlier or self.table.decimal or "."
 
     def attribute(self, column: Column) -> Attribute:
@@ -224,24 +224,28 @@ class ColumnReader:
             is_apart = own and own != shared
             conventions[name] = getattr(self._given if is_apart else self.options, name)
         if not conventions["decimal"] and earlier.decimal:
-            is_in_doubt = arrow.matches(cells, ".*[.,].*") & ~self._binds(earlier.decimal, cells)
+            is_in_doubt = arrow.matches(cells, ".*[.,].*") & ~self._binds(earlier, cells)
             conventions["decimal"] = None if is_in_doubt.any() else earlier.decimal
         conventions["date_order"] = conventions["date_order"] or earlier.date_order
         options = replace(self.options, **conventions)
-        if earlier.decimal:
+        if earlier.decimal or self._may_group_thousands(earlier):
             return options, None
         return options, self.table.decimal or (None if hints_at_thousands(cells) else ".")
 
-    def _binds(self, mark: str | None, cells: Cells) -> np.ndarray:
+    def _binds(self, earlier: ColumnOptions, cells: Cells) -> np.ndarray:
         """Say in which cells the earlier decimal mark holds, whatever the others show.
 
         In a file of another layout, the other mark may well be the decimal one.
         """
-        if self._earlier.separator:
-            is_alike = self._earlier.separator == self.table.settled.get("separator")
-        else:
-            is_alike = self.table.decimal in (None, mark)
-        return arrow.matches(cells, ".*" if mark and is_alike else f".*[{mark or '.'}].*")
+        mark = earlier.decimal
+        is_alike = self._is_alike if self._earlier.separator else self.table.decimal in (None, mark)
+        binds = arrow.matches(cells, ".*" if mark and is_alike else f".*[{mark or '.'}].*")
+        return binds & (not self._may_group_thousands(earlier))
+
+    def _may_group_thousands(self, earlier: ColumnOptions) -> bool:
+        """Say whether only this file can tell what 1.234 means, where whole numbers used to be."""
+        is_other_layout = bool(self._earlier.separator) and not self._is_alike
+        return earlier.kind == "integer" and is_other_layout and self.table.decimal != "."
 
     def _reject_second_meanings(self, column: Column, cells: Cells, earlier: ColumnOptions) -> None:
         """Stop at a cell that the file's other cells give another meaning than it has alone."""
@@ -252,7 +256,7 @@ class ColumnReader:
         if column.decimal not in (None, before, self._given.decimal):
             option, now = "--decimal", column.decimal
             one, other = (parse_numbers(cells, mark, None)[0] for mark in (before, now))
-            one = np.where(self._binds(earlier.decimal, cells), one, np.nan)
+            one = np.where(self._binds(earlier, cells), one, np.nan)
         elif (before := earlier.date_order) and column.date_order not in (
             None,
             before,

@@ -174,15 +174,13 @@ def _is_zero_padded(cells: Cells) -> bool:
 def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
     earlier = heading.earlier or ColumnOptions()
     if heading.date_format:
-        seconds, offsets, order = parse_formatted(cells, heading.date_format)
+        dates = parse_formatted(cells, heading.date_format)
     else:
-        seconds, offsets, order = parse_dates(cells, options.date_order, earlier.date_order)
+        dates = parse_dates(cells, options.date_order, earlier.date_order)
+    seconds, offsets = dates.seconds, dates.offsets
     if column := _labels_if_mixed(heading, cells, seconds, "date"):
         return column
-    notes: list[str] = []
-    first_year = options.first_year or earlier.first_year
-    if not heading.date_format or "%y" in heading.date_format:
-        first_year, notes = place_short_years(cells, seconds, first_year)
+    first_year, notes = place_short_years(cells, dates, options.first_year or earlier.first_year)
     if earlier.is_utc:
         seconds, offsets = seconds - np.nan_to_num(offsets), 0 * offsets
     kind = heading.kind or ("datetime" if has_fractions(seconds / DAY) else "date")
@@ -192,7 +190,7 @@ def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
     column = _with_domain(heading, kind, np.floor(values), notes)
     stated = tuple(np.unique(offsets[~np.isnan(offsets)]).tolist())
     attribute = replace(column.attribute, offsets=stated)
-    return column._replace(attribute=attribute, date_order=order, first_year=first_year)
+    return column._replace(attribute=attribute, date_order=dates.order, first_year=first_year)
 
 
 def _read_times(heading: Heading, cells: Cells) -> Column | None:

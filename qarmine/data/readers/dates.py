@@ -9,9 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, map_distinct, matches, sample
+from qarmine.data.arrow import Cells, map_distinct, matches
 from qarmine.data.dataset import DAY
 from qarmine.data.options import DATE_ORDERS
 from qarmine.data.readers.table import AmbiguousCellError
@@ -47,6 +48,7 @@ class Dates(NamedTuple):
     seconds: np.ndarray  # NaN where a cell is no date
     offsets: np.ndarray  # seconds ahead of UTC; NaN where a cell does not say
     order: str | None = None
+    has_short_years: bool = False
 
 
 def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None) -> Dates:
@@ -61,7 +63,8 @@ def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None)
     seconds = np.where(matches(half, ".+"), seconds % (DAY / 2), seconds)
     seconds += matches(half, ".?[pP].*") * (DAY / 2)
     seconds += matches(fraction, ".*[1-9].*") * _SOME_FRACTION
-    return Dates(midnights + seconds, map_distinct(zone, _zone_seconds), revealed)
+    has_short_years = not matches(pa.chunked_array([date.unique().drop_null()]), _LONG_YEAR).all()
+    return Dates(midnights + seconds, map_distinct(zone, _zone_seconds), revealed, has_short_years)
 
 
 def parse_times(cells: Cells) -> np.ndarray:
@@ -76,25 +79,22 @@ def parse_formatted(cells: Cells, date_format: str) -> Dates:
         return (datetime.strptime(text, date_format).utcoffset() or timedelta()).total_seconds()
 
     offsets = map_distinct(cells, offset) if "%z" in date_format else np.full(len(cells), np.nan)
-    return Dates(map_distinct(cells, partial(_seconds, date_format=date_format)), offsets)
+    seconds = map_distinct(cells, partial(_seconds, date_format=date_format))
+    return Dates(seconds, offsets, has_short_years="%y" in date_format)
 
 
-def place_short_years(
-    cells: Cells, seconds: np.ndarray, first_year: int | None
-) -> tuple[int, list[str]]:
+def place_short_years(cells: Cells, dates: Dates, first_year: int | None) -> tuple[int, list[str]]:
     """Move each date whose year has two digits to its century, in place.
 
     00 to 29 are in this century, and 50 to 99 in the last. 30 to 49 are in this one, unless the
     column also has a year from 50 to 69, as dates of birth do. Returns the first year, and notes.
     A column of full years gets the first year that suits it, for later rows.
     """
-    is_early = (seconds < _seconds(str(_USUAL_START), "%Y")).any()
-    for_full_years = first_year or (_EARLY_START if is_early else _USUAL_START)
-    if not first_year and matches(sample(cells), _LONG_YEAR).all():
-        return for_full_years, []
-    rows = np.flatnonzero(~np.isnan(seconds) & ~matches(cells, _LONG_YEAR))
-    if not len(rows):
-        return for_full_years, []
+    seconds = dates.seconds
+    is_short = dates.has_short_years and ~np.isnan(seconds) & ~matches(cells, _LONG_YEAR)
+    if not len(rows := np.flatnonzero(is_short)):
+        is_early = (seconds < _seconds(str(_USUAL_START), "%Y")).any()
+        return first_year or (_EARLY_START if is_early else _USUAL_START), []
     days = (seconds[rows] // DAY).astype("datetime64[D]")
     years = days.astype("datetime64[Y]").astype(int) + 1970
     is_old = (years % 100 >= 50) & (years % 100 < 70)

@@ -9,6 +9,7 @@ NO_LABEL = ("", "?", "<null>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null
 NO_LABEL_OR_NA = (*NO_LABEL, "NA")
 # A whole number, bare or as a float is written. 1.000 may be a thousand, and 01 is a code.
 _NUMERAL = re.compile(r"(0|-?[1-9]\d*)(?:[.,]00?)?|-?\d(?:\.\d{1,14})?e\+1[0-5]")
+_MAY_VARY = re.compile(f"{_NUMERAL.pattern}|(?i:true|false)")
 
 
 def are_codes(labels: Sequence[str]) -> bool:
@@ -26,7 +27,8 @@ def literals_among(labels: Sequence[str]) -> tuple[str, ...]:
     >>> literals_among(["1", "2", "2.0", "3.0", "NULL", "True", "tea"])
     ('2', '2.0', '3.0', 'NULL', 'True')
     """
-    odd = {label for label in labels if label in NO_LABEL_OR_NA or _usual(label) != label}
+    odd = {label for label in filter(_MAY_VARY.fullmatch, labels) if _usual(label) != label}
+    odd |= set(NO_LABEL_OR_NA).intersection(labels)
     twins = set(map(_usual, odd)).intersection(labels)
     return tuple(sorted(odd | twins | ({"NA"} if are_codes(labels) else set())))
 
@@ -41,7 +43,8 @@ def respellings(
     """
     literals = set(literals)
     own = {_usual(label): label for label in sorted(literals)[::-1] if _NUMERAL.fullmatch(label)}
-    odd = (t for t in texts if t not in literals and (numerals or t.lower() in BOOLEANS))
+    varying = filter(_MAY_VARY.fullmatch, texts)
+    odd = (t for t in varying if t not in literals and (numerals or t.lower() in BOOLEANS))
     return {text: new for text in odd if (new := own.get(_usual(text), _usual(text))) != text}
 
 

@@ -13,6 +13,7 @@ from qarmine.data.readers.baskets.lines import PADDING
 from qarmine.data.readers.baskets.lists import Lists, as_before, encoded, gather
 from qarmine.data.readers.baskets.separators import find_separator, later_separator
 from qarmine.data.readers.table import Table
+from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
@@ -41,9 +42,9 @@ def _column(source: str, table: Table, name: str) -> tuple[np.ndarray, list[str]
 
 
 def find_column(source: str, name: str, names: Sequence[str]) -> int:
-    if name not in names:
+    if (found := Spellings(names).find(name)) is None:
         raise InputError.unknown("column", name, names, place=source)
-    return names.index(name)
+    return names.index(found)
 
 
 def group_rows(
