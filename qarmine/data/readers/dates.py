@@ -9,10 +9,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, map_distinct, matches
+from qarmine.data.arrow import Cells, distinct, map_distinct, matches
 from qarmine.data.dataset import DAY
 from qarmine.data.options import DATE_ORDERS
 from qarmine.data.readers.table import AmbiguousCellError
@@ -38,6 +37,7 @@ DATE_LIKE = (
 )
 TIME_LIKE = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_AM_PM})?|\d\d?{_AM_PM}"
 _SOME_FRACTION = 0.5  # stands for any part of a second, which is noted and then cut off
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _LONG_YEAR = r"[^:]*\d{4}(?s:.*)"
 _EARLY_START, _USUAL_START = 1930, 1950  # of the century in which years of two digits lie
 
@@ -60,10 +60,11 @@ def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None)
     date, clock, fraction, half, zone = parts.flatten()
     midnights, revealed = _parse_days(date, order, usual_order)
     seconds = map_distinct(clock, _clock_seconds)
-    seconds = np.where(matches(half, ".+"), seconds % (DAY / 2), seconds)
-    seconds += matches(half, ".?[pP].*") * (DAY / 2)
+    if any(distinct(half)):
+        seconds = np.where(matches(half, ".+"), seconds % (DAY / 2), seconds)
+        seconds += matches(half, ".?[pP].*") * (DAY / 2)
     seconds += matches(fraction, ".*[1-9].*") * _SOME_FRACTION
-    has_short_years = not matches(pa.chunked_array([date.unique().drop_null()]), _LONG_YEAR).all()
+    has_short_years = not all(re.search(r"\d{4}", text) for text in distinct(date))
     return Dates(midnights + seconds, map_distinct(zone, _zone_seconds), revealed, has_short_years)
 
 
@@ -119,7 +120,7 @@ def _parse_days(
     }
     n_unread = {candidate: np.isnan(days).sum() for candidate, days in readings.items()}
     best, *rivals = (c for c in readings if n_unread[c] == min(n_unread.values()))
-    if matches(dates, r"\d\d?\.\d\d?\.\d{4}").any():  # with dots, the day nearly always comes first
+    if any(map(_DOTTED.fullmatch, distinct(dates))):  # the day nearly always comes first
         best = usual_order if usual_order and usual_order in rivals else best
         return readings[best], None if rivals else best
     for rival in rivals:
