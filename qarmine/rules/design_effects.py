@@ -6,6 +6,7 @@ import numpy as np
 
 from qarmine.data.dataset import Dataset
 from qarmine.profiling.dependence import find_dependence
+from qarmine.profiling.dependence.likeness import telling_columns
 from qarmine.profiling.dependence.side import Side
 from qarmine.profiling.suspects import Suspect
 from qarmine.rules.rows import rule_rows
@@ -25,9 +26,7 @@ def design_effects(
     """
     if (dataset.baskets is not None or not len(rules)) and group is None:
         return None, ""
-    idle = {s.column for s in suspects if not _is_measure_of_group(s, dataset)}
-    columns = [column for column in range(len(dataset.attributes)) if column not in idle]
-    dependence = find_dependence(dataset, columns, group)
+    dependence = find_dependence(dataset, telling_columns(dataset, suspects), group)
     if not dependence.sources:
         return None, ""
     flat = rules.flattened()
@@ -51,13 +50,3 @@ def design_effects(
     effects[n_measured:] = effects.max(initial=1)
     note = dependence.describe(effects)
     return effects if note else None, note
-
-
-def _is_measure_of_group(suspect: Suspect, dataset: Dataset) -> bool:
-    """Say whether a copy is a number with one value for each label, such as a clinic's size.
-
-    Such a column is no mere repeat: it shows that the labels name groups.
-    """
-    if suspect.original is None or dataset.attributes[suspect.original].kind != "nominal":
-        return False
-    return dataset.attributes[suspect.column].kind != "nominal"

@@ -27,14 +27,15 @@ _ALWAYS_AS_CSV = (  # even without rows, so that a script finds their headers
     "all_pairs",
     "per_dataset",
     "bayesian",
+    "folds",
 )
 
 
 @step("writing")
-def write_report(report: Report, folder: Path, widths: Widths, inputs: Sequence[Path] = ()) -> None:
+def write_report(report: Report, folder: Path, widths: Widths) -> None:
     try:
         with new_folders(folder):
-            _replace_files(folder, _files(report, folder, widths), inputs)
+            _replace_files(folder, _files(report, folder, widths), report.inputs)
     except OSError as error:
         raise InputError(
             f"cannot write the report ({error.strerror})",

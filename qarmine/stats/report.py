@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import isnan, nan
+from pathlib import Path
 
 from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
 from qarmine.plurals import counted
@@ -28,7 +29,8 @@ from qarmine.store.options import StatsOptions
 class Report:
     """The verdict on some results, and the tables and figures behind it.
 
-    The `sections` are made when first needed, as they take far longer than the verdict.
+    The `sections` are made when first needed, as they take far longer than the verdict. The
+    `inputs` are the user's tables and code behind it, which its files must not replace.
     """
 
     title: str
@@ -38,6 +40,7 @@ class Report:
     make_sections: Callable[[], Iterable[Section]]
     methods: Methods
     examples: Examples | None = None
+    inputs: Sequence[Path] = ()
 
     @cached_property
     def sections(self) -> list[Section]:

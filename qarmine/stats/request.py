@@ -22,6 +22,7 @@ from qarmine.stats.study import Study
 from qarmine.stats.tables.means import top_measures
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions, check_objectives
+from qarmine.writing import as_input
 
 MOST_ALGORITHMS = 150  # the pairs to test grow with its square
 ANY_MEASURE = ""  # the key of a region of equivalence that is given without a measure
@@ -81,6 +82,7 @@ class Request:
             from qarmine.data.text import read_text  # slow to import, like all the readers
 
             report = self.on_table(table.stem, str(table), lambda: read_text(table).encode())
+            report = replace(report, inputs=[as_input(table)])
             yield report, self.output or table.with_name(f"{table.stem}-stats")
 
     def on_table(self, title: str, source: str, load: Callable[[], bytes]) -> Report:
@@ -144,7 +146,8 @@ class Request:
         wanted = (*top_measures(study), *_on_both_rows(focus.tested, known))
         unstored = {m.key: m for m in wanted if m.key not in CATALOGUE}
         measurer = Measurer(study, [known[key] for key in objectives], functions, self.recounter)
-        return report_on_study(measurer.completed(list(unstored.values())), focus, measurer)
+        report = report_on_study(measurer.completed(list(unstored.values())), focus, measurer)
+        return replace(report, inputs=study.inputs)
 
     def _focus(self, study: Study, known: Mapping[str, Measure], own: Sequence[Measure]) -> Focus:
         """Choose the measures to test, to draw and to print, of those `known` in this study."""

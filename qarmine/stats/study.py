@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
+from pathlib import Path
 
 import numpy as np
 
@@ -84,6 +85,7 @@ class Study:
     manifests: list[Manifest]
     top: int | None = None
     further: Sequence[Measure] = ()
+    inputs: Sequence[Path] = ()  # the files and folders of its data
 
     @cached_property
     def labels(self) -> list[str]:

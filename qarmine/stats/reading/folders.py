@@ -13,6 +13,7 @@ from qarmine.store.partitions import with_fingerprints
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest, Row
 from qarmine.store.runfile import DamagedRunError, read_row
 from qarmine.store.table import RunKey, read_rows, run_name
+from qarmine.writing import as_input
 
 
 def find_experiments(path: Path) -> list[ResultsFolder]:
@@ -54,6 +55,7 @@ def read_study(folder: ResultsFolder, selection: Path | None = None) -> Study:
     options = manifest.stats
     if options.functions:
         options = options.model_copy(update={"functions": str(folder.path / options.functions)})
+    files = (source.get(key) for source in manifest.sources for key in ("path", "test"))
     return Study(
         name=manifest.name,
         datasets=with_fingerprints(folder, manifest),
@@ -62,6 +64,7 @@ def read_study(folder: ResultsFolder, selection: Path | None = None) -> Study:
         options=options,
         manifests=[manifest],
         top=manifest.top,
+        inputs=[as_input(folder.path / file) for file in filter(None, files)],
     )
 
 
@@ -149,6 +152,7 @@ def join(studies: Sequence[Study]) -> Study:
         options=studies[0].options,
         manifests=[manifest for study in studies for manifest in study.manifests],
         top=studies[0].top,
+        inputs=[file for study in studies for file in study.inputs],
     )
 
 
