@@ -92,6 +92,7 @@ def test_every_reported_number_is_in_the_catalogue():
         *measures.MEASURES,
         "diversity",
         *(measure.key for measure in measures.EVIDENCE),
+        "p_assumes",
     ]
 
 

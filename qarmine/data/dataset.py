@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
@@ -93,6 +93,7 @@ class Dataset:
     has_independent_rows: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
     files: tuple[Path, ...] = ()
+    source: Any = None  # the path, pipe or table in which `data.written` finds these rows again
 
     @staticmethod
     def of_baskets(name: str, items: Sequence[str], baskets: Baskets) -> Dataset:
@@ -146,7 +147,7 @@ class Dataset:
         """Keep the rows at these positions. Domains stay those of the whole table."""
         if self.baskets is not None:
             return self.with_baskets(self.attributes, self.baskets.take_rows(rows))
-        return replace(self, values=self.values.take(rows, axis=1))
+        return replace(self, values=self.values.take(rows, axis=1), source=None)
 
     def take_columns(self, columns: Sequence[int]) -> Dataset:
         """Keep the columns at these positions."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -46,6 +47,12 @@ class DataFile:
             raise InputError("only a workbook has sheets", place=path, remedy="leave out --sheet")
         if self.format == "workbook":
             self.options = replace(options, separator=",", quote="double")
+
+    def again(self, options: ReadOptions) -> DataFile:
+        """Give the same contents with other options. A pipe could not be opened a second time."""
+        other = copy(self)
+        other.options = options
+        return other
 
     @property
     def has_plain_lines(self) -> bool:

@@ -84,8 +84,10 @@ def read_source(
     """Read as `read_dataset` does, with options that are checked already."""
     if isinstance(source, str | PathLike):
         path = locate(source, data_dir)
-        dataset = read_source(DataFile(path, options), options)
-        return replace(dataset, name=name_of(path), files=(as_input(path),))
+        dataset = read_source(file := DataFile(path, options), options)
+        is_pipe = str(path) == STANDARD_INPUT or not (path.is_file() or path.is_dir())
+        again = file if is_pipe else path.absolute()
+        return replace(dataset, name=name_of(path), files=(as_input(path),), source=again)
     if isinstance(source, Dataset):
         if not options.reads_baskets or source.baskets is not None:
             return _adjust(source, options)
@@ -230,7 +232,8 @@ def _read_object(data: Any, options: ReadOptions, place: str = "DataFrame") -> D
         frame = data if is_pandas else as_pandas(data)
         baskets = read_basket_frame(place, frame, options)
         return _finish_baskets(baskets, options, map(str, frame.columns))
-    return build_dataset(*open_table(data, options), options)
+    table = data.copy(deep=False) if is_pandas else _as_arrow(data)
+    return replace(build_dataset(*open_table(table, options), options), source=table)
 
 
 def _as_arrow(frame: Any) -> pa.Table:
@@ -270,6 +273,7 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
             rebuilt,
             has_independent_rows=is_independent,
             files=dataset.files,
+            source=dataset.source,
             reading=replace(both, columns=dataset.reading.columns),
         )
     if options.drop:

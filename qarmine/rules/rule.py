@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from qarmine.data.precedent import Precedent
+from qarmine.data.options import ReadOptions
 from qarmine.rules.words import bound_text, name_text, word
 
 AND, ARROW = " and ", " -> "
@@ -136,7 +136,7 @@ class Rule:
     antecedent: Side
     consequent: Side
     counts: Counts | None = field(default=None, kw_only=True, repr=False)
-    precedent: Precedent | None = field(default=None, kw_only=True, repr=False)
+    precedent: ReadOptions | None = field(default=None, kw_only=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._sides == other._sides

@@ -62,7 +62,7 @@ def test_wrong_values_are_not_kept(fetch, cache):
     result = fetch("wrong.dat")
     assert result.exit_code == 1
     assert "values are not those" in result.stderr
-    assert not list(cache.iterdir())
+    assert not list(cache.glob("*"))
 
 
 def test_a_copy_gets_what_keel_declares(fetch, tmp_path):

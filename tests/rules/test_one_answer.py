@@ -2,6 +2,8 @@
 
 import csv
 import io
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from random import Random
@@ -245,3 +247,47 @@ def test_a_row_gets_the_same_mark_alone_and_in_any_batch(tmp_path, draw, seed):
         if layout.encoding == "cp1251":  # a few words cannot show a new one
             layout = replace(layout, encoding=drawn.layout.encoding)
         assert marks(members, random.choice(ways), layout) == expected
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_sql_selects_the_marked_rows_of_the_table_as_it_is_written(tmp_path, seed):
+    drawn = draw_table(random := Random(seed))
+    drawn = replace(drawn, layout=Layout(), options=for_plain_layout(drawn))
+    file = drawn.write(tmp_path / "t.csv", members := drawn.mined + drawn.later)
+    dataset = qarmine.read_dataset(
+        drawn.write(tmp_path / "mined.csv", drawn.mined), **drawn.options
+    )
+    found = qarmine.score(file, qarmine.score(dataset, draw_rules(random, dataset)))
+    covers, exceptions = found.covers(file).to_numpy(), found.exceptions(file).to_numpy()
+    n_written = 0
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE t ({', '.join(f'{n} TEXT' for n in drawn.names)})")
+        for number, rule in enumerate(found):
+            try:
+                query = found[[number]].export("sql")
+            except qarmine.InputError as error:  # no function of SQLite knows a year's century
+                assert error.place.endswith(("'born'", "'due'"))  # noqa: PT017
+                continue
+            n_written += 1
+            selected = [row for row in range(len(members)) if run(database, query, [members[row]])]
+            assert len(selected) == len(run(database, query, members)) == rule.xy
+            assert covers[selected, number].all()
+            assert not exceptions[selected, number].any()
+    assert n_written >= 5
+
+
+def for_plain_layout(drawn):
+    """Give the options for a file with nothing but its names above the rows."""
+    names = {f"column_{at}": name for at, name in enumerate(drawn.names, 1)}
+    options = {k: v for k, v in drawn.options.items() if not k.endswith(("_line", "encoding"))}
+    for option in {"types", "order"} & options.keys():
+        options[option] = {names.get(name, name): own for name, own in options[option].items()}
+    return options
+
+
+def run(database, query, members):
+    """Run a query on a table of just these rows, as text, which is how SQLite imports a file."""
+    database.execute("DELETE FROM t")
+    rows = [line for member in members for line in member]
+    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", rows)
+    return database.execute(query).fetchall()

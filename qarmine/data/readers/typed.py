@@ -141,7 +141,7 @@ def _from_arrow(source: str, stored: pa.Table, options: ReadOptions) -> Table:
     return table
 
 
-def _from_series(series: pd.Series) -> Cells:
+def from_series(series: pd.Series) -> Cells:
     import pandas as pd
 
     if isinstance(series.dtype, pd.PeriodDtype):
@@ -170,7 +170,7 @@ def _has_zones(objects: pd.Series) -> bool:
 def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> Table:
     def prepare(heading: Heading, stored: Cells | pd.Series) -> tuple[Heading, Cells]:
         try:
-            cells = stored if isinstance(stored, pa.ChunkedArray) else _from_series(stored)
+            cells = stored if isinstance(stored, pa.ChunkedArray) else from_series(stored)
             return _plain(heading.name, cells)
         except UnicodeEncodeError:
             problem = "holds half a character, such as a cut-off emoji"

@@ -1,23 +1,20 @@
-"""Rules as SQL queries. Only single conditions are negated, so NULL acts as a blank cell does."""
+"""Rules as SQL queries, which select each rule's xy rows from the table as the user has it."""
 
-import math
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import partial
 
 import numpy as np
 
-from qarmine.data.dataset import BOOLEANS, Attribute
-from qarmine.data.parts import Derived
+from qarmine.data.dataset import Attribute
+from qarmine.data.written import written_columns
+from qarmine.errors import InputError
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import lines, rule_numbers
+from qarmine.rules.formats.sql_columns import SqlColumn, in_sqlite
+from qarmine.rules.formats.sql_literals import identifier, is_among, literal
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Bound, Condition, conditions_of
-from qarmine.rules.words import bound_text
 
-_LARGEST_SHIFT = 62  # 2**62 is still an integer to SQLite
-_NO_DURATION = -(2**63)  # what pandas stores for a missing one
 _PARTS = {
     "hour": "CAST(strftime('%H', {}) AS INTEGER)",
     "weekday": "substr('SunMonTueWedThuFriSat', 1 + 3 * strftime('%w', {}), 3)",
@@ -26,62 +23,80 @@ _PARTS = {
 
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
-    columns = {a.name: a for a in scored.rules.attributes if not isinstance(a, Derived)}
-    texts = RuleTexts(scored.rules)
-    sides = RuleTexts(
-        scored.rules, partial(_where_judged, columns), " AND ", "  -- antecedent\n  AND "
-    )
-    select = f"\nSELECT * FROM {_identifier(scored.dataset.name)} AS t\nWHERE "
+    rules, dataset = scored.rules, scored.dataset
+    used = {rules.item_objects[item] for item in np.unique(rules.items).tolist()}
+    try:
+        where = partial(_where_judged, _columns(scored, used))
+        sides = RuleTexts(
+            rules,
+            lambda item: where(item) if item in used else "",
+            " AND ",
+            "  -- antecedent\n  AND ",
+        )
+    except InputError as error:
+        raise error.at(dataset.name) from None
+    texts = RuleTexts(rules)
+    select = f"\nSELECT * FROM {identifier(dataset.name)} AS t\nWHERE "
     for part in scored.parts():
         comment = "-- ", rule_numbers(part), ". ", texts.of(part)
         yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
 
 
-def _where_judged(columns: dict[str, Attribute], item: Condition | AnyOf) -> str:
+def _columns(scored: ScoredRules, items: set[Condition | AnyOf]) -> dict[str, SqlColumn]:
+    dataset = scored.dataset
+    if dataset.baskets is not None or dataset.reading.count:
+        unit = "basket" if dataset.baskets is not None else "of the rows that --count stands for"
+        problem = f"a query selects lines, and this table has no line for each {unit}"
+        raise InputError(problem, remedy="mark its lines with `qarmine apply`")
+    names = sorted({condition.attribute for condition in conditions_of(list(items))})
+    positions = list(map(dataset.position, names))
+    return {
+        name: SqlColumn(dataset.attributes[position], dataset.values[position], *written)
+        for name, position, written in zip(
+            names, positions, written_columns(dataset, names), strict=True
+        )
+    }
+
+
+def _where_judged(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
     """Write an item, limited to the rows that it is judged on.
 
     Otherwise one true branch would let an OR select a row that a blank in another takes out.
     """
     inside = conditions_of([item]) if isinstance(item, AnyOf) else ()
     needed = dict.fromkeys(c.attribute for c in inside if c.needs_value)
-    return " AND ".join(
-        [_item(columns, item), *(f"{_cell(columns[c])} IS NOT NULL" for c in needed)]
-    )
+    return " AND ".join([_item(columns, item), *(columns[name].is_filled for name in needed)])
 
 
-def _item(columns: dict[str, Attribute], item: Condition | AnyOf) -> str:
+def _item(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
+    """Only single conditions are negated, so that NULL acts as a blank cell does."""
     if isinstance(item, AnyOf):
         branches = (" AND ".join(_item(columns, part) for part in side) for side in item.branches)
         return f"({' OR '.join(branches)})"
-    cell = _cell(attribute := columns[item.attribute])
+    column = columns[item.attribute]
     if item.missing:
-        return f"{cell} IS {'NOT ' if item.negated else ''}NULL"
-    column = _tested_value(cell, attribute, item.part)
-    tests = [
-        _within(column, _as_stored(low, attribute, -1), _as_stored(high, attribute, 1))
-        for low, high in item.intervals
-    ]
-    if values := list(item.values):
-        if attribute.labels and set(attribute.labels) <= set(BOOLEANS):
-            column = f"lower({cell})"  # a table may spell them in any case, or hold 0 and 1
-            values += [str(BOOLEANS.index(value)) for value in item.values]
-        labels = ", ".join(map(_string, values))
-        tests.append(f"{column} IN ({labels})" if len(values) > 1 else f"{column} = {labels}")
-    test = " OR ".join(tests) or f"{column} <> {column}"  # never true, but NULL on a blank
+        return column.is_filled if item.negated else column.is_blank
+    tests = list(_tests(column, item)) or [f"{column.cell} <> {column.cell}"]  # NULL on a blank
+    test = " OR ".join(tests)
+    if item.negated and item.flag:
+        return f"({column.is_blank} OR NOT ({test}))"
     if item.negated:
-        return f"({cell} IS NULL OR NOT ({test}))" if item.flag else f"NOT ({test})"
-    return f"({test})" if len(tests) > 1 else test
+        return column.if_filled(f"NOT ({test})")
+    test = f"({test})" if len(tests) > 1 else test
+    return column.if_filled(test) if item.intervals else test
 
 
-def _tested_value(cell: str, attribute: Attribute, part: str | None) -> str:
-    """Write the expression that a condition's bounds are compared with."""
-    if part:
-        return _PARTS[part].format(cell)
-    if attribute.is_temporal:
-        return f"{attribute.kind}({cell})"  # these functions even out the ways to write a time
-    if attribute.dtype.startswith("timedelta"):  # pandas stores a count of its unit, not seconds
-        return f"{cell} / {np.timedelta64(1, 's').astype(attribute.dtype).astype(int)}.0"
-    return cell
+def _tests(column: SqlColumn, condition: Condition) -> Iterator[str]:
+    """Yield a test for each interval, or one for the labels."""
+    if condition.values and not condition.part:
+        yield column.has_label(condition.values)
+    elif condition.values or condition.intervals:
+        value = _PARTS[condition.part].format(column.value) if condition.part else column.value
+        if condition.values:
+            yield is_among(value, list(condition.values))
+        for low, high in condition.intervals:
+            attribute = column.attribute
+            yield _within(value, _as_stored(low, attribute, -1), _as_stored(high, attribute, 1))
 
 
 def _as_stored(bound: Bound, attribute: Attribute, outwards: int) -> Bound:
@@ -112,47 +127,4 @@ def _within(column: str, low: Bound, high: Bound) -> str:
 
 
 def _bound(bound: float | str) -> str:
-    if isinstance(bound, str):
-        is_without_seconds = len(bound) == len("10:59")
-        return _string(f"{bound}:00" if is_without_seconds else bound.replace("T", " "))
-    return bound_text(bound) if _is_read_exactly(bound) else _as_binary_fraction(bound)
-
-
-def _is_read_exactly(number: float) -> bool:
-    """Say whether SQLite reads a number's decimal form as this very float.
-
-    It may miss the last bit of a decimal that is long, extreme or midway between two floats.
-    """
-    if number.is_integer() and abs(number) <= 2**53:
-        return True
-    decimal = Decimal(repr(number))
-    _, digits, exponent = decimal.as_tuple()
-    distance = float(abs(decimal - Decimal(number))) / math.ulp(number)
-    return len(digits) <= 15 and abs(int(exponent)) <= 22 and distance < 0.498
-
-
-def _as_binary_fraction(number: float) -> str:
-    """Write a float as an integer and powers of two, which involves no rounding.
-
-    >>> _as_binary_fraction(0.1 + 0.2)
-    '(1.0 * 5404319552844596 / 18014398509481984)'
-    """
-    fraction, exponent = math.frexp(number)
-    n_shifts, rest = divmod(abs(exponent - 53), _LARGEST_SHIFT)
-    terms = [int(fraction * 2**53), 2**rest, *[2**_LARGEST_SHIFT] * n_shifts]
-    return f"(1.0 * {(' * ' if exponent > 53 else ' / ').join(map(str, terms))})"
-
-
-def _cell(attribute: Attribute) -> str:
-    """Qualify a column. SQLite would take a bare name that it does not know for a string."""
-    cell = f"t.{_identifier(attribute.name)}"
-    return f"nullif({cell}, {_NO_DURATION})" if attribute.dtype.startswith("timedelta") else cell
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _string(text: str) -> str:
-    quoted = "'" + text.replace("'", "''") + "'"
-    return re.sub("[\0-\x1f]", lambda control: f"' || char({ord(control[0])}) || '", quoted)
+    return literal(in_sqlite(bound) if isinstance(bound, str) else float(bound))
