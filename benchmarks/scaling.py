@@ -15,7 +15,7 @@ from harness import made_up_table, print_header, print_row
 
 import qarmine
 from qarmine.algorithms.registry import BUILT_IN
-from qarmine.core.stopwatch import Stopwatch
+from qarmine.compiling.stopwatch import Stopwatch
 from qarmine.errors import LimitError
 
 SUITES = {

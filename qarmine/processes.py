@@ -1,4 +1,4 @@
-"""Other Python processes. Every one that qarmine starts is a `Process` of a `Pool`.
+"""Other Python processes. Every one that qarmine starts is a `Process` of a `ProcessPool`.
 
 They are started by `subprocess`, and each has pipes of its own. `multiprocessing`, and loky and
 Pebble which build on it, would import files from the current folder while they start, and cannot
@@ -18,7 +18,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any, Generic, Self, TypeVar, cast
 
-from qarmine.cores import THREADS
+from qarmine.threads import THREADS
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -128,7 +128,7 @@ class Process:
 Kind = TypeVar("Kind", bound=Process)
 
 
-class Pool(Generic[Kind]):
+class ProcessPool(Generic[Kind]):
     """Threads that each have a process. Leaving a `with` block kills those, whatever they do."""
 
     def __init__(self, kind: type[Kind], size: int = 1) -> None:

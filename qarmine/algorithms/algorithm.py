@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qarmine.algorithms.parameters import BaseParameters
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.index import check_index_size
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import Size
@@ -48,7 +48,7 @@ class Algorithm:
     """
 
     name: str
-    search: Callable[[Task, Any], Recipe | RuleSet]
+    search: Callable[[Task, Any], Generations | RuleSet]
     parameters: type[BaseParameters] = BaseParameters
     summary: str = ""
     citation: str = ""

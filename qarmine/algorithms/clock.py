@@ -10,7 +10,7 @@ from collections import deque
 from typing import NamedTuple, Self
 
 from qarmine.algorithms.budget import UNLIMITED, Budget
-from qarmine.core.stopwatch import Stopwatch
+from qarmine.compiling.stopwatch import Stopwatch
 from qarmine.data.dataset import Dataset
 
 _TICKS = 1000  # in the whole budget
@@ -19,7 +19,7 @@ _GRACE = 1.1  # until this share, a plug-in may finish what it has begun
 _READING = re.compile(r"(\d{1,18})@(\d{1,18})", re.ASCII)
 
 
-class Reading(NamedTuple):
+class ClockReading(NamedTuple):
     evaluations: int
     ticks: int
 
@@ -27,14 +27,14 @@ class Reading(NamedTuple):
 class Replay(NamedTuple):
     """The readings of an earlier run."""
 
-    readings: tuple[Reading, ...]
+    readings: tuple[ClockReading, ...]
 
     @classmethod
     def of(cls, clock: str, evaluations: int) -> Self:
         """Read runs.csv's cells. Whatever they hold, time is up once the evaluations are passed."""
-        noted = [Reading(int(spent), int(ticks)) for spent, ticks in _READING.findall(clock)]
+        noted = [ClockReading(int(spent), int(ticks)) for spent, ticks in _READING.findall(clock)]
         kept = [reading for reading in noted if reading.evaluations <= evaluations]
-        return cls((*kept, Reading(evaluations + 1, 2 * _TICKS)))
+        return cls((*kept, ClockReading(evaluations + 1, 2 * _TICKS)))
 
 
 class TimedBudget(Budget):
@@ -48,8 +48,8 @@ class TimedBudget(Budget):
         self.stride = self.step = 1 + int(self.stride * min(1, seconds / _SECONDS_FOR_STRIDES))
         self._state["step"] = self.step
         self._ahead = replay and deque(replay.readings)  # those not yet reached
-        self._latest = Reading(evaluations=-1, ticks=0)
-        self._noted: list[Reading] = []
+        self._latest = ClockReading(evaluations=-1, ticks=0)
+        self._noted: list[ClockReading] = []
         self._round_share, self._round_least = 1.0, 0
 
     def __str__(self) -> str:
@@ -66,7 +66,7 @@ class TimedBudget(Budget):
 
     def has_used(self, share: float) -> bool:
         if self._latest.evaluations != self.spent:
-            self._latest = Reading(self.spent, self._ticks())
+            self._latest = ClockReading(self.spent, self._ticks())
         known = self._noted[-1].ticks if self._noted else 0
         if known < share * _TICKS <= self._latest.ticks:
             self._noted.append(self._latest)

@@ -1,4 +1,4 @@
-"""The driver: it runs any miner's recipe, stops it, and has the referee count its rules."""
+"""The driver: it runs any miner's search, stops it, and has the referee count its rules."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -11,18 +11,23 @@ import numpy as np
 from qarmine import progress
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.clock import TimedBudget
+from qarmine.algorithms.constraints.targets import (
+    about_column,
+    about_condition,
+    find_target,
+    varies,
+)
 from qarmine.algorithms.parameters import BaseParameters
-from qarmine.algorithms.targets import about_column, about_condition, find_target, varies
-from qarmine.algorithms.task import Allowance, Recipe, Rules, Task
-from qarmine.core.interrupts import plain_interrupts
+from qarmine.algorithms.task import Allowance, Generations, Rules, Task
+from qarmine.compiling.interrupts import plain_interrupts
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
-from qarmine.plurals import counted
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.encode import encode
 from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.referee.tautologies import find_tautologies
 from qarmine.rules.ruleset import RuleSet
-from qarmine.rules.tautologies import find_tautologies
+from qarmine.wording import counted
 
 _NEARLY_ALL = 0.9  # of a budget; a miner may stop when too little is left for a generation
 
@@ -134,11 +139,11 @@ class _Driver:
             self.stop = "budget" if is_spent else "converged"
         return self._counted(rules)
 
-    def _follow(self, recipe: Recipe) -> Rules:
+    def _follow(self, generations: Generations) -> Rules:
         """Take generations until the run ends, and give the last one's rules."""
         rules: Rules = partial(encode, [], self._task.dataset.attributes)
-        with closing(recipe):
-            for rules in recipe:
+        with closing(generations):
+            for rules in generations:
                 self._after_generation(rules)
                 if self._task.budget.ends_run():
                     break

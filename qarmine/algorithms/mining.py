@@ -4,19 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from qarmine.algorithms.algorithm import Algorithm
+from qarmine.algorithms.constraints.sides import check_group
 from qarmine.algorithms.driver import Mined, check_minable, is_minable, run_algorithm
 from qarmine.algorithms.parameters import BaseParameters
-from qarmine.algorithms.sides import check_group
 from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import Size, limited_by
-from qarmine.data.read import Data, read_dataset
+from qarmine.data.read import DataLike, read_dataset
 from qarmine.errors import InputError
 from qarmine.profiling.suspects import IDENTIFIER, Suspect, find_suspects
-from qarmine.rules.design_effects import design_effects
 from qarmine.rules.encode import encode
+from qarmine.rules.evidence.design_effects import design_effects
 from qarmine.rules.ruleset import RuleSet
-from qarmine.rules.target import parse_target
+from qarmine.rules.syntax.target import parse_target
 
 _MOST_SUSPECTS = 5
 
@@ -38,7 +38,11 @@ def checked_parameters(
 
 
 def read_for(
-    algorithm: Algorithm, parameters: BaseParameters, target: str | None, data: Data, **reading: Any
+    algorithm: Algorithm,
+    parameters: BaseParameters,
+    target: str | None,
+    data: DataLike,
+    **reading: Any,
 ) -> Dataset:
     """Read a table, but stop as soon as it shows itself to be too large for the algorithm."""
 

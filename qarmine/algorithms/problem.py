@@ -15,7 +15,7 @@ import numpy as np
 
 from qarmine.algorithms.batch import Batch, batch_rules, check_batch, count_batch
 from qarmine.algorithms.parameters import BaseParameters, MaxEvaluations
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core import rng
 from qarmine.core.compile import kernel
 from qarmine.core.cover import Cover, new_cover
@@ -35,7 +35,7 @@ class Parameters(BaseParameters):
 
 
 Found = Batch | Iterable[Rule]
-Search = Callable[["Problem", Any], Found | Generator[Found, None, Any]]
+PluginSearch = Callable[["Problem", Any], Found | Generator[Found, None, Any]]
 
 
 class BudgetSpentError(LimitError):
@@ -147,11 +147,11 @@ class Problem:
         return new_cover(self.dataset.n_rows)
 
 
-def on_a_budget(search: Search) -> Callable[[Task, Any], Recipe]:
+def on_a_budget(search: PluginSearch) -> Callable[[Task, Any], Generations]:
     """Turn a plug-in's `search` into an Algorithm's."""
 
     @wraps(search)
-    def metered(task: Task, params: Parameters) -> Recipe:
+    def metered(task: Task, params: Parameters) -> Generations:
         problem = Problem(task)
         try:
             for found in _generations(search(problem, params)):

@@ -9,14 +9,14 @@ import numpy as np
 
 from qarmine.algorithms.budget import Budget
 from qarmine.algorithms.clock import Replay, TimedBudget
+from qarmine.compiling.stopwatch import Stopwatch
 from qarmine.core.index import Index, build_index
 from qarmine.core.rng import new_rng
-from qarmine.core.stopwatch import Stopwatch
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 Rules = RuleSet | Callable[[], RuleSet]  # a function is called only if the rules are needed
-Recipe = Generator[Rules, None, None]
+Generations = Generator[Rules, None, None]
 
 NO, YES = 0, 1  # the labels of the target's column, if the target is an outcome
 

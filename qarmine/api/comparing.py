@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from qarmine.api.recounting import RECOUNTER
 from qarmine.errors import InputError
-from qarmine.stats import terminal
 from qarmine.stats.figures.canvas import footed, on_canvas
 from qarmine.stats.lettering import Keys, font_file
-from qarmine.stats.output import PAGE, write_report
 from qarmine.stats.reading.frames import as_study, as_table
 from qarmine.stats.reading.long_table import names_repeats
 from qarmine.stats.recomputed.own import OwnMeasure, read_functions
+from qarmine.stats.render import terminal
+from qarmine.stats.render.output import PAGE, write_report
 from qarmine.stats.report import Report
 from qarmine.stats.request import ANY_MEASURE, Request
 from qarmine.stats.tables.table import Table
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-Source = str | PathLike[str]
+ResultsPath = str | PathLike[str]
 
 
 class Compared:
@@ -70,7 +70,11 @@ class Compared:
         return self.tables[name]
 
     def save(
-        self, folder: Source, *, column_width: float | None = None, page_width: float | None = None
+        self,
+        folder: ResultsPath,
+        *,
+        column_width: float | None = None,
+        page_width: float | None = None,
     ) -> Path:
         """Write every file that the command writes, and return the path of `report.html`.
 
@@ -84,7 +88,7 @@ class Compared:
 
 
 def compare(
-    results: Source | Sequence[Source] | pd.DataFrame,
+    results: ResultsPath | Sequence[ResultsPath] | pd.DataFrame,
     *,
     measures: str | Sequence[str | Callable[..., Any]] = (),
     algorithms: str | Sequence[str] = (),
@@ -95,7 +99,7 @@ def compare(
     top: int | None = None,
     objectives: Sequence[str] = (),
     rope: float | Mapping[str, float] | None = None,
-    functions: Source | None = None,
+    functions: ResultsPath | None = None,
 ) -> Compared:
     """Test results as `qarmine stats` does. Nothing is written until `save` is called.
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from qarmine.algorithms.helpers import helpers_for
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.algorithms.warming import plain_table, warm
+from qarmine.algorithms.warming.helpers import helpers_for
 from qarmine.api.mining import itemsets, mine
-from qarmine.core.cache_folder import cache_folder, cache_problem
+from qarmine.compiling.cache_folder import cache_folder, cache_problem
 from qarmine.errors import InputError
 from qarmine.experiment.shapes import shapes_of
-from qarmine.experiment.splitting import folds, hold_out
+from qarmine.experiment.splits.splitting import folds, hold_out
 from qarmine.progress import step, tracked
 from qarmine.rules.scoring import score
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.driver import Mined
-from qarmine.algorithms.helpers import helpers_for
 from qarmine.algorithms.mining import checked_parameters, mine_dataset, read_for
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.registry import find_algorithm
+from qarmine.algorithms.warming.helpers import helpers_for
 from qarmine.data.options import OPTIONS
-from qarmine.data.read import Data, read_dataset
+from qarmine.data.read import DataLike, read_dataset
 
 if TYPE_CHECKING:
     from qarmine.miners.classic.itemsets import Itemsets
@@ -21,7 +21,7 @@ DEFAULT_ALGORITHM = "sieve"
 
 
 def mine(
-    data: Data,
+    data: DataLike,
     algorithm: str | Algorithm | Callable[..., Any] = DEFAULT_ALGORITHM,
     *,
     seed: int = 1,
@@ -59,7 +59,7 @@ def mine(
     """
     chosen = find_algorithm(algorithm) if isinstance(algorithm, str) else algorithm
     if not isinstance(chosen, Algorithm):
-        from qarmine.algorithms.functions import as_algorithm
+        from qarmine.algorithms.plugins.functions import as_algorithm
 
         chosen = as_algorithm(chosen)
     reading = _take_reading_options(parameters, chosen.parameters)
@@ -70,7 +70,7 @@ def mine(
         return mine_dataset(dataset, chosen, checked, seed, target=target, top=top, group=group)
 
 
-def itemsets(data: Data, algorithm: str = "eclat", **parameters: Any) -> Itemsets:
+def itemsets(data: DataLike, algorithm: str = "eclat", **parameters: Any) -> Itemsets:
     """Find the sets of items that many rows share.
 
     Parameters

@@ -35,7 +35,7 @@ def _shapes(folder: ResultsFolder, record: DatasetRecord, run: str) -> Columns:
 @lru_cache(1)
 def _searched(folder: ResultsFolder, name: str) -> Dataset:
     """Read again the rows that a dataset's runs searched, without those that were held out."""
-    from qarmine.experiment.splitting import fitted, hold_out
+    from qarmine.experiment.splits.splitting import fitted, hold_out
     from qarmine.store.sources import reread
 
     manifest = folder.read_manifest()

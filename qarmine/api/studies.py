@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qarmine.errors import InputError
-from qarmine.experiment.cluster import Cluster
+from qarmine.experiment.execution.cluster import Cluster
+from qarmine.experiment.reproducing.verify import verify_folder
 from qarmine.experiment.runner import Results, run_experiment
-from qarmine.experiment.verify import verify_folder
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.frames import RUN_COLUMNS, rules_frame, runs_frame
 

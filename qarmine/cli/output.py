@@ -139,7 +139,7 @@ def _opening(message: str) -> str:
 
 def announcing_compilation() -> AbstractContextManager[None]:
     """Print a note if something has to be compiled within the block."""
-    from qarmine.core.stopwatch import on_first_compile
+    from qarmine.compiling.stopwatch import on_first_compile
 
     return on_first_compile(lambda: note("note: compiling; later runs will start sooner"))
 

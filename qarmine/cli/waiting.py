@@ -54,14 +54,14 @@ def prompt_interrupts() -> Iterator[None]:
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Show each step that takes a while, if standard error is a terminal."""
-    earlier = progress.display.set(_Bar() if sys.stderr and sys.stderr.isatty() else None)
+    earlier = progress.display.set(_ProgressBar() if sys.stderr and sys.stderr.isatty() else None)
     try:
         yield
     finally:
         progress.display.reset(earlier)
 
 
-class _Bar:
+class _ProgressBar:
     """One line for the innermost step. A thread draws it, so it moves while a kernel runs."""
 
     def __init__(self) -> None:

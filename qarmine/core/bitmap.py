@@ -5,8 +5,8 @@ The functions that combine bitmaps return the size of their result.
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import lowest_bit, popcount
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import lowest_bit, popcount
 
 Bitmap = np.ndarray  # uint64, shape (words,)
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose, popcount, signed
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.bitmap import Bitmap, add_row, flip_row, has_row, remove_row
 from qarmine.core.compile import inline, routine
 from qarmine.core.gene import Gene, count_rows, holds, locate
-from qarmine.core.index import ALL_ROWS, MIN_MILESTONES, NO_ROWS, Edge, Index, value_at
-from qarmine.core.intrinsics import choose, popcount, signed
-from qarmine.core.references import by_reference
+from qarmine.core.index import ALL_ROWS, MIN_PREFIXES, NO_ROWS, Edge, Index, value_at
 
 EVERY_ROW = signed(2**62)
 
@@ -28,13 +28,13 @@ EVERY_ROW = signed(2**62)
 class Cover(NamedTuple):
     bits: Bitmap
     rows: np.ndarray  # uint32
-    flips: np.ndarray  # uint32: scratch, for the rows between two milestones
+    flips: np.ndarray  # uint32: scratch, for the rows between two prefixes
 
 
 def new_cover(n_rows: int) -> Cover:
     # Up to this size, visiting the rows is cheaper than a pass over a bitmap or a sorted column.
     longest_list = max(math.isqrt(n_rows), n_rows // 256)
-    lists = (np.zeros(size, np.uint32) for size in (longest_list, n_rows // MIN_MILESTONES + 2))
+    lists = (np.zeros(size, np.uint32) for size in (longest_list, n_rows // MIN_PREFIXES + 2))
     return Cover(bitmap.new_bitmap(n_rows), *lists)
 
 
@@ -77,7 +77,7 @@ def _narrow_bitmap(index: Index, cover: Cover, fresh: bool, gene: Gene) -> int:
     first, stop, ranks = index.edges[gene.first], index.edges[gene.stop], index.bitmap_ranks
     lower, upper = first.nearest, stop.nearest
     if (ranks[lower] != first.rank) | (ranks[upper] != stop.rank):
-        return _narrow_between_milestones(index, cover, fresh, gene)
+        return _narrow_between_prefixes(index, cover, fresh, gene)
     known = choose(gene.negated, index.columns[gene.column].known, np.uint32(NO_ROWS))
     bitmaps, bits, size = index.bitmaps, cover.bits, 0
     for word in range(len(bits)):
@@ -88,13 +88,13 @@ def _narrow_bitmap(index: Index, cover: Cover, fresh: bool, gene: Gene) -> int:
 
 
 @routine
-def _narrow_between_milestones(index: Index, cover: Cover, fresh: bool, gene: Gene) -> int:
-    """Intersect with the milestones nearest to the bounds, then flip the rows that lie between."""
+def _narrow_between_prefixes(index: Index, cover: Cover, fresh: bool, gene: Gene) -> int:
+    """Intersect with the prefixes nearest to the bounds, then flip the rows that lie between."""
     bits, order, n_flips = cover.bits, index.order[gene.column], 0
     first, stop = index.edges[gene.first], index.edges[gene.stop]
     if not fresh:  # only the rows of the cover are flipped
         for edge in (first, stop):
-            for rank in _ranks_to_milestone(index, edge):
+            for rank in _ranks_to_prefix(index, edge):
                 cover.flips[np.uint64(n_flips)] = order[rank]
                 n_flips += has_row(bits, order[rank])
     size = _keep_between(index, bits, fresh, first.nearest, stop.nearest, gene.negated)
@@ -103,7 +103,7 @@ def _narrow_between_milestones(index: Index, cover: Cover, fresh: bool, gene: Ge
         size = bitmap.keep_common(bits, index.bitmaps[known])
     if fresh:
         for edge in (first, stop):
-            for rank in _ranks_to_milestone(index, edge):
+            for rank in _ranks_to_prefix(index, edge):
                 flip_row(bits, order[rank])
         return count_rows(index, gene)
     for i in range(n_flips):
@@ -113,18 +113,18 @@ def _narrow_between_milestones(index: Index, cover: Cover, fresh: bool, gene: Ge
 
 
 @inline
-def _ranks_to_milestone(index: Index, edge: Edge) -> range:
-    milestone = index.bitmap_ranks[edge.nearest]
-    return range(min(edge.rank, milestone), max(edge.rank, milestone))
+def _ranks_to_prefix(index: Index, edge: Edge) -> range:
+    prefix = index.bitmap_ranks[edge.nearest]
+    return range(min(edge.rank, prefix), max(edge.rank, prefix))
 
 
 @inline
 def _keep_between(
     index: Index, bits: Bitmap, fresh: bool, lower: int, upper: int, negated: bool
 ) -> int:
-    """Keep the rows between two milestones, or outside them if `negated`.
+    """Keep the rows between two prefixes, or outside them if `negated`.
 
-    On a long table memory sets the pace, so a milestone of no rows or of all is not read.
+    On a long table memory sets the pace, so a prefix of no rows or of all is not read.
     """
     ranks, n_rows = index.bitmap_ranks, index.order.shape[1]
     reads_lower = (ranks[lower] > 0) & (ranks[lower] < n_rows)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose, signed
 from qarmine.core.compile import inline
 from qarmine.core.index import Index, levels_within
-from qarmine.core.intrinsics import choose, signed
 from qarmine.core.rng import scramble
 
 Gene = Any  # a record of type GENE; compiled code passes it by reference

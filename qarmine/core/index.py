@@ -2,28 +2,28 @@
 
 A column's distinct values are its *levels*. Levels are numbered through the whole table, and each
 column ends with one extra level that holds NaN, which its missing cells point to. The rows of an
-interval are then those of a range of levels, and a *milestone* is a bitmap of the rows below some
-level. Small tables get a milestone at every level; large ones at evenly spaced ranks.
+interval are then those of a range of levels, and a *prefix* is a bitmap of the rows below some
+level. Small tables get a prefix at every level; large ones at evenly spaced ranks.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import add_row, as_bitmaps, n_words, new_bitmaps
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import choose
-from qarmine.core.references import by_reference
-from qarmine.cores import do_in_threads, in_threads
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import Size
 from qarmine.errors import LimitError
 from qarmine.progress import step, tracked
+from qarmine.threads import do_in_threads, in_threads
 
 MAX_CELLS = 250_000_000
-_BITMAP_BYTES = 16 << 20  # milestones beyond the minimum are added while they fit a CPU cache
-MIN_MILESTONES = 64
+_BITMAP_BYTES = 16 << 20  # prefixes beyond the minimum are added while they fit a CPU cache
+MIN_PREFIXES = 64
 _REAL_STEP = 0.0001
 
 NO_ROWS, ALL_ROWS = 0, 1  # the first two bitmaps
@@ -46,7 +46,7 @@ Edge = Any  # a record of EDGE
 EDGE = np.dtype(
     [
         ("rank", "u4"),  # how many rows lie below this level
-        ("nearest", "u4"),  # the milestone that holds most nearly as many
+        ("nearest", "u4"),  # the prefix that holds most nearly as many
     ]
 )
 
@@ -58,8 +58,8 @@ class Index(NamedTuple):
     edges: np.ndarray  # EDGE, (levels,)
     row_levels: np.ndarray  # uint32, (columns, rows): the level of each cell
     order: np.ndarray  # uint32, (columns, rows): the rows by ascending value, missing ones last
-    bitmaps: np.ndarray  # uint64, (milestones, words)
-    bitmap_ranks: np.ndarray  # uint32, (milestones,): how many rows each holds
+    bitmaps: np.ndarray  # uint64, (prefixes, words)
+    bitmap_ranks: np.ndarray  # uint32, (prefixes,): how many rows each holds
     has_unknowns: bool  # some column is not known in every row
 
 
@@ -75,13 +75,13 @@ def check_index_size(size: Size) -> None:
 def build_index(dataset: Dataset, bitmap_bytes: int = _BITMAP_BYTES) -> Index:
     n_columns, n_rows = dataset.values.shape
     check_index_size(Size(dataset.name, n_rows, n_columns))
-    n_milestones = max(MIN_MILESTONES, bitmap_bytes // (8 * n_words(n_rows) * n_columns))
-    spacing = -(-n_rows // n_milestones)
+    n_prefixes = max(MIN_PREFIXES, bitmap_bytes // (8 * n_words(n_rows) * n_columns))
+    spacing = -(-n_rows // n_prefixes)
 
     # Room for the worst case: the system hands out memory only where it is written to.
     levels = np.empty(n_columns * (n_rows + 1))
     edges = np.empty(len(levels), EDGE)
-    bitmap_ranks = np.empty(2 + n_columns * (2 * min(n_milestones, n_rows) + 2), np.uint32)
+    bitmap_ranks = np.empty(2 + n_columns * (2 * min(n_prefixes, n_rows) + 2), np.uint32)
     bitmap_ranks[[NO_ROWS, ALL_ROWS]] = 0, n_rows
     columns = np.zeros(n_columns, COLUMN)
     order, row_levels = np.empty((2, n_columns, n_rows), np.uint32)
@@ -93,10 +93,10 @@ def build_index(dataset: Dataset, bitmap_bytes: int = _BITMAP_BYTES) -> Index:
         first, attribute = n_levels, dataset.attributes[i]
         stop = _list_levels(values, order[i], first, levels, edges, row_levels[i])
         n_levels = stop + 1
-        n_bitmaps = _place_milestones(edges[first:n_levels], spacing, bitmap_ranks, n_bitmaps)
+        n_bitmaps = _place_prefixes(edges[first:n_levels], spacing, bitmap_ranks, n_bitmaps)
         whole, nominal = attribute.kind != "real", attribute.kind == "nominal"
         gap = 1 if whole else np.diff(levels[first:stop] / 2).min(initial=_REAL_STEP)
-        # A column's last milestone holds the rows in which it is filled.
+        # A column's last prefix holds the rows in which it is filled.
         known = n_bitmaps - 1 if blanks.is_partial[i] else ALL_ROWS
         flag = blanks.is_flag[i]
         columns[i] = attribute.low, attribute.high, gap, first, stop, known, whole, nominal, flag
@@ -169,10 +169,10 @@ def _list_levels(
 
 
 @kernel
-def _place_milestones(
+def _place_prefixes(
     edges: np.ndarray, spacing: int, bitmap_ranks: np.ndarray, n_bitmaps: int
 ) -> int:
-    """Number one column's milestones from `n_bitmaps` on, and return the next free number.
+    """Number one column's prefixes from `n_bitmaps` on, and return the next free number.
 
     They are at most `spacing` rows or a single level apart. Each level is told its nearest.
     """
@@ -194,7 +194,7 @@ def _place_milestones(
 def _fill_bitmaps(
     bitmaps: np.ndarray, ranks: np.ndarray, order: np.ndarray, first: int, last: int
 ) -> None:
-    """Fill one column's milestones, each from the one before. The first stays empty."""
+    """Fill one column's prefixes, each from the one before. The first stays empty."""
     for bitmap in range(first, last):
         below, bits = bitmaps[bitmap], bitmaps[bitmap + 1]
         for word in range(len(bits)):

@@ -1,12 +1,12 @@
-"""Powers and logarithms built from + - * /, for fitness functions.
+"""Arithmetic that a search can decide by: powers, logarithms and rounding, from + - * /.
 
-The system's versions differ in their last bit between machines, which would send a search down
-another path. These are within 1e-14 of the true value, and the same everywhere.
+The system's powers and logarithms differ in their last bit between machines, which would send a
+search down another path. These are within 1e-14 of the true value, and the same everywhere.
 """
 
 import math
 
-from qarmine.core.compile import routine
+from qarmine.core.compile import kernel, routine
 
 _LN_2 = 0.6931471805599453
 
@@ -31,3 +31,9 @@ def log(x: float) -> float:
     for term in range(23, 0, -2):  # log m = 2 atanh((m - 1) / (m + 1))
         series = series * ratio * ratio + 1 / term
     return 2 * ratio * series + exponent * _LN_2
+
+
+@kernel
+def share_of(total: int, share: float) -> int:
+    """Round a share of a total up to a count. 0.07 of 100 is 7, though the product is above 7."""
+    return math.ceil(total * share - 1e-9)

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import popcount, signed
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import popcount, signed
 
 Rng = np.ndarray  # uint64, shape (1,): the state, advanced in place
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose, signed
 from qarmine.core.bitmap import Bitmap, has_row
 from qarmine.core.compile import inline, routine
 from qarmine.core.cover import Cover, is_listed
 from qarmine.core.gene import Gene, locate
 from qarmine.core.index import Edge, Index
-from qarmine.core.intrinsics import choose, signed
 
 _LEAST_STEPS = 256  # a shorter walk costs less than a look at whole bitmaps
 _WORDS_AT_ONCE = 256
@@ -88,12 +88,12 @@ def _first_covered(
     """Give the level of the first covered row between two edges, or -1.
 
     It walks up the column's sorted rows if `way` is 1, and down if it is -1. A walk that gets long
-    leaps to the last milestone before that row.
+    leaps to the last prefix before that row.
     """
     order, ranks = index.order[column], index.bitmap_ranks
-    rank, milestone = signed(start.rank), signed(start.nearest)
-    milestone += way * (way * (ranks[milestone] - rank) < 0)
-    n_steps = max(_LEAST_STEPS + len(bits) // 4, way * (ranks[milestone] - rank))
+    rank, prefix = signed(start.rank), signed(start.nearest)
+    prefix += way * (way * (ranks[prefix] - rank) < 0)
+    n_steps = max(_LEAST_STEPS + len(bits) // 4, way * (ranks[prefix] - rank))
     while True:
         for _ in range(min(n_steps, way * (end.rank - rank))):
             row = order[np.uint64(rank - (way < 0))]
@@ -102,13 +102,13 @@ def _first_covered(
             rank += way
         if rank == end.rank:
             return -1
-        rank = signed(ranks[_last_clear(index.bitmaps, bits, milestone, signed(end.nearest))])
+        rank = signed(ranks[_last_clear(index.bitmaps, bits, prefix, signed(end.nearest))])
         n_steps = len(order)
 
 
 @routine
 def _last_clear(bitmaps: np.ndarray, bits: Bitmap, clear: int, last: int) -> int:
-    """Find the milestone furthest towards `last` with no covered row between it and `clear`."""
+    """Find the prefix furthest towards `last` with no covered row between it and `clear`."""
     beyond = probe = last  # often there is none at all
     while clear != probe:
         if _holds_between(bits, bitmaps[clear], bitmaps[probe]):
@@ -121,7 +121,7 @@ def _last_clear(bitmaps: np.ndarray, bits: Bitmap, clear: int, last: int) -> int
 
 @inline
 def _holds_between(bits: Bitmap, first: Bitmap, second: Bitmap) -> bool:
-    """Say whether any row of `bits` lies between two milestones."""
+    """Say whether any row of `bits` lies between two prefixes."""
     for start in range(0, len(bits), _WORDS_AT_ONCE):
         found = np.uint64(0)
         for word in range(np.uint64(start), np.uint64(min(start + _WORDS_AT_ONCE, len(bits)))):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from qarmine.cores import in_threads, n_threads
+from qarmine.threads import in_threads, n_threads
 
 Cells: TypeAlias = pa.ChunkedArray
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from qarmine.data.arrow import text_cells
 from qarmine.data.dataset import DAY, Attribute
-from qarmine.data.readers.dates import parse_dates, parse_times
-from qarmine.data.readers.numbers import parse_numbers
+from qarmine.data.readers.cells.dates import parse_dates, parse_times
+from qarmine.data.readers.cells.numbers import parse_numbers
 from qarmine.data.readers.table import AmbiguousCellError
 from qarmine.errors import InputError
 

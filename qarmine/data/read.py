@@ -16,16 +16,16 @@ import pyarrow as pa
 from qarmine.data import catalogue
 from qarmine.data.arrow import Cells, as_array, text_cells
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.data.files import DataFile
+from qarmine.data.files.source import STANDARD_INPUT, unpacked_name
 from qarmine.data.options import ReadOptions, takes_reading_options
 from qarmine.data.readers.baskets.columns import read_columns
 from qarmine.data.readers.baskets.hints import basket_notes
-from qarmine.data.readers.baskets.lines import Lines, read_lines
+from qarmine.data.readers.baskets.lines import BasketLines, read_lines
 from qarmine.data.readers.baskets.separators import signs_in
 from qarmine.data.readers.build import build_dataset, kept_columns
-from qarmine.data.readers.table import Heading, Table, row_number
-from qarmine.data.reading import joined
-from qarmine.data.source import STANDARD_INPUT, unpacked_name
+from qarmine.data.readers.detect import DataFile
+from qarmine.data.readers.table import FileTable, Heading, row_number
+from qarmine.data.settled_options import joined
 from qarmine.errors import InputError
 from qarmine.progress import step
 from qarmine.writing import as_input
@@ -40,14 +40,14 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Data: TypeAlias = Union[
+DataLike: TypeAlias = Union[
     str, PathLike[str], Dataset, "pd.DataFrame", ArrowTable, Iterable[Iterable[Any]]
 ]
 
 
 @takes_reading_options
 def read_dataset(
-    source: Data,
+    source: DataLike,
     *,
     name: str | None = None,
     data_dir: str | PathLike[str] | None = None,
@@ -79,7 +79,7 @@ def read_dataset(
 
 
 def read_source(
-    source: Data | DataFile, options: ReadOptions, data_dir: str | PathLike[str] | None = None
+    source: DataLike | DataFile, options: ReadOptions, data_dir: str | PathLike[str] | None = None
 ) -> Dataset:
     """Read as `read_dataset` does, with options that are checked already."""
     if isinstance(source, str | PathLike):
@@ -102,7 +102,7 @@ def _with_hint(dataset: Dataset) -> Dataset:
     return replace(dataset, notes=(*dataset.notes, *notes)) if notes else dataset
 
 
-def open_table(source: Data | DataFile, options: ReadOptions) -> tuple[str, Table]:
+def open_table(source: DataLike | DataFile, options: ReadOptions) -> tuple[str, FileTable]:
     """Give the source's name for messages, and its table with the columns yet to be read."""
     if isinstance(source, DataFile):
         return source.place, source.table()
@@ -156,7 +156,7 @@ def name_of(path: Path) -> str:
     return "stdin" if str(path) == STANDARD_INPUT else unpacked_name(path.absolute()).stem
 
 
-def basket_lines(file: DataFile) -> Lines | None:
+def basket_lines(file: DataFile) -> BasketLines | None:
     """Read a file that has a basket to a line. Any other gives None."""
     options = file.options
     if not options.baskets or options.item_column or not file.has_plain_lines:
@@ -283,7 +283,7 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
     return dataset
 
 
-def _as_table(dataset: Dataset) -> Table:
+def _as_table(dataset: Dataset) -> FileTable:
     """Turn a dataset back into cells, so that it can be read with other options."""
     attributes = {attribute.name: attribute for attribute in dataset.attributes}
 
@@ -295,7 +295,7 @@ def _as_table(dataset: Dataset) -> Table:
         texts = [None if np.isnan(value) else attribute.show(value) for value in distinct]
         return heading, text_cells(texts).take(as_array(positions))
 
-    return Table(
+    return FileTable(
         headings=list(map(_heading_of, dataset.attributes)),
         columns=list(dataset.values),
         locate=row_number,

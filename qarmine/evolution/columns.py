@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import signed
 
-Column = Any  # a record of `qarmine.core.index.COLUMN`
+ColumnRecord = Any  # a record of `qarmine.core.index.COLUMN`
 
 
 def columns_with_values(index: Index) -> np.ndarray:
@@ -28,11 +28,11 @@ def extremes(index: Index, column: int) -> tuple[float, float]:
 
 
 @inline
-def max_width(column: Column, amplitude_factor: float) -> float:
+def max_width(column: ColumnRecord, amplitude_factor: float) -> float:
     """Give the width that an interval may grow to."""
     return (column.high - column.low) / amplitude_factor
 
 
 @inline
-def round_if_whole(column: Column, value: float) -> float:
+def round_if_whole(column: ColumnRecord, value: float) -> float:
     return np.floor(value + 0.5) if column.whole else value

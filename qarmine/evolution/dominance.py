@@ -4,11 +4,11 @@ import numpy as np
 
 from qarmine.core.compile import inline, routine
 
-Point = tuple[float, float, float]
+ObjectiveValues = tuple[float, float, float]
 
 
 @inline
-def point(objectives: np.ndarray, rule: int) -> Point:
+def point(objectives: np.ndarray, rule: int) -> ObjectiveValues:
     return objectives[0, rule], objectives[1, rule], objectives[2, rule]
 
 

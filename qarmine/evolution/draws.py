@@ -8,7 +8,7 @@ from qarmine.core.compile import inline
 from qarmine.core.gene import Gene, set_bounds
 from qarmine.core.index import Index, value_at
 from qarmine.core.rng import Rng, below, uniform
-from qarmine.evolution.columns import Column, count_known, max_width
+from qarmine.evolution.columns import ColumnRecord, count_known, max_width
 
 LOW_OUT, LOW_IN, HIGH_OUT, HIGH_IN = range(4)  # a bound's moves: inwards is outwards + 1
 
@@ -26,7 +26,7 @@ def draw_between(rng: Rng, whole: bool, start: float, stop: float) -> float:
 
 
 @inline
-def draw_value(rng: Rng, column: Column) -> float:
+def draw_value(rng: Rng, column: ColumnRecord) -> float:
     """Draw from a column's whole domain."""
     return draw_between(rng, column.whole, column.low, column.high + column.whole)
 
@@ -68,7 +68,7 @@ def centre_on_row(rng: Rng, index: Index, gene: Gene, row: int, factor: float) -
 
 
 @inline
-def draw_interval(rng: Rng, column: Column, gene: Gene, widest: float) -> None:
+def draw_interval(rng: Rng, column: ColumnRecord, gene: Gene, widest: float) -> None:
     """Give a gene any label, or any lower bound and an upper bound beyond it."""
     low = high = draw_value(rng, column)
     if not column.nominal:
@@ -77,7 +77,7 @@ def draw_interval(rng: Rng, column: Column, gene: Gene, widest: float) -> None:
 
 
 @inline
-def mutate_bounds(rng: Rng, column: Column, gene: Gene, widest: float) -> None:
+def mutate_bounds(rng: Rng, column: ColumnRecord, gene: Gene, widest: float) -> None:
     """Move one bound inwards or outwards, or draw another label."""
     move = below(rng, 4)
     if column.nominal:
@@ -87,7 +87,7 @@ def mutate_bounds(rng: Rng, column: Column, gene: Gene, widest: float) -> None:
 
 
 @inline
-def move_bound(rng: Rng, column: Column, gene: Gene, move: int, widest: float) -> None:
+def move_bound(rng: Rng, column: ColumnRecord, gene: Gene, move: int, widest: float) -> None:
     """Move a bound by a random distance: at most to the other, or to a width of `widest`."""
     whole, low, high = column.whole, gene.low, gene.high
     if move == LOW_OUT:
@@ -102,7 +102,7 @@ def move_bound(rng: Rng, column: Column, gene: Gene, move: int, widest: float) -
 
 
 @inline
-def _ceiling(column: Column, low: float, widest: float) -> float:
+def _ceiling(column: ColumnRecord, low: float, widest: float) -> float:
     """Give the `stop` of a draw for the upper bound of an interval that starts at `low`."""
     limit = min(low + widest, column.high)
     return np.trunc(limit) + 1 if column.whole else limit

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel
-from qarmine.core.references import by_reference
-from qarmine.core.sorting import count_below
+from qarmine.core.lists import count_below
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Attribute, Dataset
+from qarmine.rules.referee.scan import as_floats, condition_bitmaps, filled_rows
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import as_floats, condition_bitmaps, filled_rows
 
 Binning = Literal["width", "frequency"]
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import borrowed, copy_record
+from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome
 from qarmine.core.compile import inline, routine
 from qarmine.core.gene import new_genes
-from qarmine.core.intrinsics import borrowed, copy_record
-from qarmine.core.references import by_reference
-from qarmine.core.sorting import sort_by
+from qarmine.core.lists import sort_by
 
 MEMBER = np.dtype(
     [
@@ -30,7 +30,7 @@ class Population(NamedTuple):
     """Slots for some rules. How many of them are in use is the caller's to know.
 
     The members are those in the first slots or, where sorting and copying should move no genes,
-    those that `lineup` lists. A miner of the first kind may use `lineup` and `spare` as scratch.
+    those that `order` lists. A miner of the first kind may use `order` and `spare` as scratch.
     """
 
     genes: np.ndarray  # GENE, (slots, columns)
@@ -39,7 +39,7 @@ class Population(NamedTuple):
     keys: np.ndarray  # uint64, (slots,): equal for equal rules
     fitness: np.ndarray  # float64, (slots,): the higher is the better
     objectives: np.ndarray  # float64, (objectives, slots), all maximised
-    lineup: np.ndarray  # uint32, (slots,)
+    order: np.ndarray  # uint32, (slots,)
     spare: np.ndarray  # uint32, (slots,): the slots that no member has
     scratch: np.ndarray  # float64, (3, slots): for sorting
 
@@ -51,7 +51,7 @@ def new_population(n_slots: int, n_genes: int, n_objectives: int = 0) -> Populat
     """Make unused genes on the first columns. Each rule has a consequent of one gene."""
     positions, members = np.arange(n_genes, dtype=np.uint32), np.zeros(n_slots, MEMBER)
     members["n_consequents"] = 1
-    return _with_lineup(
+    return _with_order(
         new_genes(n_slots, positions),
         np.tile(positions, (n_slots, 1)),
         members,
@@ -64,15 +64,15 @@ def new_population(n_slots: int, n_genes: int, n_objectives: int = 0) -> Populat
 def take(population: Population, slots: np.ndarray) -> Population:
     """Make a new population of copies of these slots."""
     arrays = zip(population, _SLOT_AXES, strict=False)
-    return _with_lineup(*(array.take(slots, axis) for array, axis in arrays))
+    return _with_order(*(array.take(slots, axis) for array, axis in arrays))
 
 
 def join(first: Population, second: Population) -> Population:
     arrays = zip(first, second, _SLOT_AXES, strict=False)
-    return _with_lineup(*(np.concatenate((a, b), axis, dtype=a.dtype) for a, b, axis in arrays))
+    return _with_order(*(np.concatenate((a, b), axis, dtype=a.dtype) for a, b, axis in arrays))
 
 
-def _with_lineup(*arrays: np.ndarray) -> Population:
+def _with_order(*arrays: np.ndarray) -> Population:
     slots = np.arange(len(arrays[0]), dtype=np.uint32)
     return Population._make((*arrays, slots, slots.copy(), np.zeros((3, len(slots)))))
 

@@ -7,12 +7,12 @@ import numpy as np
 from qarmine.algorithms.budget import Meter
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.task import YES, Task
+from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome, cover_rule
 from qarmine.core.compile import inline
 from qarmine.core.cover import Cover, new_cover
 from qarmine.core.gene import Gene, set_bounds
 from qarmine.core.index import Index
-from qarmine.core.references import by_reference
 from qarmine.core.rng import Rng
 
 Settings = Any  # a method's parameters as a record or named tuple, read by the same names
@@ -21,7 +21,7 @@ NO_TARGET = -1
 MAX_REJECTIONS = 20_000  # after so many unusable rules in a row, a step goes on with what it has
 _MEMO_SIZE = 8192
 
-Counts = Any  # a record of _COUNTS
+CountsRecord = Any  # a record of _COUNTS
 _COUNTS = np.dtype(
     [
         ("key", "u8"),
@@ -86,7 +86,7 @@ def keep_outcome(work: Workspace, gene: Gene) -> None:
 
 
 @inline
-def count_rule(work: Workspace, rule: Chromosome, key: np.uint64) -> Counts:
+def count_rule(work: Workspace, rule: Chromosome, key: np.uint64) -> CountsRecord:
     """Give a rule's x and xy. Most come from the memo, because a search meets a rule many times.
 
     If the counts are new, `work.cover` holds the rule's rows, and the caller may add other counts.
@@ -98,7 +98,7 @@ def count_rule(work: Workspace, rule: Chromosome, key: np.uint64) -> Counts:
 
 
 @inline
-def recall(work: Workspace, key: np.uint64) -> Counts:
+def recall(work: Workspace, key: np.uint64) -> CountsRecord:
     """Give the memo's entry for a rule. If it is new, the caller must fill it in."""
     counts = work.memo[key % np.uint64(_MEMO_SIZE)]
     counts.is_new, counts.key = counts.key != key, key

@@ -10,10 +10,7 @@ class Changes:
     def __init__(self, old: Manifest, new: Manifest) -> None:
         datasets = {dataset.name: dataset for dataset in old.datasets}
         algorithms = {algorithm.label: algorithm for algorithm in old.algorithms}
-        self.by_dataset = {
-            d.name: _in_dataset(datasets.get(d.name), d, is_first_release=old.columns is None)
-            for d in new.datasets
-        }
+        self.by_dataset = {d.name: _in_dataset(datasets.get(d.name), d) for d in new.datasets}
         self._in_blanks = {
             (d.name, a.label): _in_blanks(datasets.get(d.name), d) if d.blanks_matter_to(a) else ""
             for d in new.datasets
@@ -34,7 +31,7 @@ class Changes:
         return "; ".join(filter(None, changes))
 
 
-def _in_dataset(old: DatasetRecord | None, new: DatasetRecord, is_first_release: bool) -> str:
+def _in_dataset(old: DatasetRecord | None, new: DatasetRecord) -> str:
     if old is None:
         return f"new dataset {new.name}"
     if old.test_checksum != new.test_checksum and new.is_split and old.together != new.together:
@@ -43,8 +40,7 @@ def _in_dataset(old: DatasetRecord | None, new: DatasetRecord, is_first_release:
     if old.test_rows != new.test_rows or old.group != new.group:
         return f"the held-out rows of {new.name} changed"
     if (old.checksum, old.test_checksum) != (new.checksum, new.test_checksum):
-        otherwise = ", or is read otherwise than by version 0.1.0 (see the changelog)"
-        return f"the data of {new.name} changed{otherwise if is_first_release else ''}"
+        return f"the data of {new.name} changed, or is now read differently"
     return "" if old.target == new.target else f"the target of {new.name} changed"
 
 

@@ -10,21 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from qarmine.algorithms.constraints.targets import find_target
 from qarmine.algorithms.driver import check_minable
-from qarmine.algorithms.targets import find_target
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
-from qarmine.experiment import grouping, splitting
-from qarmine.experiment.spec import DatasetEntry, Experiment, check_name
-from qarmine.rules.target import parse_target
+from qarmine.experiment.definition.spec import DatasetEntry, Experiment, check_name
+from qarmine.experiment.splits import grouping, splitting
+from qarmine.rules.syntax.target import parse_target
 from qarmine.store.fingerprints import fingerprint
 from qarmine.store.records import DatasetRecord, Fingerprint, SplitRecord, fold_name
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class RunData:
     """A dataset ready for runs: the rows to search, and any rows held out from the search.
 
     They include the column of groups, which only a miner with a parameter `group` is shown.
@@ -35,9 +35,9 @@ class Data:
     held_out: Dataset | None
 
     @cached_property
-    def without_groups(self) -> "Data":
+    def without_groups(self) -> "RunData":
         held_out = self.held_out and _without(self.held_out, self.record.group)
-        return Data(self.record, _without(self.searched, self.record.group), held_out)
+        return RunData(self.record, _without(self.searched, self.record.group), held_out)
 
 
 def expand(entry: DatasetEntry, base: Path) -> list[DatasetEntry]:
@@ -68,7 +68,7 @@ def n_variants(entry: DatasetEntry, n_folds: int | None) -> int:
     return (1 + n_shares) * (1 if entry.test else n_folds or 1)
 
 
-def load(entry: DatasetEntry, parts: list[Dataset], experiment: Experiment) -> Iterator[Data]:
+def load(entry: DatasetEntry, parts: list[Dataset], experiment: Experiment) -> Iterator[RunData]:
     """Yield a dataset or its folds, each followed by its shares. `parts` are its files, as read."""
     table, asked, whole = parts[0], entry.group, fingerprint(parts)
     entry = entry.model_copy(update={"group": grouping.named_column(asked, table)})
@@ -111,10 +111,10 @@ def _with_shares(
     whole: Fingerprint,
     split: SplitRecord | None = None,
     fold: int | None = None,
-) -> Iterator[Data]:
+) -> Iterator[RunData]:
     """Yield a table, then the shares of its rows and columns that its entry asks for."""
 
-    def prepared(rows: Dataset, suffix: str, **details: Any) -> Data:
+    def prepared(rows: Dataset, suffix: str, **details: Any) -> RunData:
         name = f"{entry.name}{suffix}"
         details |= {"target": entry.target, "group": entry.group, "split": split}
         if fold:
@@ -146,7 +146,7 @@ def _count_blanks(dataset: Dataset) -> int:
     return sum(int(np.isnan(column).sum()) for column in dataset.values)
 
 
-def _prepare(searched: Dataset, held_out: Dataset | None, **details: Any) -> Data:
+def _prepare(searched: Dataset, held_out: Dataset | None, **details: Any) -> RunData:
     """Check a table, and make its record. `details` are fields of the record."""
     mined = _without(searched, details["group"])
     check_minable(mined)
@@ -166,4 +166,4 @@ def _prepare(searched: Dataset, held_out: Dataset | None, **details: Any) -> Dat
         missing=_count_blanks(mined),
         **details,
     )
-    return Data(record, searched, held_out)
+    return RunData(record, searched, held_out)

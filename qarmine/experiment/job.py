@@ -9,14 +9,14 @@ import pyarrow as pa
 from qarmine.algorithms.clock import Replay
 from qarmine.algorithms.driver import run_algorithm
 from qarmine.algorithms.task import Allowance
-from qarmine.core.interrupts import plain_interrupts
-from qarmine.core.stopwatch import on_first_compile
+from qarmine.compiling.interrupts import plain_interrupts
+from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.data.arrow import as_array
 from qarmine.errors import InputError, LimitError
-from qarmine.experiment.datasets import Data
+from qarmine.experiment.datasets import RunData
 from qarmine.experiment.methods import Method
 from qarmine.experiment.shapes import shapes_of
-from qarmine.experiment.splitting import recoded
+from qarmine.experiment.splits.splitting import recoded
 from qarmine.measures import HELD_OUT, HELD_OUT_PREFIX
 from qarmine.rules.formats.batches import rule_batches
 from qarmine.rules.referee import ScoredRules, referee
@@ -28,7 +28,7 @@ MAX_SNAPSHOT_RULES = 250_000  # they are in the file's metadata, which Parquet l
 
 
 class Job(NamedTuple):
-    data: Data
+    data: RunData
     method: Method
     seed: int
     snapshots: tuple[int, ...]
@@ -55,7 +55,7 @@ class Job(NamedTuple):
         return run_id(self.data.record, self.method.record, self.seed, self.snapshots)
 
 
-class Outcome(NamedTuple):
+class JobResult(NamedTuple):
     """A run's cells in runs.csv, with the contents of its file or the traceback of its bug."""
 
     row: Row
@@ -63,11 +63,11 @@ class Outcome(NamedTuple):
     traceback: str = ""
 
 
-def failure(status: str, message: str, trace: str = "") -> Outcome:
-    return Outcome({"status": status, "message": as_message(message)}, traceback=trace)
+def failure(status: str, message: str, trace: str = "") -> JobResult:
+    return JobResult({"status": status, "message": as_message(message)}, traceback=trace)
 
 
-def perform(job: Job, announce_compiling: Callable[[], None]) -> Outcome:
+def perform(job: Job, announce_compiling: Callable[[], None]) -> JobResult:
     """Do a run. Whatever goes wrong in it becomes its outcome."""
     try:
         with plain_interrupts(), on_first_compile(announce_compiling):
@@ -82,7 +82,7 @@ def perform(job: Job, announce_compiling: Callable[[], None]) -> Outcome:
         return failure("error", f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def _mine(job: Job) -> Outcome:
+def _mine(job: Job) -> JobResult:
     data, (algorithm, parameters) = job.data, job.method.loaded
     if data.record.group and "group" in algorithm.parameters.model_fields:
         parameters = parameters.model_copy(update={"group": data.record.group})
@@ -123,10 +123,10 @@ def _mine(job: Job) -> Outcome:
     history = History(
         snapshots=snapshots, curves=mined.curves, curve_evaluations=mined.curve_evaluations
     )
-    return Outcome(row, encode_run(_stored_rules(mined, tested), row, history))
+    return JobResult(row, encode_run(_stored_rules(mined, tested), row, history))
 
 
-def _on_held_out_rows(mined: ScoredRules, data: Data) -> ScoredRules | None:
+def _on_held_out_rows(mined: ScoredRules, data: RunData) -> ScoredRules | None:
     if (rows := data.held_out) is None:
         return None
     attributes = mined.rules.attributes[: len(data.searched.attributes)]
@@ -158,7 +158,7 @@ def _thinned(snapshots: list[tuple[int, ScoredRules]]) -> list[tuple[int, Scored
     return []
 
 
-def _snapshot(evaluations: int, scored: ScoredRules, data: Data) -> Snapshot:
+def _snapshot(evaluations: int, scored: ScoredRules, data: RunData) -> Snapshot:
     measures, tested = scored.measures(), _on_held_out_rows(scored, data)
     columns = {"length": scored.rules.side_lengths.sum(axis=1)} | shapes_of(
         scored.rules, scored.dataset

@@ -7,7 +7,7 @@ from itertools import chain
 
 from qarmine.errors import InputError
 from qarmine.experiment.changes import Changes
-from qarmine.experiment.job import Job, Outcome
+from qarmine.experiment.job import Job, JobResult
 from qarmine.experiment.plan import Plan
 from qarmine.store import table
 from qarmine.store.folder import ResultsFolder
@@ -84,7 +84,7 @@ class Ledger:
             set_aside(self._folder.run_file(run))
         self.update()
 
-    def record(self, job: Job, outcome: Outcome) -> None:
+    def record(self, job: Job, outcome: JobResult) -> None:
         """Store a run's file and its row. runs.csv follows every few seconds."""
         row, run = outcome.row, job.id
         file, earlier = self._folder.run_file(run), self._sole_records.pop(run, None)

@@ -12,12 +12,12 @@ from typing import Any
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import UNLIMITED
-from qarmine.algorithms.functions import FUNCTION_SUFFIX
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.plugins import PluginFile
+from qarmine.algorithms.plugins.functions import FUNCTION_SUFFIX
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.errors import InputError
-from qarmine.experiment.spec import AlgorithmEntry, check_name
+from qarmine.experiment.definition.spec import AlgorithmEntry, check_name
 from qarmine.store.records import AlgorithmRecord, BudgetRecord
 
 

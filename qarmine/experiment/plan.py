@@ -14,10 +14,10 @@ import numpy as np
 from qarmine import __version__
 from qarmine.errors import InputError
 from qarmine.experiment import datasets, methods
-from qarmine.experiment.datasets import Data
+from qarmine.experiment.datasets import RunData
+from qarmine.experiment.definition.spec import MAX_RUNS, DatasetEntry, Experiment, located
 from qarmine.experiment.job import Job
 from qarmine.experiment.methods import Method
-from qarmine.experiment.spec import MAX_RUNS, DatasetEntry, Experiment, located
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.records import BudgetRecord, Manifest
@@ -38,7 +38,7 @@ class Plan:
     experiment: Experiment
     base: Path
     sources: list[DatasetEntry]
-    datasets: list[Data]
+    datasets: list[RunData]
     methods: list[Method]
     control: str | None
     staging: Path | None = None
@@ -135,7 +135,7 @@ def make_plan(
     if (functions := experiment.stats.functions) and not (base / functions).is_file():
         raise InputError(f"there is no file {base / functions}", place=f"{file}: stats.functions")
 
-    loaded: list[Data] = []
+    loaded: list[RunData] = []
     for place, source in sources:
         with located(place):
             parts = read_source(source.model_dump(), base, data_dir)

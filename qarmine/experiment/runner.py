@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qarmine.core.stopwatch import on_first_compile
+from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.errors import InputError
-from qarmine.experiment.cluster import Cluster
-from qarmine.experiment.execution import count_workers, outcomes
+from qarmine.experiment.definition.spec import read_experiment
+from qarmine.experiment.definition.staging import stage_experiment
+from qarmine.experiment.execution.cluster import Cluster
+from qarmine.experiment.execution.dispatch import count_workers, outcomes
+from qarmine.experiment.execution.progress import RunProgress
 from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.ledger import Ledger
 from qarmine.experiment.plan import Plan, make_plan
-from qarmine.experiment.progress import Progress
-from qarmine.experiment.spec import read_experiment
-from qarmine.experiment.staging import stage_experiment
-from qarmine.plurals import counted
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.frames import runs_frame
 from qarmine.store.writer import check_folder, keep_inputs, locked, previous_manifest
+from qarmine.wording import counted
 from qarmine.writing import scratch_folder, writing_scratch
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def run_experiment(
     dry_run: bool,
 ) -> Results:
     """Do the runs that a results folder lacks, of an experiment file or a dict with its keys."""
-    progress = Progress()
+    progress = RunProgress()
     with ExitStack() as stack:
         if isinstance(given, Path):
             file, staging, experiment = given, None, read_experiment(given)
@@ -118,7 +118,7 @@ def _describe(plan: Plan, ledger: Ledger) -> str:
 
 
 def _do_due_runs(
-    plan: Plan, ledger: Ledger, n_workers: int, cluster: Cluster | None, progress: Progress
+    plan: Plan, ledger: Ledger, n_workers: int, cluster: Cluster | None, progress: RunProgress
 ) -> None:
     ledger.open()
     if not ledger.n_due:

@@ -36,18 +36,24 @@ from pydantic import Field, model_validator
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, has_budget
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, MaxEvaluations, Weight
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import choose, copy_record
+from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome, count_consequent, list_by_role, rows_key
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED, Gene, new_genes, set_bounds
-from qarmine.core.intrinsics import choose, copy_record
 from qarmine.core.measures import confidence
 from qarmine.core.portable import log
-from qarmine.core.references import by_reference
 from qarmine.core.rng import below, draw_to_front, random
-from qarmine.evolution.columns import Column, columns_with_values, extremes, round_if_whole
+from qarmine.evolution.columns import ColumnRecord, columns_with_values, extremes, round_if_whole
 from qarmine.evolution.decoding import as_rules
-from qarmine.evolution.workspace import Counts, Workspace, as_settings, count_rule, new_workspace
+from qarmine.evolution.workspace import (
+    CountsRecord,
+    Workspace,
+    as_settings,
+    count_rule,
+    new_workspace,
+)
 from qarmine.rules.ruleset import RuleSet
 
 _NO_RULE = -1.0  # the fitness of a vector that leaves a side empty
@@ -122,7 +128,7 @@ class Archive(NamedTuple):
     size: np.ndarray  # int64, (1,)
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     work, vectors, archive = _prepare(task, params)
 
     def rules() -> RuleSet:
@@ -267,7 +273,7 @@ def _decode(work: Workspace, vectors: Vectors, vector: np.ndarray) -> float:
 @inline
 def _set_interval(work: Workspace, gene: Gene, one: float, other: float) -> float:
     """Scale two numbers from [0, 1] to a gene's bounds, and give its share of the range."""
-    column: Column = work.index.columns[gene.column]
+    column: ColumnRecord = work.index.columns[gene.column]
     least, most = (column.low, column.high) if column.nominal else extremes(work.index, gene.column)
     low = round_if_whole(column, _between(least, most, min(one, other)))
     high = round_if_whole(column, _between(least, most, max(one, other)))
@@ -284,7 +290,7 @@ def _between(least: float, most: float, share: float) -> float:
 
 
 @inline
-def _fitness(work: Workspace, rule: Chromosome, counts: Counts, width: float) -> float:
+def _fitness(work: Workspace, rule: Chromosome, counts: CountsRecord, width: float) -> float:
     weights, length = work.settings, len(rule.used)
     support, conf = counts.xy / work.n_rows, confidence(counts.x, counts.xy)
     interest = conf * confidence(counts.y, counts.xy) * (1 - support / work.n_rows)

@@ -1,9 +1,15 @@
 """Fonts for figures, whose labels may be in any script."""
 
+import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 
 from matplotlib.font_manager import FontEntry, findSystemFonts, fontManager, get_font
+from rich.cells import cell_len
+
+from qarmine.wording import shortened
 
 USUAL = "DejaVu Sans"  # it comes with Matplotlib
 
@@ -13,9 +19,27 @@ def families_for(text: str) -> list[str]:
     return list(dict.fromkeys([USUAL, *filter(None, map(_family_of, sorted(set(text))))]))
 
 
-def can_draw(text: str) -> bool:
-    """Say whether some installed font has each of these letters."""
-    return all(map(_family_of, set(text)))
+def stretches(text: str, test: Callable[[str], bool]) -> list[tuple[bool, str]]:
+    """Cut a text into stretches of letters that pass a test, and of letters that fail it."""
+    return [(passes, "".join(letters)) for passes, letters in groupby(text, test)]
+
+
+def _code_points(text: str) -> str:
+    return "".join(f"[U+{ord(letter):04X}]" for letter in text)
+
+
+def drawable(text: str, stand_in: Callable[[str], str] = _code_points) -> str:
+    """Put a text on one line, with a stand-in for each stretch that no installed font has."""
+    if text.isascii() and text.isprintable():
+        return text
+    line = " ".join(unicodedata.normalize("NFC", text).split())
+    parts = stretches(line, lambda letter: letter.isprintable() and bool(_family_of(letter)))
+    return "".join(part if has_font else stand_in(part) for has_font, part in parts)
+
+
+def fitted(text: str, n_letters: int) -> str:
+    """Make a text drawable, and no wider than so many Latin letters."""
+    return drawable(shortened(" ".join(text.split()), n_letters, cell_len))
 
 
 @cache

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qarmine.cores import in_threads
 from qarmine.data.dataset import Dataset
+from qarmine.threads import in_threads
 
 _MOST_CHANCE = 1e-4  # that a table of unrelated columns has a pair as alike as this
 _SKETCH_SIZE = 32

@@ -11,7 +11,7 @@ import numpy as np
 
 from qarmine.core import portable
 from qarmine.core.compile import from_python, kernel
-from qarmine.core.sorting import count_below
+from qarmine.core.lists import count_below
 from qarmine.data.dataset import DAY
 from qarmine.profiling.features import Feature
 from qarmine.profiling.roundness import gap_for_bound, roundest, roundness_of_scale

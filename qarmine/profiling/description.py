@@ -7,8 +7,8 @@ from rich.cells import cell_len
 
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.plurals import counted
 from qarmine.profiling.suspects import find_suspects
+from qarmine.wording import counted
 
 _LABELS_SHOWN = 4
 _LABEL_WIDTH = 20

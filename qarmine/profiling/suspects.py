@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.cores import in_threads
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.profiling.copies import find_copies
 from qarmine.progress import step
+from qarmine.threads import in_threads
 
 IDENTIFIER = "is an identifier"
 

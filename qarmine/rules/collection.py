@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
-from qarmine.data.reading import reading_of
+from qarmine.data.settled_options import reading_of
 from qarmine.errors import InputError
 from qarmine.rules.covering import marked_frame
 from qarmine.rules.formats import BINARY, format_of, write
@@ -26,7 +26,7 @@ from qarmine.writing import write_file
 if TYPE_CHECKING:
     import pandas as pd
 
-    from qarmine.data.read import Data
+    from qarmine.data.read import DataLike
 
 _RULE_FIELDS = {entry.name for entry in fields(ScoredRule)}
 
@@ -119,7 +119,7 @@ class RuleCollection(ScoredRules):
                 is_kept &= with_columns(self, [names] if isinstance(names, str) else names, sides)
         return self[is_kept]
 
-    def covers(self, data: Data, **reading: Any) -> pd.DataFrame:
+    def covers(self, data: DataLike, **reading: Any) -> pd.DataFrame:
         """Mark the rows that satisfy each antecedent, in Boolean columns rule_1, rule_2 and so on.
 
         If any rule is fuzzy, the columns have degrees from 0 to 1.
@@ -134,7 +134,7 @@ class RuleCollection(ScoredRules):
         """
         return marked_frame(data, self, reading)
 
-    def exceptions(self, data: Data, **reading: Any) -> pd.DataFrame:
+    def exceptions(self, data: DataLike, **reading: Any) -> pd.DataFrame:
         """Like `covers`, for the rows in which the antecedent holds and the consequent fails."""
         return marked_frame(data, self, reading, as_exceptions=True)
 
@@ -158,7 +158,7 @@ class RuleCollection(ScoredRules):
     def pieces(self, format: str) -> Iterable[bytes]:
         if format.lower() != "html":
             return write(self, format)
-        from qarmine.rules.page import page  # Matplotlib is slow to import
+        from qarmine.rules.html.page import page  # Matplotlib is slow to import
 
         return [page(self, self.notes).encode()]
 
@@ -178,7 +178,7 @@ class RuleCollection(ScoredRules):
         return self.export().rstrip() or "no rules"
 
     def _repr_html_(self) -> str:
-        from qarmine.rules.notebook import notebook_table
+        from qarmine.rules.html.notebook import notebook_table
 
         return notebook_table(self, self.notes)
 

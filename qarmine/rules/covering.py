@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.files import DataFile
 from qarmine.data.options import ReadOptions
-from qarmine.data.originals import lines_as_written
-from qarmine.data.read import Data, basket_lines, locate, open_table, read_source
+from qarmine.data.read import DataLike, basket_lines, locate, open_table, read_source
 from qarmine.data.readers.baskets.columns import baskets_of_rows
 from qarmine.data.readers.build import ColumnReader
+from qarmine.data.readers.detect import DataFile
 from qarmine.data.readers.table import Original
-from qarmine.data.reading import later_options
+from qarmine.data.settled_options import later_options
+from qarmine.data.writers.originals import lines_as_written
 from qarmine.errors import InputError
-from qarmine.rules.degrees import antecedent_degrees
 from qarmine.rules.encode import encode
-from qarmine.rules.rows import antecedent_rows
+from qarmine.rules.formats.sources import RulesLike, RuleSource
+from qarmine.rules.referee.degrees import antecedent_degrees
+from qarmine.rules.referee.rows import antecedent_rows
 from qarmine.rules.rule import Rule
-from qarmine.rules.sources import Rules, RuleSource
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.lazy import LazyBinder
 
@@ -59,8 +59,8 @@ class Marks:
 
 
 def mark_rows(
-    data: Data,
-    rules: Rules | RuleSource,
+    data: DataLike,
+    rules: RulesLike | RuleSource,
     reading: Mapping[str, Any],
     *,
     as_exceptions: bool = False,
@@ -98,7 +98,7 @@ def mark_rows(
 
 
 def marked_frame(
-    data: Data, rules: Rules, reading: Mapping[str, Any], *, as_exceptions: bool = False
+    data: DataLike, rules: RulesLike, reading: Mapping[str, Any], *, as_exceptions: bool = False
 ) -> pd.DataFrame:
     """Give the marks as a DataFrame with a column for each rule, and with the data's index."""
     import pandas as pd
@@ -109,7 +109,7 @@ def marked_frame(
 
 
 def _mark_baskets(
-    data: Data | DataFile, source: RuleSource, options: ReadOptions, as_exceptions: bool
+    data: DataLike | DataFile, source: RuleSource, options: ReadOptions, as_exceptions: bool
 ) -> Marks:
     """Do as `mark_rows` for baskets. Where a basket has several rows, each gets its result."""
     lines = basket_lines(data) if isinstance(data, DataFile) else None

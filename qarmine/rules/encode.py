@@ -12,7 +12,7 @@ from qarmine.data.dataset import DAY, Attribute
 from qarmine.data.parts import DATE_PARTS, MISSING, Derived, derived
 from qarmine.errors import InputError
 from qarmine.rules.fuzzy import Fuzzy, positive_range
-from qarmine.rules.rule import AnyOf, Bound, Condition, Rule, Side, item_key
+from qarmine.rules.rule import AnyOf, Bound, Condition, Rule, RuleSide, item_key
 from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
 Intervals = list[tuple[float, float]]
@@ -55,7 +55,7 @@ def encode(rules: Iterable[Rule], attributes: tuple[Attribute, ...]) -> RuleSet:
     )
 
 
-def _bottom_up(side: Side) -> Iterator[Condition | AnyOf]:
+def _bottom_up(side: RuleSide) -> Iterator[Condition | AnyOf]:
     """Yield a side's items, each OR after those inside it."""
     if not side:
         raise InputError("each side, and each branch of an OR, needs at least one condition")

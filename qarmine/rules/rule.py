@@ -88,7 +88,7 @@ class AnyOf:
         object.__setattr__(self, "branches", tuple(map(tuple, self.branches)))
 
 
-Side = Sequence[Condition | AnyOf]
+RuleSide = Sequence[Condition | AnyOf]
 
 
 class Counts(NamedTuple):
@@ -133,8 +133,8 @@ class Rule:
     age in [20, 35] -> plan = basic
     """
 
-    antecedent: Side
-    consequent: Side
+    antecedent: RuleSide
+    consequent: RuleSide
     counts: Counts | None = field(default=None, kw_only=True, repr=False)
     precedent: ReadOptions | None = field(default=None, kw_only=True, repr=False)
 
@@ -145,7 +145,7 @@ class Rule:
         return hash(self._sides)
 
     @property
-    def _sides(self) -> tuple[Side, Side]:
+    def _sides(self) -> tuple[RuleSide, RuleSide]:
         return tuple(self.antecedent), tuple(self.consequent)
 
     def __str__(self) -> str:
@@ -159,7 +159,7 @@ def item_key(item: Condition | AnyOf) -> Hashable:
     return item, item.flag
 
 
-def conditions_of(side: Side) -> Iterator[Condition]:
+def conditions_of(side: RuleSide) -> Iterator[Condition]:
     """Yield a side's conditions, those inside an OR included."""
     for item in side:
         if isinstance(item, AnyOf):
@@ -169,7 +169,7 @@ def conditions_of(side: Side) -> Iterator[Condition]:
             yield item
 
 
-def renamed(side: Side, names: Mapping[str, str]) -> Side:
+def renamed(side: RuleSide, names: Mapping[str, str]) -> RuleSide:
     """Give a side whose conditions call some columns by other names."""
     return [
         AnyOf([renamed(branch, names) for branch in item.branches])
@@ -189,7 +189,7 @@ def rule_text(rule: Rule) -> str:
     return side_text(rule.antecedent) + ARROW + side_text(rule.consequent)
 
 
-def side_text(side: Side) -> str:
+def side_text(side: RuleSide) -> str:
     return AND.join(map(item_text, side))
 
 

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.read import Data, read_source
-from qarmine.data.reading import later_options
+from qarmine.data.read import DataLike, read_source
+from qarmine.data.settled_options import later_options
 from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.collection import RuleCollection
-from qarmine.rules.design_effects import design_effects
 from qarmine.rules.encode import encode
-from qarmine.rules.origin import is_unchanged, mined_rows, with_miners_test
+from qarmine.rules.evidence.design_effects import design_effects
+from qarmine.rules.evidence.origin import is_unchanged, mined_rows, with_miners_test
+from qarmine.rules.formats.sources import RulesLike, RuleSource
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.rule import Counts, Rule, conditions_of
 from qarmine.rules.ruleset import RuleSet, is_about_blanks
-from qarmine.rules.sources import Rules, RuleSource
 from qarmine.rules.syntax.binding import Binder
 
 _ONLY_OTHERS = "to test them against chance, score them on other rows only"
@@ -32,8 +32,8 @@ _NOT_COMPARED = (
 
 @step("scoring")
 def score(
-    data: Data,
-    rules: Rules,
+    data: DataLike,
+    rules: RulesLike,
     *,
     group: str | None = None,
     labels: str | PathLike[str] | None = None,

@@ -6,14 +6,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 from qarmine.measures import MEASURES
-from qarmine.plurals import amount
 from qarmine.rules.covering import marked_frame
 from qarmine.rules.rule import Rule
+from qarmine.wording import amount
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from qarmine.data.read import Data
+    from qarmine.data.read import DataLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,11 +65,11 @@ class ScoredRule(Rule):
         """The seven measures, by name."""
         return {name: getattr(self, name) for name in MEASURES}
 
-    def covers(self, data: Data, **reading: Any) -> pd.Series:
+    def covers(self, data: DataLike, **reading: Any) -> pd.Series:
         """Mark the rows that satisfy the antecedent, like `RuleCollection.covers`."""
         return marked_frame(data, self, reading).iloc[:, 0].rename(str(self))
 
-    def exceptions(self, data: Data, **reading: Any) -> pd.Series:
+    def exceptions(self, data: DataLike, **reading: Any) -> pd.Series:
         """Mark the rows in which the antecedent holds and the consequent fails."""
         return marked_frame(data, self, reading, as_exceptions=True).iloc[:, 0].rename(str(self))
 

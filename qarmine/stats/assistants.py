@@ -10,8 +10,8 @@ from functools import partial
 from importlib import import_module
 from typing import TypeVar
 
-from qarmine.cores import n_threads
-from qarmine.processes import Pool, Process, ProcessError
+from qarmine.processes import Process, ProcessError, ProcessPool
+from qarmine.threads import n_threads
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ _MOST_ASSISTANTS = 3
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default is 700 or 2,000
 
-_current: ContextVar[Pool[Process] | None] = ContextVar("assistants", default=None)
+_current: ContextVar[ProcessPool[Process] | None] = ContextVar("assistants", default=None)
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def assisted(*slow_modules: str) -> Iterator[None]:
         if n_threads() == 1:
             yield
             return
-        with Pool(Process, min(n_threads() - 1, _MOST_ASSISTANTS)) as assistants:
+        with ProcessPool(Process, min(n_threads() - 1, _MOST_ASSISTANTS)) as assistants:
             earlier = _current.set(assistants)
             try:
                 _offer(_import, slow_modules)

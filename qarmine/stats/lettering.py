@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import groupby
 
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import FT2Font
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
-from qarmine.pages.fonts import USUAL, can_draw, families_for
+from qarmine.pages.fonts import USUAL, drawable, families_for
 
 KEYS_FILE = "keys.csv"
 _MEASURED_AT = 100  # points
@@ -25,12 +24,7 @@ class Keys:
 
     def printable(self, text: str) -> str:
         """Put a text on one line, with a key in place of each stretch that cannot be printed."""
-        if text.isascii() and text.isprintable():
-            return text
-        line = " ".join(unicodedata.normalize("NFC", text).split())
-        return "".join(
-            part if can_be else self._key(part) for can_be, part in stretches(line, _can_print)
-        )
+        return drawable(text, self._key)
 
     def _key(self, text: str) -> str:
         return self.by_text.setdefault(text, f"[K{len(self.by_text) + 1}]")
@@ -44,15 +38,6 @@ class Keys:
         """A sentence that lists the keys in a printed text, and says where they are explained."""
         keys = ", ".join(self.used_in(printed))
         return f"{keys}: names in a script with no font here; see {KEYS_FILE}." if keys else ""
-
-
-def stretches(text: str, test: Callable[[str], bool]) -> list[tuple[bool, str]]:
-    """Cut a text into stretches of letters that pass a test, and of letters that fail it."""
-    return [(passes, "".join(letters)) for passes, letters in groupby(text, test)]
-
-
-def _can_print(letter: str) -> bool:
-    return letter.isprintable() and can_draw(letter)
 
 
 @cache

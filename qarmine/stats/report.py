@@ -7,8 +7,6 @@ from math import isnan, nan
 from pathlib import Path
 
 from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
-from qarmine.plurals import counted
-from qarmine.stats.examples import Examples
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.inference.scores import Scores
@@ -17,12 +15,14 @@ from qarmine.stats.prose.limits import assumed_shares, departures, reach
 from qarmine.stats.prose.methods import Methods, methods_of_study, methods_of_table
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.sections import Focus, Section, study_sections, table_sections
+from qarmine.stats.sections.examples import Examples
 from qarmine.stats.study import Study, mean
 from qarmine.stats.tables.fronts import scaling_in_words
 from qarmine.stats.tables.means import over_datasets
 from qarmine.stats.tables.table import Cell, Table
 from qarmine.stats.verdict import Verdict
 from qarmine.store.options import StatsOptions
+from qarmine.wording import counted
 
 
 @dataclass(frozen=True)

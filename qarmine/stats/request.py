@@ -79,7 +79,7 @@ class Request:
         elif len(sources) > 1:
             raise InputError("a table is tested alone", place=table, remedy="give it by itself")
         else:
-            from qarmine.data.text import read_text  # slow to import, like all the readers
+            from qarmine.data.files.text import read_text  # slow to import, like all the readers
 
             report = self.on_table(table.stem, str(table), lambda: read_text(table).encode())
             report = replace(report, inputs=[as_input(table)])

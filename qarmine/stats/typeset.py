@@ -9,7 +9,8 @@ from unicodedata import east_asian_width
 import numpy as np
 from matplotlib.path import Path
 
-from qarmine.stats.lettering import advance, is_usual, outline, stretches
+from qarmine.pages.fonts import stretches
+from qarmine.stats.lettering import advance, is_usual, outline
 
 FONT_SIZE = 8  # points
 LINE = 9.5  # points from one baseline to the next

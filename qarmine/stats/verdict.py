@@ -7,7 +7,6 @@ from functools import cached_property
 from math import isnan, nan
 
 from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
-from qarmine.plurals import counted
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import nothing_tested, why_untested
 from qarmine.stats.tables.table import (
@@ -21,7 +20,7 @@ from qarmine.stats.tables.table import (
     shown,
     text_column,
 )
-from qarmine.stats.wording import capitalised, listed
+from qarmine.wording import capitalised, counted, listed
 
 _BY_RANKS = "°"  # marks the rows that mean ranks decide, if Wilcoxon's test decides others
 _ROOM_FOR_TIES = 36  # letters

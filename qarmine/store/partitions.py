@@ -6,13 +6,11 @@ from itertools import combinations
 from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
-from qarmine.store.fingerprints import fingerprint, share_rows
-from qarmine.store.folder import ResultsFolder
-from qarmine.store.records import DatasetRecord, Manifest
+from qarmine.store.fingerprints import share_rows
+from qarmine.store.records import DatasetRecord
 
 FOLDS = "folds"
 SHARED_ROWS = "they share rows"
-FITTING_SIZES = "their sizes and columns fit one table cut into folds"
 
 _SIZE_SPREAD = 1.05  # of the folds of one table
 
@@ -25,25 +23,6 @@ class Family(NamedTuple):
     name: str
     members: list[str]
     reason: str
-
-
-def with_fingerprints(folder: ResultsFolder, manifest: Manifest) -> list[DatasetRecord]:
-    """List the datasets. Version 0.1.0 kept no fingerprints, so take them from the files."""
-    tested = {source.get("name") for source in manifest.sources if source.get("test")}
-
-    def completed(record: DatasetRecord) -> DatasetRecord:
-        if record.fingerprint or record.share_of:
-            return record
-        from qarmine.store.sources import reread  # the readers are slow to import
-
-        parts = reread(folder, manifest, record.name)
-        found = {
-            "fingerprint": parts and fingerprint(parts),
-            "has_test_file": record.name in tested,
-        }
-        return record.model_copy(update=found)
-
-    return [completed(record) for record in manifest.datasets]
 
 
 def families(records: Sequence[DatasetRecord]) -> list[Family]:
@@ -100,14 +79,11 @@ def _links(records: list[DatasetRecord]) -> list[tuple[str, Iterable[Sequence[Da
         if first.fingerprint and second.fingerprint
         if share_rows(first.fingerprint, second.fingerprint)
     ]
-    tested = [record for record in records if record.has_test_file and not record.fingerprint]
-    cut_alike = _grouped(tested, lambda r: (r.rows + r.test_rows, r.attributes, r.nominal))
     return [
         (FOLDS, _chained(_grouped(records, lambda r: r.fold_of or r.name))),
         (SHARED_ROWS, _chained(_grouped(records, lambda r: r.checksum))),
         (SHARED_ROWS, [(r, by_rows[r.fingerprint.rows]) for r in records if r.fingerprint]),
         (SHARED_ROWS, sharing),
-        (FITTING_SIZES, _chained(cut_alike)),
     ]
 
 

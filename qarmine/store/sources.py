@@ -9,20 +9,17 @@ from qarmine.data.dataset import Dataset
 from qarmine.data.options import OPTIONS
 from qarmine.data.read import read_dataset
 from qarmine.data.readers.typed import parquet_parts
-from qarmine.errors import InputError
-from qarmine.store.folder import ResultsFolder
 from qarmine.store.inputs import TABLE_SUFFIX, read_table
-from qarmine.store.records import Manifest
 
-Source = Mapping[str, Any]  # an entry of an experiment's `datasets`
+SourceEntry = Mapping[str, Any]  # an entry of an experiment's `datasets`
 
 
-def read_source(source: Source, base: Path, data_dir: Path | None = None) -> list[Dataset]:
+def read_source(source: SourceEntry, base: Path, data_dir: Path | None = None) -> list[Dataset]:
     """Read a dataset, followed by its test file if it has one. Paths start from `base`."""
     return read_parts(source, files_of(source, base, data_dir))
 
 
-def read_parts(source: Source, parts: Sequence[Any]) -> list[Dataset]:
+def read_parts(source: SourceEntry, parts: Sequence[Any]) -> list[Dataset]:
     """Read a table and any test table, as files or in memory, with the options of a source."""
     options = _reading_options(source)
     if isinstance(parts[0], Path) and parts[0].name.endswith(TABLE_SUFFIX):
@@ -31,30 +28,13 @@ def read_parts(source: Source, parts: Sequence[Any]) -> list[Dataset]:
     return [table, *(_read_test(test, table, options) for test in parts[1:])]
 
 
-def _reading_options(source: Source) -> dict[str, Any]:
+def _reading_options(source: SourceEntry) -> dict[str, Any]:
     """Pick the keywords for `read_dataset`. The column of groups is read even if it is dropped."""
     options = {key: value for key, value in source.items() if key in OPTIONS or key == "name"}
     return options | {"drop": [c for c in source.get("drop", ()) if c != source.get("group")]}
 
 
-def reread(
-    folder: ResultsFolder, manifest: Manifest, name: str, data_dir: Path | None = None
-) -> list[Dataset] | None:
-    """Read a recorded dataset's files again; None if they are gone, or no longer fit the record."""
-    record = next(dataset for dataset in manifest.datasets if dataset.name == name)
-    sources = [s for s in manifest.sources if s.get("name") == (record.fold_of or name)]
-    try:
-        parts = read_source(sources[0], folder.path, data_dir) if sources else []
-    except InputError:
-        return None
-    if record.test_rows:  # the checksum is of a part, with its own ranges and labels
-        fits = sum(part.n_rows for part in parts) == record.rows + record.test_rows
-    else:
-        fits = [part.checksum for part in parts] == [record.checksum]
-    return parts if fits else None
-
-
-def files_of(source: Source, base: Path, data_dir: Path | None = None) -> list[Path]:
+def files_of(source: SourceEntry, base: Path, data_dir: Path | None = None) -> list[Path]:
     """Find a dataset's file, and then its test file if it has one."""
     own_dir = source.get("data_dir")
     data_dir = data_dir or (base / own_dir if own_dir else None)

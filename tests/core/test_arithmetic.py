@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from qarmine.core import fisher, portable, rng, sorting
+from qarmine.core import fisher, lists, portable, rng
 from qarmine.core.compile import kernel
 from qarmine.core.measures import measure_all
 
@@ -19,7 +19,7 @@ exp2, log, log_fisher_p, sort_by, random_bits, two_below = (
         portable.exp2,
         portable.log,
         fisher.log_fisher_p,
-        sorting.sort_by,
+        lists.sort_by,
         rng.random_bits,
         rng.two_below,
     )

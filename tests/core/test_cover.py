@@ -58,7 +58,7 @@ def cases(draw):
 @settings(max_examples=600)
 @given(cases())
 def test_covers_and_tightening_match_a_scan(case):
-    dataset, genes, bitmap_bytes = case  # with no bytes to spare, milestones are far apart
+    dataset, genes, bitmap_bytes = case  # with no bytes to spare, prefixes are far apart
     each = [holds(gene, values) for gene, values in zip(genes, dataset.values, strict=True)]
     expected, before = np.all(each, axis=0), genes.copy()
 

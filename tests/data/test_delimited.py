@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from qarmine import InputError, read_dataset
 from qarmine.data import limits
 from qarmine.data.arrow import text_cells
-from qarmine.data.readers.numbers import parse_numbers
+from qarmine.data.readers.cells.numbers import parse_numbers
 
 
 @pytest.mark.parametrize(

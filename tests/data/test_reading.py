@@ -10,7 +10,7 @@ import pytest
 import qarmine
 from qarmine import InputError
 from qarmine.data.options import OPTIONS, ReadOptions
-from qarmine.data.reading import as_json, from_json
+from qarmine.data.settled_options import as_json, from_json
 from qarmine.rules.covering import mark_rows
 
 

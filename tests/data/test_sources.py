@@ -16,8 +16,9 @@ from click.testing import CliRunner
 
 from qarmine import InputError, read_dataset
 from qarmine.cli import main
-from qarmine.data import limits, source
-from qarmine.data.source import Source
+from qarmine.data import limits
+from qarmine.data.files import source
+from qarmine.data.files.source import Source
 
 TEXT = b"x,plan\n1.5,a\n2,b\n"
 TABLE = {"x": "1.5 2", "plan": "a b"}

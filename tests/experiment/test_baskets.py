@@ -3,8 +3,8 @@
 import pytest
 
 from qarmine.data import sparse
+from qarmine.experiment.definition.spec import AlgorithmEntry
 from qarmine.experiment.methods import resolve
-from qarmine.experiment.spec import AlgorithmEntry
 
 BASKETS = ["salt,lime", "salt,lime,rum", "rum,ice", "ice", "mint,ice", "rum"] * 10 + ["cola"]
 # What version 0.1.0 recorded for eclat at its defaults on these baskets, with seed 1.

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from qarmine.experiment.definition.spec import read_experiment
 from qarmine.experiment.plan import make_plan
-from qarmine.experiment.spec import read_experiment
 
 BASE = "datasets: wine\nalgorithms: mopnar\n"
 CLEAN = "name: año\ndatasets:\n  - wine\n  - balance\nalgorithms:\n  - mopnar\nseeds: 2\n"

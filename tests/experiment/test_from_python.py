@@ -8,7 +8,7 @@ import pytest
 
 import qarmine
 from qarmine import Condition, InputError, Rule
-from qarmine.algorithms.functions import dump_function
+from qarmine.algorithms.plugins.functions import dump_function
 
 LOCK = threading.Lock()
 QUICK = {"name": "random", "max_evaluations": 300}

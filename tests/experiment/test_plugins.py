@@ -10,8 +10,8 @@ import pytest
 
 import qarmine
 from qarmine import Batch, Condition, InputError, Problem, Rule
-from qarmine.algorithms.functions import as_algorithm
 from qarmine.algorithms.plugins import PluginFile
+from qarmine.algorithms.plugins.functions import as_algorithm
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.algorithms.task import Task
 from qarmine.algorithms.vectors import BestRules, Decoder

@@ -23,7 +23,7 @@ def test_earmga(monkeypatch, table):
     calls = spy_on(monkeypatch, earmga, "as_rules")
     found = mine("earmga", TABLES[table])
     _, rules, size = calls[-1]
-    believed = rules.population.members["xy"][rules.population.lineup[:size]]
+    believed = rules.population.members["xy"][rules.population.order[:size]]
     assert set(found.counts[2]) == set(believed) != set()
 
 

@@ -11,7 +11,7 @@ import qarmine
 from qarmine.algorithms.budget import Budget
 from qarmine.algorithms.clock import Replay
 from qarmine.algorithms.driver import run_algorithm
-from qarmine.algorithms.functions import as_algorithm
+from qarmine.algorithms.plugins.functions import as_algorithm
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.algorithms.task import Allowance
 
@@ -31,7 +31,7 @@ def tick(monkeypatch):
     def every(seconds):
         times = itertools.count(step=seconds)
         clock = type("Time", (), {"perf_counter": staticmethod(lambda: next(times))})
-        monkeypatch.setattr("qarmine.core.stopwatch.time", clock)
+        monkeypatch.setattr("qarmine.compiling.stopwatch.time", clock)
 
     return every
 

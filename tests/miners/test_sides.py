@@ -1,8 +1,12 @@
 import naive
 import pytest
 
+from qarmine.algorithms.constraints.sides import (
+    AntecedentColumns,
+    ConsequentColumns,
+    allowed_columns,
+)
 from qarmine.algorithms.parameters import BaseParameters
-from qarmine.algorithms.sides import AntecedentColumns, ConsequentColumns, allowed_columns
 from qarmine.algorithms.task import Task
 from qarmine.errors import InputError
 

@@ -15,9 +15,9 @@ from qarmine.data import parts
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.covering import mark_rows
 from qarmine.rules.referee import referee
-from qarmine.rules.rows import condition_rows
+from qarmine.rules.referee.rows import condition_rows
 from qarmine.rules.ruleset import Conditions, RuleSet, Structure
-from qarmine.rules.target import parse_target
+from qarmine.rules.syntax.target import parse_target
 
 SALES = """\
 at,clock,size,price,off,gift,mark,state,hour(at),a > b

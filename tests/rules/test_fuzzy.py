@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 import qarmine
 from qarmine import AnyOf, Condition, InputError, Rule
 from qarmine.cli import main
-from qarmine.rules import degrees
 from qarmine.rules.pictures.plot import label_panels
-from qarmine.rules.scan import ItemBitmaps
+from qarmine.rules.referee import degrees
+from qarmine.rules.referee.scan import ItemBitmaps
 
 TABLE = naive.awkward_tables()["flags"]
 PEOPLE = pd.DataFrame({"income": [1000, 3000, 4000, None, 5500], "plan": list("abbab")})

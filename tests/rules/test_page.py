@@ -5,7 +5,7 @@ import pytest
 from browser import LAPTOP, PHONE, chromium, open_page  # noqa: F401
 
 import qarmine
-from qarmine.rules.sentences import phrase
+from qarmine.rules.html.sentences import phrase
 
 ODD = "<script>alert(1)</script>"
 

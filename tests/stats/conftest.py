@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from made_up_results import write_results
 
 from qarmine.cli import main
-from qarmine.stats import output
 from qarmine.stats.figures.canvas import Image
+from qarmine.stats.render import output
 
 
 @pytest.fixture

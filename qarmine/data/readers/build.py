@@ -8,28 +8,28 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from qarmine.cores import in_threads
 from qarmine.data import arrow
 from qarmine.data.arrow import Cells
 from qarmine.data.dataset import DAY, TIME_UNITS, Attribute, Dataset
 from qarmine.data.kinds import Kind
 from qarmine.data.limits import report_size
 from qarmine.data.options import ColumnOptions, ReadOptions
-from qarmine.data.readers.columns import Column, has_fractions, read_column
+from qarmine.data.readers.cells.dates import parse_dates
+from qarmine.data.readers.cells.numbers import LARGEST_EXACT, hints_at_thousands, parse_numbers
+from qarmine.data.readers.columns import ParsedColumn, has_fractions, read_column
 from qarmine.data.readers.counts import expand
-from qarmine.data.readers.dates import parse_dates
-from qarmine.data.readers.numbers import LARGEST_EXACT, hints_at_thousands, parse_numbers
 from qarmine.data.readers.table import (
     AmbiguousCellError,
     CellError,
+    FileTable,
     Heading,
     StrayTextError,
-    Table,
     reject_first,
 )
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 from qarmine.progress import tracked
+from qarmine.threads import in_threads
 
 _EDGE_ROWS = 10  # text this near the top or the bottom may be units or a remark
 # Later rows may hold a fraction, or a time of day, where the rules' table had none.
@@ -49,7 +49,7 @@ def kept_columns(
     return [position for position, name in enumerate(names) if name not in dropped]
 
 
-def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
+def build_dataset(source: str, table: FileTable, options: ReadOptions) -> Dataset:
     """Read each column. The table is emptied on the way, so that the data is held only once.
 
     An ambiguous column waits for the others, which may reveal how the file writes its numbers
@@ -62,7 +62,7 @@ def build_dataset(source: str, table: Table, options: ReadOptions) -> Dataset:
     report_size(source, reader.n_rows, len(reader.kept))
     values = np.empty((len(reader.kept), reader.n_rows))
     targets = dict(zip(reader.kept, values, strict=True))
-    columns: dict[int, Column] = {}
+    columns: dict[int, ParsedColumn] = {}
 
     def read(position: int, is_last_try: bool) -> None:
         if column := reader.attempt(position, is_last_try=is_last_try):
@@ -91,7 +91,7 @@ class ColumnReader:
     rest of the file contradicts that, the reading stops. So no cell ever gets two meanings.
     """
 
-    def __init__(self, source: str, table: Table, options: ReadOptions) -> None:
+    def __init__(self, source: str, table: FileTable, options: ReadOptions) -> None:
         names = [heading.name for heading in table.headings]
         self._given = self.options = options.for_columns(names)
         self.source, self.table = source, table
@@ -102,7 +102,7 @@ class ColumnReader:
         self._earlier_names = Spellings(self._earlier.columns)
         self._has_sampled_all = False
 
-    def read(self, position: int, kind: Kind | None = None) -> Column:
+    def read(self, position: int, kind: Kind | None = None) -> ParsedColumn:
         """Read just one column. If it is ambiguous, a sample of the others may settle that."""
         if column := self.attempt(position, kind, is_last_try=False):
             return column
@@ -113,7 +113,7 @@ class ColumnReader:
 
     def attempt(
         self, position: int, kind: Kind | None = None, *, is_last_try: bool
-    ) -> Column | None:
+    ) -> ParsedColumn | None:
         """Read a column as the options say, or else as `kind`, or else as the rules' table had it.
 
         An ambiguous column gives None. At the last try it is an error, if no assumption is safe.
@@ -149,7 +149,7 @@ class ColumnReader:
             raise error.at(self.source, self.table.locate(error.row), heading.name) from None
         return _narrowed(column, expected)
 
-    def learn(self, columns: Collection[Column]) -> None:
+    def learn(self, columns: Collection[ParsedColumn]) -> None:
         """Adopt the conventions on which all these columns agree."""
         self.options = replace(
             self.options,
@@ -169,11 +169,11 @@ class ColumnReader:
         earlier = self._earlier.decimal if self._is_alike else None
         return self.options.decimal or earlier or self.table.decimal or "."
 
-    def attribute(self, column: Column) -> Attribute:
+    def attribute(self, column: ParsedColumn) -> Attribute:
         """Give a column's attribute, with the decimal mark that the file uses."""
         return replace(column.attribute, decimal=column.decimal or self.options.decimal or ".")
 
-    def settled(self, column: Column) -> tuple[str, ColumnOptions]:
+    def settled(self, column: ParsedColumn) -> tuple[str, ColumnOptions]:
         """Give a column's name and conventions. Those that it leaves open are the file's."""
         name, own = column.attribute.name, self._with_conventions(column, self.options)
         found = {key: getattr(own, key) for key in ("decimal", "date_order", "first_year")}
@@ -181,7 +181,7 @@ class ColumnReader:
         return name, replace(earlier, **{key: value for key, value in found.items() if value})
 
     @staticmethod
-    def _with_conventions(column: Column, options: ReadOptions) -> Column:
+    def _with_conventions(column: ParsedColumn, options: ReadOptions) -> ParsedColumn:
         if column.attribute.kind in TIME_UNITS:
             return column._replace(date_order=column.date_order or options.date_order)
         is_number = column.attribute.kind in ("real", "integer")
@@ -201,7 +201,7 @@ class ColumnReader:
                 return self.table.headings[position], numbers
         return None
 
-    def _sampled(self, position: int) -> Column | None:
+    def _sampled(self, position: int) -> ParsedColumn | None:
         """Read some cells of a column, only for the conventions that they reveal."""
         name = self.table.headings[position].name
         earlier = self._earlier_column(name) or ColumnOptions()
@@ -247,7 +247,9 @@ class ColumnReader:
         is_other_layout = bool(self._earlier.separator) and not self._is_alike
         return earlier.kind == "integer" and is_other_layout and self.table.decimal != "."
 
-    def _reject_second_meanings(self, column: Column, cells: Cells, earlier: ColumnOptions) -> None:
+    def _reject_second_meanings(
+        self, column: ParsedColumn, cells: Cells, earlier: ColumnOptions
+    ) -> None:
         """Stop at a cell that the file's other cells give another meaning than it has alone."""
         if cells.type not in (pa.string(), pa.large_string()):
             return
@@ -296,7 +298,7 @@ def _as_kind(heading: Heading, kind: Kind | None) -> Heading:
     return Heading(heading.name, kind, bounds, date_format=heading.date_format, dtype=heading.dtype)
 
 
-def _narrowed(column: Column, kind: Kind | None) -> Column:
+def _narrowed(column: ParsedColumn, kind: Kind | None) -> ParsedColumn:
     """Turn a column that was read as the `_WIDER` kind into this one, if its cells allow it."""
     if kind not in _WIDER:
         return column

@@ -15,7 +15,7 @@ from qarmine.data.arrow import Cells
 from qarmine.data.dataset import BOOLEANS, DAY, TIME_UNITS, Attribute
 from qarmine.data.kinds import Kind
 from qarmine.data.options import ColumnOptions, ReadOptions
-from qarmine.data.readers.dates import (
+from qarmine.data.readers.cells.dates import (
     DATE_LIKE,
     TIME_LIKE,
     parse_dates,
@@ -23,8 +23,13 @@ from qarmine.data.readers.dates import (
     parse_times,
     place_short_years,
 )
-from qarmine.data.readers.labels import NO_LABEL, NO_LABEL_OR_NA, are_codes, respellings
-from qarmine.data.readers.numbers import LARGEST_EXACT, NUMBER_LIKE, first_rounded, parse_numbers
+from qarmine.data.readers.cells.labels import NO_LABEL, NO_LABEL_OR_NA, are_codes, respellings
+from qarmine.data.readers.cells.numbers import (
+    LARGEST_EXACT,
+    NUMBER_LIKE,
+    first_rounded,
+    parse_numbers,
+)
 from qarmine.data.readers.table import CellError, Heading, StrayTextError, reject_first
 from qarmine.errors import suggestion
 from qarmine.shell import quoted
@@ -42,7 +47,7 @@ _FEW_WORDS = 3
 _WORDS_PER_NUMBER = 0.1
 
 
-class Column(NamedTuple):
+class ParsedColumn(NamedTuple):
     """A column as read, with the conventions that its cells reveal."""
 
     attribute: Attribute
@@ -59,7 +64,7 @@ class Column(NamedTuple):
 
 def read_column(
     heading: Heading, cells: Cells, options: ReadOptions, usual_mark: str | None
-) -> Column:
+) -> ParsedColumn:
     """Read cells as the kind that their heading declares, or else as what they look like.
 
     `usual_mark` is the decimal mark to assume where the cells allow both.
@@ -99,7 +104,7 @@ def _mostly(sample: Cells, pattern: str) -> bool:
     return 2 * arrow.matches(sample, pattern).sum() > len(sample)
 
 
-def _read_text(heading: Heading, cells: Cells, *notes: str) -> Column:
+def _read_text(heading: Heading, cells: Cells, *notes: str) -> ParsedColumn:
     """Read labels among which a missing cell may be spelled out."""
     cells = arrow.without(cells, NO_LABEL)
     labels = arrow.distinct(cells)
@@ -125,7 +130,7 @@ def _slight_difference(labels: Sequence[str]) -> str | None:
 
 def _read_as_before(
     heading: Heading, cells: Cells, earlier: ColumnOptions, missing: Sequence[str]
-) -> Column:
+) -> ParsedColumn:
     """Read labels as the rules' table had them, so that a cell's meaning depends on no other."""
     texts = arrow.distinct(cells)
     spelt = respellings(texts, earlier.literals, numerals=earlier.has_numerals)
@@ -139,7 +144,7 @@ def _read_as_before(
     return _from_labels(heading, cells)
 
 
-def _read_ranks(heading: Heading, cells: Cells) -> Column:
+def _read_ranks(heading: Heading, cells: Cells) -> ParsedColumn:
     """Read the labels whose order the user has given."""
     labels = heading.labels or ()
     cells = arrow.without(cells, [text for text in NO_LABEL_OR_NA if text not in labels])
@@ -151,7 +156,7 @@ def _read_ranks(heading: Heading, cells: Cells) -> Column:
 
 def _read_numbers(
     heading: Heading, cells: Cells, options: ReadOptions, usual_mark: str | None
-) -> Column:
+) -> ParsedColumn:
     if not heading.kind and _is_zero_padded(cells):
         return _read_text(heading, cells, _note_on_labels(heading, "has leading zeros", "integer"))
     values, mark = parse_numbers(cells, options.decimal, usual_mark)
@@ -171,7 +176,7 @@ def _is_zero_padded(cells: Cells) -> bool:
     return bool(len(with_zero) and arrow.matches(with_zero, r"0\d{2,}").any())
 
 
-def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
+def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> ParsedColumn:
     earlier = heading.earlier or ColumnOptions()
     if heading.date_format:
         dates = parse_formatted(cells, heading.date_format)
@@ -193,7 +198,7 @@ def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> Column:
     return column._replace(attribute=attribute, date_order=dates.order, first_year=first_year)
 
 
-def _read_times(heading: Heading, cells: Cells) -> Column | None:
+def _read_times(heading: Heading, cells: Cells) -> ParsedColumn | None:
     """Read times of day, or give None if some cells only look like one, as 45:10 and 16:9 do."""
     if heading.date_format:
         seconds = parse_formatted(cells, heading.date_format).seconds % DAY
@@ -209,7 +214,7 @@ def _read_times(heading: Heading, cells: Cells) -> Column | None:
 
 def _labels_if_mixed(
     heading: Heading, cells: Cells, values: np.ndarray, what: str
-) -> Column | None:
+) -> ParsedColumn | None:
     """Deal with the cells that could not be read as a `what`; give None if there are none.
 
     If they look like typos the reading stops. Otherwise the whole column is read as labels.
@@ -237,7 +242,7 @@ def _are_serial_codes(cells: Cells) -> bool:
 
 def _from_numbers(
     heading: Heading, cells: Cells, values: np.ndarray, options: ReadOptions
-) -> Column:
+) -> ParsedColumn:
     """Make a real or an integer column, or one of labels if a float would lose digits."""
     for marker in options.missing:
         with suppress(ValueError):
@@ -281,7 +286,9 @@ def _span(values: np.ndarray) -> list[float]:
     return [] if np.isnan(low) else [float(low), float(np.fmax.reduce(values))]
 
 
-def _with_domain(heading: Heading, kind: Kind, values: np.ndarray, notes: list[str]) -> Column:
+def _with_domain(
+    heading: Heading, kind: Kind, values: np.ndarray, notes: list[str]
+) -> ParsedColumn:
     """Make a column whose domain is the declared range, widened to hold every value."""
     known = [*_span(values), *map(float, heading.bounds or ())]
     low, high = min(known, default=0.0), max(known, default=0.0)
@@ -294,10 +301,10 @@ def _with_domain(heading: Heading, kind: Kind, values: np.ndarray, notes: list[s
         notes.append(f"has values outside its declared range, which is widened to {span}")
     if kind == "integer":
         attribute = replace(attribute, low=float(np.floor(low)), high=float(np.ceil(high)))
-    return Column(attribute, values, tuple(notes))
+    return ParsedColumn(attribute, values, tuple(notes))
 
 
-def _from_labels(heading: Heading, cells: Cells) -> Column:
+def _from_labels(heading: Heading, cells: Cells) -> ParsedColumn:
     """Make a nominal column, of the declared labels or else of those found."""
     labels = heading.labels or _in_order(arrow.distinct(cells))
     values = arrow.positions(cells, labels)
@@ -307,7 +314,9 @@ def _from_labels(heading: Heading, cells: Cells) -> Column:
         label = cells[row].as_py()
         raise CellError(row, f"unknown label {label!r}", suggestion(label, labels))
     high = max(len(labels) - 1.0, 0.0)
-    return Column(Attribute(heading.name, "nominal", 0.0, high, labels, heading.ordered), values)
+    return ParsedColumn(
+        Attribute(heading.name, "nominal", 0.0, high, labels, heading.ordered), values
+    )
 
 
 def _in_order(labels: list[str]) -> tuple[str, ...]:

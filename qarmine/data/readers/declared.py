@@ -10,7 +10,7 @@ import pyarrow as pa
 from qarmine.data.arrow import Cells, split_rows, text_cells, without
 from qarmine.data.limits import check_size
 from qarmine.data.readers.header import ARFF_TOKEN, KEEL_TOKEN, parse_header, unquote
-from qarmine.data.readers.table import Heading, Table
+from qarmine.data.readers.table import FileTable, Heading
 from qarmine.errors import InputError
 
 _MISSING = ("?", "<null>", "")
@@ -19,7 +19,7 @@ _NO_ROW = re.compile(r"[\s,]*$|\s*%")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def read_declared(path: str, load: Callable[[], str], is_arff: bool) -> Table:
+def read_declared(path: str, load: Callable[[], str], is_arff: bool) -> FileTable:
     """Read a KEEL or ARFF file. `load` is called again only to find a wrong cell's line."""
     token = ARFF_TOKEN if is_arff else KEEL_TOKEN
     header, body = _split_sections(path, load())
@@ -31,9 +31,9 @@ def read_declared(path: str, load: Callable[[], str], is_arff: bool) -> Table:
         return f"line {number}"
 
     if columns := _split_plain_rows(body, len(headings)):
-        return Table(headings, columns, locate, decimal=".")
+        return FileTable(headings, columns, locate, decimal=".")
     columns, notes = _split_any_rows(path, _rows(header, body), headings, token)
-    return Table(headings, columns, locate, notes, decimal=".")
+    return FileTable(headings, columns, locate, notes, decimal=".")
 
 
 def _split_sections(path: str, text: str) -> tuple[list[str], str]:

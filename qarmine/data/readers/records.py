@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from qarmine.data.arrow import Cells, text_cells
 from qarmine.data.limits import check_size
-from qarmine.data.readers.table import Heading, Original, Table, name_columns
+from qarmine.data.readers.table import FileTable, Heading, Original, name_columns
 from qarmine.errors import InputError
 
 _BATCH_ROWS = 10_000
@@ -25,7 +25,7 @@ class _Number(str):
 _TYPED_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
 
 
-def read_records(source: str, text: str, *, keeps_original: bool = False) -> Table:
+def read_records(source: str, text: str, *, keeps_original: bool = False) -> FileTable:
     """Read each key as a column. A row that lacks a key has a missing cell there."""
     chunks: dict[str, list[Cells]] = {}
     lines: list[int] = []
@@ -50,7 +50,7 @@ def read_records(source: str, text: str, *, keeps_original: bool = False) -> Tab
     unique, notes = name_columns(list(chunks))
     columns = [pa.chunked_array(parts) for parts in chunks.values()]
     kept = list(map(_as_written, columns, values.values()))
-    return Table(
+    return FileTable(
         headings=list(map(Heading, unique)),
         columns=columns,
         locate=lambda row: f"line {lines[row]}",

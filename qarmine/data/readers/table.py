@@ -47,7 +47,7 @@ class Original:
 
 
 @dataclass
-class Table:
+class FileTable:
     """Columns as the file holds them.
 
     `locate` turns a row's position into a place such as "line 12". `decimal` is the mark that the

@@ -16,8 +16,8 @@ from pyarrow import parquet
 from qarmine.data.arrow import Cells
 from qarmine.data.limits import check_bytes, check_size
 from qarmine.data.options import ReadOptions
-from qarmine.data.readers.numbers import as_printed, in_seconds
-from qarmine.data.readers.table import Heading, Original, Table, name_columns, row_number
+from qarmine.data.readers.cells.numbers import as_printed, in_seconds
+from qarmine.data.readers.table import FileTable, Heading, Original, name_columns, row_number
 from qarmine.errors import InputError
 from qarmine.shell import quoted
 
@@ -32,7 +32,7 @@ _VERSIONED = {
 }
 
 
-def read_parquet(source: str, data: bytes, options: ReadOptions) -> Table:
+def read_parquet(source: str, data: bytes, options: ReadOptions) -> FileTable:
     """Read a Parquet file, without the unnamed index that pandas may have stored in it."""
     with _reporting_damage(source), parquet.ParquetFile(pa.BufferReader(data)) as file:
         names = _stored_names(file.schema_arrow, options)
@@ -45,7 +45,7 @@ def read_parquet_frame(source: str, data: bytes) -> pd.DataFrame:
         return parquet.read_table(pa.BufferReader(data)).to_pandas()
 
 
-def read_parquet_folder(folder: Path, options: ReadOptions) -> Table:
+def read_parquet_folder(folder: Path, options: ReadOptions) -> FileTable:
     """Read the parts of one table. A subfolder named like `year=2024` adds that column."""
     from pyarrow import dataset
 
@@ -86,13 +86,13 @@ def parquet_parts(folder: Path) -> list[Path]:
     return sorted(filter(_is_part, paths), key=_natural_order)
 
 
-def read_frame(frame: pd.DataFrame) -> Table:
+def read_frame(frame: pd.DataFrame) -> FileTable:
     """Read a DataFrame's columns. Its index is left out."""
     check_size("DataFrame", *frame.shape)
     return _table("DataFrame", list(map(str, frame.columns)), [cells for _, cells in frame.items()])
 
 
-def read_arrow(table: pa.Table, options: ReadOptions) -> Table:
+def read_arrow(table: pa.Table, options: ReadOptions) -> FileTable:
     check_size("DataFrame", *table.shape)
     own = set(_stored_names(table.schema, options))
     kept = [position for position, name in enumerate(table.column_names) if name in own]
@@ -125,7 +125,7 @@ def _stored_names(schema: pa.Schema, options: ReadOptions) -> list[str]:
     return [name for name in schema.names if not name.startswith(indices)]
 
 
-def _from_arrow(source: str, stored: pa.Table, options: ReadOptions) -> Table:
+def _from_arrow(source: str, stored: pa.Table, options: ReadOptions) -> FileTable:
     """Make a Table. Periods and intervals go through pandas, which alone knows those types."""
     described = (stored.schema.pandas_metadata or {}).get("columns", [])
     special = {c["field_name"] for c in described if re.match("period|interval", c["numpy_type"])}
@@ -167,7 +167,7 @@ def _has_zones(objects: pd.Series) -> bool:
     return isinstance(first, datetime) and any(getattr(cell, "tzinfo", None) for cell in objects)
 
 
-def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> Table:
+def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> FileTable:
     def prepare(heading: Heading, stored: Cells | pd.Series) -> tuple[Heading, Cells]:
         try:
             cells = stored if isinstance(stored, pa.ChunkedArray) else from_series(stored)
@@ -183,7 +183,7 @@ def _table(source: str, names: list[str], columns: list[Cells | pd.Series]) -> T
         raise InputError("the table is empty", place=source)
     names, notes = name_columns(names)
     headings = list(map(Heading, names))
-    return Table(headings, columns, row_number, notes, decimal=".", prepare=prepare)
+    return FileTable(headings, columns, row_number, notes, decimal=".", prepare=prepare)
 
 
 def _plain(name: str, cells: Cells) -> tuple[Heading, Cells]:

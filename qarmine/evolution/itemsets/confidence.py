@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, routine
-from qarmine.core.intrinsics import signed
 from qarmine.data.dataset import Dataset
 from qarmine.evolution.items import known_rows
 from qarmine.evolution.itemsets.trie import ROOT, Trie
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import condition_bitmaps
 
 
-class Rows(NamedTuple):
+class FilledRows(NamedTuple):
     """The bitmaps for counting x. They have no words if no possible consequent has a blank."""
 
     items: np.ndarray  # (items, words)
@@ -27,18 +27,20 @@ class Rows(NamedTuple):
     path: np.ndarray  # (longest + 1, words): scratch, then the current antecedent's prefixes
 
     @staticmethod
-    def none(trie: Trie) -> "Rows":
+    def none(trie: Trie) -> "FilledRows":
         """Give rows by which every rule is judged from the trie's counts alone."""
         items, path = (np.empty((size, 0), np.uint64) for size in (len(trie), 64))
-        return Rows(items, items, np.empty(0, np.uint64), path)
+        return FilledRows(items, items, np.empty(0, np.uint64), path)
 
 
-def new_rows(dataset: Dataset, items: Conditions, consequents: np.ndarray, trie: Trie) -> Rows:
+def new_rows(
+    dataset: Dataset, items: Conditions, consequents: np.ndarray, trie: Trie
+) -> FilledRows:
     """Make the bitmaps of some items, of which those marked in `consequents` may be consequents."""
     of_consequents = known_rows(items.column[consequents], dataset)
     known = np.zeros((len(consequents), of_consequents.shape[1]), np.uint64)
     known[consequents] = of_consequents
-    return Rows(
+    return FilledRows(
         condition_bitmaps(items, dataset.values) if of_consequents.size else known,
         known,
         np.bitwise_and.reduce(of_consequents),
@@ -47,7 +49,7 @@ def new_rows(dataset: Dataset, items: Conditions, consequents: np.ndarray, trie:
 
 
 @inline
-def count_least_x(trie: Trie, antecedent: int, rows: Rows) -> int:
+def count_least_x(trie: Trie, antecedent: int, rows: FilledRows) -> int:
     """Give the least x that an antecedent can have with any consequent.
 
     Call this for the antecedents in depth-first order, since each one's rows come from its
@@ -68,7 +70,7 @@ def may_be_confident(trie: Trie, least_x: int, both: int, min_confidence: float)
 
 @inline
 def is_confident(
-    trie: Trie, nodes: tuple[int, int, int], least_x: int, min_confidence: float, rows: Rows
+    trie: Trie, nodes: tuple[int, int, int], least_x: int, min_confidence: float, rows: FilledRows
 ) -> bool:
     """Decide on a rule that may be confident, by the nodes of its two sides and of their union."""
     antecedent, consequent, both = nodes
@@ -79,7 +81,7 @@ def is_confident(
 
 
 @routine
-def _count_judged(trie: Trie, antecedent: int, consequent: int, rows: Rows) -> int:
+def _count_judged(trie: Trie, antecedent: int, consequent: int, rows: FilledRows) -> int:
     """Count the current antecedent's rows in which the consequent's columns are filled."""
     judged, x = rows.path[trie[antecedent].length], 0
     while consequent != ROOT:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import signed
 from qarmine.evolution.itemsets.confidence import (
-    Rows,
+    FilledRows,
     count_least_x,
     is_confident,
     may_be_confident,
 )
-from qarmine.evolution.itemsets.supersets import Walk, new_walk, visit
+from qarmine.evolution.itemsets.supersets import SupersetWalk, new_walk, visit
 from qarmine.evolution.itemsets.trie import ROOT, WORK_PER_STEP, Trie, find_child, next_depth_first
 
 _RULES_PER_STEP = 1 << 16
@@ -35,12 +35,12 @@ class Wanted(NamedTuple):
 class _Goal(NamedTuple):
     wanted: Wanted
     min_confidence: float
-    rows: Rows
+    rows: FilledRows
     is_allowed: np.ndarray  # bool, (longest + 1,): may each prefix of the node be an antecedent?
 
 
 def derive_rules(
-    trie: Trie, wanted: Wanted, min_confidence: float, rows: Rows
+    trie: Trie, wanted: Wanted, min_confidence: float, rows: FilledRows
 ) -> Iterator[np.ndarray]:
     """Yield some rules at a time, as the nodes of each one's antecedent and consequent in turn."""
     walk = new_walk(trie)
@@ -58,7 +58,7 @@ def derive_rules(
 
 @kernel
 def _derive_some(
-    walk: Walk, trie: Trie, node: int, goal: _Goal, scratch: np.ndarray, sides: np.ndarray
+    walk: SupersetWalk, trie: Trie, node: int, goal: _Goal, scratch: np.ndarray, sides: np.ndarray
 ) -> tuple[int, int]:
     # The work is in a routine because numba counts no references there, which is faster.
     return _walk_on(walk, trie, node, goal, scratch, sides)
@@ -66,7 +66,7 @@ def _derive_some(
 
 @routine
 def _walk_on(
-    walk: Walk, trie: Trie, node: int, goal: _Goal, scratch: np.ndarray, sides: np.ndarray
+    walk: SupersetWalk, trie: Trie, node: int, goal: _Goal, scratch: np.ndarray, sides: np.ndarray
 ) -> tuple[int, int]:
     """Walk on from a node. Return the number of rules written and the next antecedent."""
     wanted, least = goal.wanted, goal.min_confidence

@@ -10,28 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline
-from qarmine.core.intrinsics import signed
 from qarmine.evolution.itemsets.trie import ROOT, Trie
 
 # `node` is the itemset with `item` added; `cursor` to `stop` - 1 are its children still to come.
 SUPERSET = np.dtype([("item", "u4"), ("node", "u4"), ("cursor", "u4"), ("stop", "u4")])
 
 
-class Walk(NamedTuple):
+class SupersetWalk(NamedTuple):
     """The supersets of each prefix of the current node, in ascending order of the added item."""
 
     supersets: np.ndarray  # SUPERSET, (longest + 1, items)
     n_passed: np.ndarray  # int64, (longest + 1,): how many of them come before the next child
 
 
-def new_walk(trie: Trie) -> Walk:
+def new_walk(trie: Trie) -> SupersetWalk:
     n_lengths = int(trie["length"].max()) + 1
-    return Walk(np.empty((n_lengths, trie["stop"][ROOT]), SUPERSET), np.zeros(n_lengths, np.int64))
+    return SupersetWalk(
+        np.empty((n_lengths, trie["stop"][ROOT]), SUPERSET), np.zeros(n_lengths, np.int64)
+    )
 
 
 @inline
-def visit(walk: Walk, trie: Trie, node: int) -> tuple[int, int]:
+def visit(walk: SupersetWalk, trie: Trie, node: int) -> tuple[int, int]:
     """List a node's supersets in `walk.supersets[its length]`. Return their number and the work.
 
     Visit ROOT first, and then every node in depth-first order.

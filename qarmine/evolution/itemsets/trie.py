@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import signed
 from qarmine.errors import LimitError
-from qarmine.rules.memory import long_array
+from qarmine.rules.referee.memory import long_array
 
 NODE = np.dtype(
     [

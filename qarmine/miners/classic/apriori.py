@@ -26,8 +26,8 @@ import numpy as np
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.task import Task
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import signed
 from qarmine.evolution.itemsets.trie import (
     ROOT,
     Bounds,

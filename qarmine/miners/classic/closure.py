@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import lowest_bit, signed
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import lowest_bit, signed
-from qarmine.core.references import by_reference
 from qarmine.evolution.itemsets.trie import WORK_PER_STEP, Bounds, too_many_itemsets
 from qarmine.miners.classic.database import Database, Projection, new_projection, project, words_of
-from qarmine.rules.memory import long_array
+from qarmine.rules.referee.memory import long_array
 
 _ITEMS_PER_STEP = 1 << 20
 
@@ -38,7 +38,7 @@ LEVEL = np.dtype(
 
 
 @by_reference
-class Search(NamedTuple):
+class ClosureStack(NamedTuple):
     """A stack with a level for the empty itemset, and for each extension that is under way."""
 
     data: Database
@@ -73,7 +73,7 @@ def find_closed(
     return np.concatenate(all_items, out=long_array((starts[-1],), np.int32)), starts
 
 
-def _new_search(data: Database, bounds: Bounds, is_maximal: bool) -> Search:
+def _new_search(data: Database, bounds: Bounds, is_maximal: bool) -> ClosureStack:
     projection, n_items = new_projection(data), len(data.counts)
     longest_row = np.diff(data.row_starts).max() if data.is_sparse else n_items
     n_levels = 3 + min(bounds.longest, longest_row, data.n_rows)
@@ -81,7 +81,7 @@ def _new_search(data: Database, bounds: Bounds, is_maximal: bool) -> Search:
     candidates, counts = np.empty((2, n_levels, n_items), np.uint32)
     candidates[0], counts[0] = np.arange(n_items), data.counts
     levels["stop"][0] = levels["n_candidates"][0] = n_items
-    return Search(
+    return ClosureStack(
         data=data,
         projection=projection,
         bounds=bounds,
@@ -98,7 +98,7 @@ def _new_search(data: Database, bounds: Bounds, is_maximal: bool) -> Search:
 
 @kernel
 def _search_on(
-    search: Search, depth: int, items: np.ndarray, sizes: np.ndarray
+    search: ClosureStack, depth: int, items: np.ndarray, sizes: np.ndarray
 ) -> tuple[int, int, int]:
     """Search for a while from a depth, and write the items and the sizes of the itemsets found.
 
@@ -110,7 +110,7 @@ def _search_on(
 
 @routine
 def _take_steps(
-    search: Search, depth: int, items: np.ndarray, sizes: np.ndarray
+    search: ClosureStack, depth: int, items: np.ndarray, sizes: np.ndarray
 ) -> tuple[int, int, int]:
     n_found = n_items = work = 0
     while depth >= 0 and n_items < _ITEMS_PER_STEP and work < WORK_PER_STEP:
@@ -138,7 +138,7 @@ def _take_steps(
 
 
 @inline
-def _extend(search: Search, depth: int) -> tuple[bool, int]:
+def _extend(search: ClosureStack, depth: int) -> tuple[bool, int]:
     """Add a level's next candidate. Say whether that opens a new level, and give the work."""
     level, new, projection = search.levels[depth], search.levels[depth + 1], search.projection
     item = signed(search.candidates[depth, level.next])
@@ -205,7 +205,7 @@ def _is_within(rows: np.ndarray, others: np.ndarray) -> bool:
 
 
 @inline
-def _look_ahead(search: Search, depth: int) -> int:
+def _look_ahead(search: ClosureStack, depth: int) -> int:
     """Find the first of the longest run of last candidates that are frequent all together."""
     level = search.levels[depth]
     start, end, first = level.start, level.end, level.n_candidates
@@ -221,7 +221,7 @@ def _look_ahead(search: Search, depth: int) -> int:
 
 
 @inline
-def _complete(search: Search, depth: int) -> tuple[int, int]:
+def _complete(search: ClosureStack, depth: int) -> tuple[int, int]:
     """Add to a level's itemset the candidates that are frequent all together.
 
     Returns its length if it is then maximal, or else 0, and the work done.
@@ -251,7 +251,7 @@ def _complete(search: Search, depth: int) -> tuple[int, int]:
 
 
 @routine
-def _earlier_item_has(search: Search, depth: int, count: int, needed: int) -> bool:
+def _earlier_item_has(search: ClosureStack, depth: int, count: int, needed: int) -> bool:
     """Say whether `needed` of a level's `count` rows hold some item before the projected one.
 
     Those items have no bitmaps, so the rows are read until the answer is certain. Each call

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.lists import fetch_ahead, holds_all
-from qarmine.core.references import by_reference
 from qarmine.data.dataset import Dataset
 from qarmine.evolution.items import known_rows
 from qarmine.evolution.itemsets.derivation import Wanted
 from qarmine.evolution.itemsets.trie import WORK_PER_STEP
 from qarmine.miners.classic.database import Database
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import condition_bitmaps
 
-Lists = tuple[np.ndarray, np.ndarray]  # items and starts, as in a RuleSet
+JoinedLists = tuple[np.ndarray, np.ndarray]  # items and starts, as in a RuleSet
 
 # The verdicts on a rule:
 HOPELESS = 0  # it fails, and would with any more items moved from its antecedent to its consequent
@@ -60,7 +60,7 @@ def new_judge(
     return Judge(data, known, complete, scratch, picks, min_confidence, min_lift, prune_redundant)
 
 
-def passing(judge: Judge, rules: Lists) -> np.ndarray:
+def passing(judge: Judge, rules: JoinedLists) -> np.ndarray:
     """Mark the rules that meet every criterion."""
     passes, rule = np.empty(len(rules[1]) // 2, bool), 0
     while rule < len(passes):
@@ -69,7 +69,7 @@ def passing(judge: Judge, rules: Lists) -> np.ndarray:
 
 
 @kernel
-def _judge_some(judge: Judge, rules: Lists, rule: int, passes: np.ndarray) -> int:
+def _judge_some(judge: Judge, rules: JoinedLists, rule: int, passes: np.ndarray) -> int:
     """Judge the rules from this one on, for a while. Returns the next one to judge."""
     (items, starts), work = rules, 0
     while rule < len(passes) and work < WORK_PER_STEP:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import signed
 from qarmine.core.lists import fetch_ahead, transpose
-from qarmine.core.references import by_reference
 from qarmine.data.dataset import Dataset
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions, starts_of
-from qarmine.rules.scan import condition_bitmaps
 
 _SPARSE = 16  # lists pay if fewer than one cell in so many holds its item
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.compile import inline
-from qarmine.core.intrinsics import signed
-from qarmine.core.references import by_reference
 from qarmine.evolution.itemsets.trie import Bounds, Trie, add_child, siblings_stop
 from qarmine.miners.classic.database import Database, Projection, new_projection, project, words_of
 

@@ -27,9 +27,9 @@ import numpy as np
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.task import Task
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import signed
-from qarmine.core.references import by_reference
 from qarmine.evolution.itemsets.trie import (
     Bounds,
     Step,

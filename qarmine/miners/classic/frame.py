@@ -7,8 +7,12 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from qarmine.algorithms.constraints.sides import (
+    AntecedentColumns,
+    ConsequentColumns,
+    allowed_columns,
+)
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
-from qarmine.algorithms.sides import AntecedentColumns, ConsequentColumns, allowed_columns
 from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset
 from qarmine.errors import LimitError
@@ -17,14 +21,16 @@ from qarmine.evolution.itemsets.confidence import new_rows
 from qarmine.evolution.itemsets.derivation import Wanted, derive_rules
 from qarmine.evolution.itemsets.trie import Bounds, Step, Trie, depth_first_order, grow, list_items
 from qarmine.miners.classic.closure import find_closed
-from qarmine.miners.classic.criteria import Judge, Lists, new_judge, passing
+from qarmine.miners.classic.criteria import JoinedLists, Judge, new_judge, passing
 from qarmine.miners.classic.database import Database, new_database
 from qarmine.miners.classic.splitting import dictionary_order, split_itemsets
-from qarmine.rules.memory import long_array
+from qarmine.rules.referee.memory import long_array
 from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
-Method = Callable[[Database, Bounds], Step]  # what an algorithm adds: its step of the trie's growth
-Family = Literal["frequent", "closed", "maximal"]
+ItemsetSearch = Callable[
+    [Database, Bounds], Step
+]  # what an algorithm adds: its step of the trie's growth
+ItemsetKind = Literal["frequent", "closed", "maximal"]
 
 Limit = Annotated[Count, Field(ge=1, le=10**9)]
 
@@ -36,7 +42,7 @@ class ItemsetParameters(BaseParameters):
     max_item_support: Fraction = Field(
         1.0, description="Items in a greater share of the rows are left out."
     )
-    itemsets: Family = Field("frequent", description="Which itemsets to use.")
+    itemsets: ItemsetKind = Field("frequent", description="Which itemsets to use.")
     max_length: Count | None = Field(None, ge=1, description="The most items in a rule or itemset.")
     max_itemsets: Limit = Field(5_000_000, description="Stop if there are more such itemsets.")
 
@@ -100,7 +106,9 @@ def _tied_bins(
     return [note] if short else []
 
 
-def find_itemsets(items: FrequentItems, params: ItemsetParameters, method: Method) -> Lists:
+def find_itemsets(
+    items: FrequentItems, params: ItemsetParameters, method: ItemsetSearch
+) -> JoinedLists:
     """List the itemsets that the parameters ask for. Those of one length are in order."""
     if params.itemsets == "frequent":
         trie = _grow_trie(items, params, method)
@@ -110,7 +118,10 @@ def find_itemsets(items: FrequentItems, params: ItemsetParameters, method: Metho
 
 
 def _grow_trie(
-    items: FrequentItems, params: ItemsetParameters, method: Method, longest: int | None = None
+    items: FrequentItems,
+    params: ItemsetParameters,
+    method: ItemsetSearch,
+    longest: int | None = None,
 ) -> Trie:
     too_long = params.max_itemsets.bit_length() + 1  # so long an itemset has too many subsets
     longest = min(too_long, params.max_length or too_long, longest or too_long)
@@ -118,7 +129,7 @@ def _grow_trie(
     return grow(items.data.counts, items.data.n_rows, step, params.max_itemsets)
 
 
-def find_rules(task: Task, params: RuleParameters, method: Method) -> RuleSet:
+def find_rules(task: Task, params: RuleParameters, method: ItemsetSearch) -> RuleSet:
     """Find the items, then the itemsets by an algorithm's method, and then the rules."""
     dataset = task.dataset
     sides = allowed_columns(task, params.antecedent_columns, params.consequent_columns)
@@ -163,7 +174,11 @@ def _rules_in_trie(
 
 
 def _rules_by_splitting(
-    dataset: Dataset, items: FrequentItems, itemsets: Lists, wanted: Wanted, params: RuleParameters
+    dataset: Dataset,
+    items: FrequentItems,
+    itemsets: JoinedLists,
+    wanted: Wanted,
+    params: RuleParameters,
 ) -> RuleSet:
     """Split closed or maximal itemsets into rules, and order them as those of a trie are."""
     judge = _judge_for(dataset, items, wanted, params)

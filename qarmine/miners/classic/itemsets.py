@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from qarmine.compiling.interrupts import plain_interrupts
 from qarmine.core.compile import kernel
-from qarmine.core.interrupts import plain_interrupts
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
 from qarmine.miners.classic import apriori, eclat, fpgrowth
 from qarmine.miners.classic.frame import ItemsetParameters, find_items, find_itemsets, why_no_items
 from qarmine.progress import step
-from qarmine.rules.counting import count_itemsets
+from qarmine.rules.referee.counting import count_itemsets
 from qarmine.rules.rule import AND, AnyOf, Condition, item_text
 from qarmine.rules.ruleset import RuleSet
 

@@ -14,8 +14,8 @@ from qarmine.miners.classic.criteria import (
     FAILS,
     HOPELESS,
     PASSES,
+    JoinedLists,
     Judge,
-    Lists,
     judge_rule,
     judging_work,
 )
@@ -23,7 +23,7 @@ from qarmine.miners.classic.criteria import (
 _ITEMS_PER_STEP = 1 << 20
 
 
-def split_itemsets(itemsets: Lists, wanted: Wanted, judge: Judge) -> Iterator[Lists]:
+def split_itemsets(itemsets: JoinedLists, wanted: Wanted, judge: Judge) -> Iterator[JoinedLists]:
     """Yield the rules that pass, some at a time and in no useful order."""
     longest = int(np.diff(itemsets[1]).max(initial=0))
     picks = np.zeros(longest + 2, np.int64)
@@ -37,12 +37,12 @@ def split_itemsets(itemsets: Lists, wanted: Wanted, judge: Judge) -> Iterator[Li
 
 @kernel
 def _split_some(
-    itemsets: Lists,
+    itemsets: JoinedLists,
     wanted: Wanted,
     judge: Judge,
     place: tuple[int, int],
     picks: np.ndarray,
-    rules: Lists,
+    rules: JoinedLists,
 ) -> tuple[int, tuple[int, int]]:
     """Split itemsets for a while, and write the rules that pass to `rules`.
 
@@ -100,7 +100,7 @@ def _write_sides(
     return is_allowed
 
 
-def dictionary_order(rules: Lists) -> np.ndarray:
+def dictionary_order(rules: JoinedLists) -> np.ndarray:
     """Order rules as those from frequent itemsets come: by antecedent, single consequents first."""
     keys = _sort_keys(rules, int(np.diff(rules[1][::2]).max(initial=0)) + 2)
     as_bytes = keys.astype(">u2" if keys.max(initial=0) < 1 << 16 else ">u4")
@@ -108,7 +108,7 @@ def dictionary_order(rules: Lists) -> np.ndarray:
 
 
 @kernel
-def _sort_keys(rules: Lists, width: int) -> np.ndarray:
+def _sort_keys(rules: JoinedLists, width: int) -> np.ndarray:
     """Give a row for each rule: its antecedent, 0, whether its consequent is long, and that."""
     items, starts = rules
     keys = np.zeros((len(starts) // 2, width), np.uint32)

@@ -23,9 +23,9 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import Count, Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import popcount
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import draw_to_front, random, uniform
 from qarmine.miners.fuzzy.labels import numeric_columns
 from qarmine.miners.fuzzy.learning import (
@@ -33,7 +33,7 @@ from qarmine.miners.fuzzy.learning import (
     UNEVALUATED,
     Learner,
     LearningParameters,
-    Pool,
+    Ranking,
     keep_best,
     new_learner,
     new_pool,
@@ -57,7 +57,7 @@ class Parameters(LearningParameters):
     )
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     columns, n_labels = numeric_columns(task, params.partitions), params.partitions
 
     def rules(genes: np.ndarray) -> RuleSet:
@@ -82,7 +82,11 @@ def search(task: Task, params: Parameters) -> Recipe:
 
 @kernel
 def _evolve(
-    learner: Learner, spacings: np.ndarray, pool: Pool, threshold: float, decrement: float
+    learner: Learner,
+    spacings: np.ndarray,
+    pool: Ranking,
+    threshold: float,
+    decrement: float,
 ) -> tuple[float, float]:
     """Run generations, and return the `threshold` and its `decrement` to go on with.
 
@@ -122,7 +126,7 @@ def _evolve(
 
 
 @routine
-def _restart(learner: Learner, spacings: np.ndarray, pool: Pool) -> None:
+def _restart(learner: Learner, spacings: np.ndarray, pool: Ranking) -> None:
     """Keep the first chromosome, and draw the others anew."""
     size = learner.settings.population_size
     for slot in range(size):
@@ -134,7 +138,7 @@ def _restart(learner: Learner, spacings: np.ndarray, pool: Pool) -> None:
 
 
 @inline
-def _has_newcomer(pool: Pool, size: int) -> bool:
+def _has_newcomer(pool: Ranking, size: int) -> bool:
     latest = 0
     for slot in pool.order[:size]:
         latest = max(latest, slot)
@@ -160,7 +164,7 @@ def _blend(learner: Learner, child: np.ndarray, parent: np.ndarray, other: np.nd
 
 
 @routine
-def _evaluate(learner: Learner, spacings: np.ndarray, pool: Pool, slot: int) -> None:
+def _evaluate(learner: Learner, spacings: np.ndarray, pool: Ranking, slot: int) -> None:
     """Divide the support of the frequent labels by the columns' suitability: 1 + overlap."""
     pool.fitness[slot] = UNEVALUATED
     if not may_evaluate(learner.meter):

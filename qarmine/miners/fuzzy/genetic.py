@@ -14,11 +14,11 @@ Departures from KEEL:
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.miners.fuzzy.triangles import Parameters, evolve_labels
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     return evolve_labels(task, params, by_column=False)
 
 

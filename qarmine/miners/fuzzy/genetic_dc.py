@@ -6,11 +6,11 @@ from KEEL included, it is [genetic-fuzzy-apriori](genetic-fuzzy-apriori.md).
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.miners.fuzzy.triangles import Parameters, evolve_labels
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     return evolve_labels(task, params, by_column=True)
 
 

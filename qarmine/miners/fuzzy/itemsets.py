@@ -24,7 +24,7 @@ from qarmine.evolution.itemsets.trie import (
     next_depth_first,
     siblings_stop,
 )
-from qarmine.rules.degrees import UNIT, keep_least
+from qarmine.rules.referee.degrees import UNIT, keep_least
 
 _ROWS_PER_TURN = 16  # of the inner loop: about what one vector instruction takes
 _STEPS_BEFORE_PROBE = 50
@@ -32,7 +32,7 @@ _PROBE_STEPS = 7  # in each of its two searches; the first few are short, as the
 _PROBED_CELLS = 1 << 24  # the most items × rows that are copied for a probe
 
 
-class _Items(NamedTuple):
+class _FuzzyItems(NamedTuple):
     degrees: np.ndarray  # int32, (items, rows)
     columns: np.ndarray  # int64, (items,)
     path: np.ndarray  # int32, (longest + 1, rows): the degrees of the current node's prefixes
@@ -82,7 +82,7 @@ class LabelSearch(NamedTuple):
 
     def _step(self, bounds: Bounds) -> Step:
         path = np.full((bounds.longest + 1, self.degrees.shape[1]), UNIT, np.int32)
-        return partial(_extend_some, _Items(self.degrees, self.columns, path), bounds)
+        return partial(_extend_some, _FuzzyItems(self.degrees, self.columns, path), bounds)
 
     def _grow(self, step: Step) -> Trie:
         total = UNIT * self.n_rows
@@ -91,7 +91,7 @@ class LabelSearch(NamedTuple):
 
 @kernel
 def _extend_some(
-    items: _Items, bounds: Bounds, trie: Trie, size: int, node: int
+    items: _FuzzyItems, bounds: Bounds, trie: Trie, size: int, node: int
 ) -> tuple[int, int]:
     """Give each node the later siblings of other columns with which it is frequent."""
     work, turns = 0, 1 + items.path.shape[1] // _ROWS_PER_TURN

@@ -11,11 +11,11 @@ from pydantic import Field
 from qarmine.algorithms.budget import Meter
 from qarmine.algorithms.parameters import Count
 from qarmine.algorithms.task import Task
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, routine
-from qarmine.core.intrinsics import signed
-from qarmine.core.references import by_reference
+from qarmine.core.lists import count_below, sort_by
 from qarmine.core.rng import Rng
-from qarmine.core.sorting import count_below, sort_by
 from qarmine.evolution.workspace import as_settings
 from qarmine.miners.fuzzy.rules import FuzzyParameters
 
@@ -48,7 +48,7 @@ class Learner(NamedTuple):
 
 
 @by_reference
-class Pool(NamedTuple):
+class Ranking(NamedTuple):
     """A population, best first, with room after it for those who compete for its places."""
 
     genes: np.ndarray  # (slots, genes)
@@ -77,9 +77,11 @@ def new_learner(task: Task, params: LearningParameters, columns: list[int]) -> L
     )
 
 
-def new_pool(n_slots: int, n_genes: int) -> Pool:
+def new_pool(n_slots: int, n_genes: int) -> Ranking:
     genes, fitness = np.zeros((n_slots, n_genes)), np.full(n_slots, UNEVALUATED)
-    return Pool(genes, fitness, np.empty(n_slots, np.int64), np.empty((4, n_slots)), genes.copy())
+    return Ranking(
+        genes, fitness, np.empty(n_slots, np.int64), np.empty((4, n_slots)), genes.copy()
+    )
 
 
 @inline
@@ -105,7 +107,7 @@ def copy_genes(target: np.ndarray, source: np.ndarray) -> None:
 
 
 @routine
-def keep_best(pool: Pool, n_members: int, size: int) -> None:
+def keep_best(pool: Ranking, n_members: int, size: int) -> None:
     """Move the best `size` to the front, older first on ties. `order` says where each came from."""
     order, keys = pool.order[:n_members], pool.sorting[3]
     for slot in range(n_members):

@@ -13,14 +13,14 @@ from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import n_words
 from qarmine.data.dataset import Dataset
 from qarmine.errors import LimitError
-from qarmine.evolution.itemsets.confidence import Rows
+from qarmine.evolution.itemsets.confidence import FilledRows
 from qarmine.evolution.itemsets.derivation import Wanted, derive_rules
 from qarmine.evolution.itemsets.trie import Bounds, Trie, list_items
 from qarmine.miners.fuzzy.itemsets import LabelSearch
 from qarmine.miners.fuzzy.labels import as_conditions, check_degrees
-from qarmine.rules.degrees import UNIT, degree_blocks, sum_degrees
+from qarmine.rules.referee.degrees import UNIT, degree_blocks, sum_degrees
+from qarmine.rules.referee.scan import ItemBitmaps
 from qarmine.rules.ruleset import RuleSet
-from qarmine.rules.scan import ItemBitmaps
 
 _MOST_RULES = 5_000_000  # or itemsets, by default, ...
 _MOST_CELLS = 20_000_000_000  # ... unless so many × the rows would be more than this
@@ -65,7 +65,7 @@ def find_rules(
 
     may_precede = labels.conditions.column[items] != task.target
     wanted = Wanted(may_precede, task.may_follow(labels.conditions)[items], 1)
-    derive = partial(derive_rules, trie, wanted, rows=Rows.none(trie))
+    derive = partial(derive_rules, trie, wanted, rows=FilledRows.none(trie))
     sides = _up_to(limit, derive(params.min_confidence))
     if n_blanks := _most_blanks(labels, dataset, items[wanted.consequents]):
         # Each blank in the consequent's column takes up to one degree out of x, which the trie does

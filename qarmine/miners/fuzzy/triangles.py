@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.rng import Rng, below, coin, random, uniform
 from qarmine.miners.fuzzy.labels import numeric_columns
@@ -20,7 +20,7 @@ from qarmine.miners.fuzzy.learning import (
     UNEVALUATED,
     Learner,
     LearningParameters,
-    Pool,
+    Ranking,
     copy_genes,
     keep_best,
     new_learner,
@@ -47,7 +47,7 @@ class Parameters(LearningParameters):
         return self
 
 
-def evolve_labels(task: Task, params: Parameters, *, by_column: bool) -> Recipe:
+def evolve_labels(task: Task, params: Parameters, *, by_column: bool) -> Generations:
     """Evolve one population on all columns or, if `by_column`, one for each column."""
     columns, size = numeric_columns(task, params.partitions), params.population_size
 
@@ -75,7 +75,7 @@ def evolve_labels(task: Task, params: Parameters, *, by_column: bool) -> Recipe:
 @kernel
 def _evolve(
     learner: Learner,
-    pool: Pool,
+    pool: Ranking,
     genes: np.ndarray,
     fitness: np.ndarray,
     by_column: bool,
@@ -103,7 +103,7 @@ def _evolve(
 
 
 @routine
-def _populate(learner: Learner, pool: Pool, first_column: int, by_column: bool) -> int:
+def _populate(learner: Learner, pool: Ranking, first_column: int, by_column: bool) -> int:
     """Draw a first population, and return its size."""
     for slot in range(learner.settings.population_size):
         genes = pool.genes[slot]
@@ -115,7 +115,7 @@ def _populate(learner: Learner, pool: Pool, first_column: int, by_column: bool) 
 
 
 @routine
-def _breed(learner: Learner, pool: Pool, first_column: int, by_column: bool) -> int:
+def _breed(learner: Learner, pool: Ranking, first_column: int, by_column: bool) -> int:
     """Append the better children of each crossing, and then mutants. Returns the pool's size."""
     rng, settings = learner.rng, learner.settings
     n_members = size = settings.population_size
@@ -150,7 +150,7 @@ def _draw_parent(rng: Rng, size: int) -> int:
 
 
 @inline
-def _cross(pool: Pool, mother: int, father: int, first: int, weight: float) -> None:
+def _cross(pool: Ranking, mother: int, father: int, first: int, weight: float) -> None:
     """Max-min-arithmetical crossover: two weighted means, the minimum and the maximum."""
     genes = pool.genes
     for i in range(genes.shape[1]):
@@ -161,7 +161,7 @@ def _cross(pool: Pool, mother: int, father: int, first: int, weight: float) -> N
 
 
 @inline
-def _bring_best_forward(pool: Pool, first: int, stop: int) -> None:
+def _bring_best_forward(pool: Ranking, first: int, stop: int) -> None:
     """Swap the fittest of the slots `first` to `stop` - 1 into the first."""
     best, genes, fitness = first, pool.genes, pool.fitness
     for slot in range(first + 1, stop):
@@ -183,7 +183,9 @@ def _sort_labels(genes: np.ndarray, n_labels: int) -> None:
 
 
 @routine
-def _evaluate(learner: Learner, pool: Pool, slot: int, first_column: int, by_column: bool) -> None:
+def _evaluate(
+    learner: Learner, pool: Ranking, slot: int, first_column: int, by_column: bool
+) -> None:
     """Divide the number of frequent labels, or their support, by the columns' suitability."""
     pool.fitness[slot] = UNEVALUATED
     if not may_evaluate(learner.meter):

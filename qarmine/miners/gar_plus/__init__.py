@@ -29,7 +29,6 @@ Our own choices:
 [Checks of the published miners](../published-miners.md) has GAR-plus against random search.
 """
 
-import math
 from typing import Self
 
 import numpy as np
@@ -45,12 +44,13 @@ from qarmine.algorithms.parameters import (
     PopulationSize,
     Weight,
 )
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.bitmap import new_bitmaps
 from qarmine.core.chromosome import cover_rule
 from qarmine.core.compile import kernel, routine
 from qarmine.core.cover import add_to
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED
+from qarmine.core.portable import share_of
 from qarmine.core.rng import below, random, two_below
 from qarmine.evolution.columns import columns_with_values
 from qarmine.evolution.decoding import as_rules
@@ -70,7 +70,7 @@ from qarmine.evolution.workspace import (
     keep_outcome,
     new_workspace,
 )
-from qarmine.miners.gar_plus.fitness import Progress, evaluate
+from qarmine.miners.gar_plus.fitness import EarlierRounds, evaluate
 from qarmine.miners.gar_plus.variation import centre_gene, cross, mutate, regroup
 
 
@@ -114,7 +114,7 @@ class Parameters(BaseParameters):
         return self
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     work = _prepare(task, params)
     size, n_columns = params.population_size, len(task.index.columns)
     # The extra slot takes the second child of the last crossing.
@@ -138,9 +138,9 @@ def search(task: Task, params: Parameters) -> Recipe:
 def _prepare(task: Task, params: Parameters) -> Workspace:
     n_columns, n_rows = task.dataset.values.shape
     size = params.population_size
-    share = round(size * params.selection_probability, 9)  # or 100 × 0.07 would round up to 8
-    settings = as_settings(params, n_survivors=min(math.ceil(share), size - 1))
-    progress = Progress(
+    n_survivors = min(share_of(size, params.selection_probability), size - 1)
+    settings = as_settings(params, n_survivors=n_survivors)
+    progress = EarlierRounds(
         columns=_varying(task),
         marked=new_bitmaps(n_columns, n_rows),
         best=new_population(1, n_columns),
@@ -199,7 +199,7 @@ def _evolve(work: Workspace, parents: Population, children: Population) -> bool:
 @routine
 def _generation(work: Workspace, parents: Population, children: Population) -> None:
     """Keep the fittest, and give each other place to the fitter of two children, mutated."""
-    ranking = parents.lineup[: work.settings.population_size]
+    ranking = parents.order[: work.settings.population_size]
     for slot in range(len(ranking)):
         ranking[slot] = slot
     sort_fittest_first(parents, ranking)

@@ -13,7 +13,7 @@ from qarmine.evolution.population import Population, copy_rule, rule_at
 from qarmine.evolution.workspace import Workspace, count_rule
 
 
-class Progress(NamedTuple):
+class EarlierRounds(NamedTuple):
     """What the rounds have found so far. Kernels read it as `work.own`."""
 
     columns: np.ndarray  # int64: those that are neither constant nor empty

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.bitmap import nth_row
 from qarmine.core.chromosome import cover_rule
 from qarmine.core.compile import inline, routine
 from qarmine.core.cover import fill_bits
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, coin, random, uniform
 from qarmine.evolution.columns import extremes
 from qarmine.evolution.draws import draw_row, value_or_draw

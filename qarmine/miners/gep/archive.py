@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import inline
-from qarmine.core.references import by_reference
 from qarmine.core.rng import scramble
 
 _END = 0  # ends a list, so entry 0 is never used

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import count, count_common, intersect
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import signed
-from qarmine.core.references import by_reference
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Dataset
 from qarmine.evolution.items import Items, known_rows
-from qarmine.rules.scan import condition_bitmaps
+from qarmine.rules.referee.scan import condition_bitmaps
 
 AND, OR, NOT, FIRST_ITEM = 0, 1, 2, 3  # the symbol of item i is FIRST_ITEM + i
 # Two scratch bitmaps stand just before the caller's own, so `find_rows` takes these as its `own`.

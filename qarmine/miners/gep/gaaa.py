@@ -25,10 +25,11 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on
 from qarmine.algorithms.parameters import Count, Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import Bitmap, add_all_rows, intersect, new_bitmap
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.references import by_reference
+from qarmine.core.portable import share_of
 from qarmine.core.rng import Rng, below, random
 from qarmine.evolution.items import Items
 from qarmine.miners.gep.archive import ItemArchive, contents, new_archive, with_room
@@ -98,7 +99,7 @@ class Colony(NamedTuple):
     all_members: np.ndarray  # int64, (members,): 0, 1, 2, ...
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     items, consequents = find_items(task, params)
     if len(consequents) == 0:
         return
@@ -165,7 +166,7 @@ def _new_colony(task: Task, params: Parameters, items: Items, consequents: np.nd
 
 def _first_trails(colony: Colony, seed_fraction: float) -> np.ndarray:
     """Give each choice ½, and up to ½ more for the share of the best rules that make it."""
-    n_best = max(1, int(np.ceil(round(seed_fraction * len(colony.fitness), 9))))
+    n_best = max(1, share_of(len(colony.fitness), seed_fraction))
     best = colony.genomes[np.argsort(-colony.fitness, kind="stable")[:n_best]]
     return 0.5 + 0.5 * np.bincount(best.ravel(), minlength=len(colony.tally)) / n_best
 

@@ -56,9 +56,9 @@ from pydantic import Field, model_validator
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import Count, Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.references import by_reference
 from qarmine.core.rng import draw_to_front
 from qarmine.evolution.items import Items
 from qarmine.miners.gep.archive import ItemArchive, contents, new_archive, with_room
@@ -163,7 +163,7 @@ class Niching(NamedTuple):
     all_members: np.ndarray  # uint32, (population_size,): room to list the members for it
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     items, consequents = find_items(task, params)
     if len(consequents) == 0:
         return
@@ -235,7 +235,7 @@ def _new_pool(task: Task, params: Parameters, items: Items) -> GenePool:
         reader=new_reader(items, task.dataset, n_genes, n_slots),
         genomes=np.zeros((n_slots, n_genes), np.int32),
         members=np.zeros(n_slots, MEMBER),
-        lineups=np.arange(n_slots, dtype=np.uint32).reshape(params.niches, -1),
+        orders=np.arange(n_slots, dtype=np.uint32).reshape(params.niches, -1),
         sort_keys=np.zeros(n_slots),
         scratch=np.zeros((3, slots_per_niche + 1)),
     )
@@ -273,7 +273,7 @@ def _cartesian_product(pool: GenePool, niching: Niching, archive: ItemArchive) -
     """Try the best antecedents of each niche with the consequents of the others."""
     n_best = pool.scorer.settings.kernel_size
     for niche in niching.niches:
-        for slot in pool.lineups[niche.number, : min(niche.size, n_best)]:
+        for slot in pool.orders[niche.number, : min(niche.size, n_best)]:
             member, genome = pool.members[slot], pool.genomes[slot]
             length, judged = member.length, pool.reader.judged
             if len(judged):
@@ -297,11 +297,11 @@ def _tests_column(symbols: np.ndarray, niche: Niche) -> bool:
 @routine
 def _fuse(pool: GenePool, niching: Niching, archive: ItemArchive) -> None:
     """Merge the niches whose best members are isomorphic into the first of them."""
-    lineups = pool.lineups
+    orders = pool.orders
     for i, niche in enumerate(niching.niches):
         for other in niching.niches[i + 1 :]:
             are_rivals = niche.size and other.size and niche.consequent == other.consequent
-            best, others_best = lineups[niche.number, 0], lineups[other.number, 0]
+            best, others_best = orders[niche.number, 0], orders[other.number, 0]
             if are_rivals and are_similar(pool, best, others_best, 1.0):
                 absorb(pool, archive, niche, other, pool.scorer.settings.max_niche_size)
 
@@ -309,7 +309,7 @@ def _fuse(pool: GenePool, niching: Niching, archive: ItemArchive) -> None:
 @inline
 def _is_finished(pool: GenePool, niche: Niche) -> bool:
     """Note a niche's progress, and say whether it has stalled or selects its consequent exactly."""
-    best = pool.members[pool.lineups[niche.number, 0]]
+    best = pool.members[pool.orders[niche.number, 0]]
     niche.n_stale = 0 if best.weight > niche.best_weight else niche.n_stale + 1
     niche.best_weight = max(niche.best_weight, best.weight)
     return best.is_exact == 1 or niche.n_stale >= pool.scorer.settings.patience
@@ -338,7 +338,7 @@ def _share_places(pool: GenePool, niching: Niching) -> None:
     fewest, most = pool.scorer.settings.min_niche_size, pool.scorer.settings.max_niche_size
     for niche in niching.niches:
         total = 0.0
-        for slot in pool.lineups[niche.number, : niche.size]:
+        for slot in pool.orders[niche.number, : niche.size]:
             total += pool.members[slot].fitness
         niche.n_places = fewest
         niche.claim = total / max(niche.size, 1) + 1
@@ -355,7 +355,7 @@ def _share_places(pool: GenePool, niching: Niching) -> None:
 def _diversity(pool: GenePool, niching: Niching) -> float:
     n_listed = 0
     for niche in niching.niches:
-        for slot in pool.lineups[niche.number, : niche.size]:
+        for slot in pool.orders[niche.number, : niche.size]:
             niching.all_members[n_listed] = slot
             n_listed += 1
     return diversity(pool.genomes, niching.all_members, niching.tally)

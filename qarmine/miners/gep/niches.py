@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import count, count_common
 from qarmine.core.compile import inline, routine
-from qarmine.core.intrinsics import signed
-from qarmine.core.references import by_reference
+from qarmine.core.lists import sort_by
+from qarmine.core.portable import share_of
 from qarmine.core.rng import Rng, random
-from qarmine.core.sorting import sort_by
 from qarmine.miners.gep.archive import ItemArchive
 from qarmine.miners.gep.encoding import Reader, find_rows, read
 from qarmine.miners.gep.or_multiply import Scorer, score
@@ -23,7 +24,7 @@ Niche = Any  # a record of type NICHE
 
 NICHE = np.dtype(
     [
-        ("number", "i8"),  # its row of `lineups`
+        ("number", "i8"),  # its row of `orders`
         ("size", "i8"),
         ("consequent", "i8"),  # an item
         ("first_barred", "i8"),  # antecedents may not test the items of the consequent's column
@@ -52,7 +53,7 @@ class GenePool(NamedTuple):
     """The members of all niches.
 
     Each niche owns slots for twice its greatest size, which leaves room for its children. A member
-    keeps its slot; only the lineups are reordered.
+    keeps its slot; only the orders are reordered.
     """
 
     rng: Rng
@@ -60,7 +61,7 @@ class GenePool(NamedTuple):
     reader: Reader
     genomes: np.ndarray  # int32, (slots, genes)
     members: np.ndarray  # MEMBER, (slots,)
-    lineups: np.ndarray  # uint32, (niches, slots of a niche): its members' slots come first
+    orders: np.ndarray  # uint32, (niches, slots of a niche): its members' slots come first
     sort_keys: np.ndarray  # float64, (slots,): ascending puts the best member first
     scratch: np.ndarray  # float64, (3, slots of a niche + 1)
 
@@ -92,14 +93,14 @@ def _evaluate(pool: GenePool, archive: ItemArchive, niche: Niche, slot: int) -> 
 @routine
 def sort_niche(pool: GenePool, niche: Niche) -> None:
     """Put the best first; among equals, the shortest."""
-    sort_by(pool.lineups[niche.number, : niche.size], pool.sort_keys, pool.scratch)
+    sort_by(pool.orders[niche.number, : niche.size], pool.sort_keys, pool.scratch)
 
 
 @routine
 def resize(pool: GenePool, archive: ItemArchive, niche: Niche, size: int) -> None:
     """Drop the worst members of a sorted niche, or add random ones."""
     terminals, head_length = _terminals(pool, niche), pool.scorer.settings.head_length
-    for slot in pool.lineups[niche.number, niche.size : size]:
+    for slot in pool.orders[niche.number, niche.size : size]:
         for gene in range(pool.genomes.shape[1]):
             pool.genomes[slot, gene] = draw_symbol(pool.rng, terminals, gene < head_length)
         _evaluate(pool, archive, niche, slot)
@@ -120,7 +121,7 @@ def breed(pool: GenePool, archive: ItemArchive, niche: Niche) -> None:
     mutated, and the others grafted.
     """
     rng, settings, genomes = pool.rng, pool.scorer.settings, pool.genomes
-    slots, size = pool.lineups[niche.number], niche.size
+    slots, size = pool.orders[niche.number], niche.size
     wheel = pool.scratch[0]
     terminals = _terminals(pool, niche)
     _fill_wheel(pool, slots[:size], wheel)
@@ -143,9 +144,8 @@ def breed(pool: GenePool, archive: ItemArchive, niche: Niche) -> None:
 @routine
 def survive(pool: GenePool, niche: Niche) -> None:
     """Keep the best parent, let the best children displace the worst parents, and draw the rest."""
-    size, slots = niche.size, pool.lineups[niche.number]
-    share = size * pool.scorer.settings.elite_fraction - 1e-9  # or 100 × 0.07 would round up to 8
-    n_elite = min(int(np.ceil(share)), size - 1)
+    size, slots = niche.size, pool.orders[niche.number]
+    n_elite = min(share_of(size, pool.scorer.settings.elite_fraction), size - 1)
     sort_by(slots[:size], pool.sort_keys, pool.scratch)
     sort_by(slots[size : 2 * size], pool.sort_keys, pool.scratch)
     for i in range(n_elite):  # the elite go after the best parent, and the displaced to the end
@@ -189,7 +189,7 @@ def are_similar(pool: GenePool, first: int, second: int, threshold: float) -> bo
 def drop_similar(pool: GenePool, niche: Niche, threshold: float) -> None:
     """Sort a niche, and drop each member that is similar to a better one."""
     sort_niche(pool, niche)
-    slots, n_kept = pool.lineups[niche.number, : niche.size], 0
+    slots, n_kept = pool.orders[niche.number, : niche.size], 0
     for i in range(len(slots)):
         better = n_kept - 1
         while better >= 0 and not are_similar(pool, slots[i], slots[np.uint64(better)], threshold):
@@ -203,15 +203,15 @@ def drop_similar(pool: GenePool, niche: Niche, threshold: float) -> None:
 @routine
 def absorb(pool: GenePool, archive: ItemArchive, niche: Niche, other: Niche, max_size: int) -> None:
     """Move another niche's members in, drop isomorphic copies, and cut by roulette to fit."""
-    for source in pool.lineups[other.number, : other.size]:
-        slot = pool.lineups[niche.number, niche.size]
+    for source in pool.orders[other.number, : other.size]:
+        slot = pool.orders[niche.number, niche.size]
         _copy_genome(pool.genomes, slot, source)
         _evaluate(pool, archive, niche, slot)
         niche.size += 1
     other.size = 0
     drop_similar(pool, niche, 1.0)
     if niche.size > max_size:
-        draw_survivors(pool, pool.lineups[niche.number, : niche.size], 1, max_size)
+        draw_survivors(pool, pool.orders[niche.number, : niche.size], 1, max_size)
         niche.size = max_size
         sort_niche(pool, niche)
 

@@ -14,10 +14,10 @@ from qarmine.algorithms.parameters import (
     PopulationSize,
 )
 from qarmine.algorithms.task import Task
+from qarmine.compiling.intrinsics import popcount
+from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import Bitmap, count_common
 from qarmine.core.compile import inline, routine
-from qarmine.core.intrinsics import popcount
-from qarmine.core.references import by_reference
 from qarmine.evolution.items import Items, discretise, known_rows
 from qarmine.evolution.workspace import Settings, as_settings
 from qarmine.miners.gep.archive import ItemArchive, offer

@@ -34,7 +34,7 @@ def as_rules(
     dataset: Dataset, items: Items, reader: Reader, genomes: np.ndarray, consequents: np.ndarray
 ) -> RuleSet:
     """Write each genome as an antecedent."""
-    checks, table = _checks(items, reader), _Table()
+    checks, table = _checks(items, reader), _ConditionNumbers()
     sides: list[tuple[int, ...]] = []
     for genome, consequent in zip(genomes.tolist(), consequents.tolist(), strict=True):
         sides += table.side(_parse(genome, checks)), table.side(checks[False][consequent])
@@ -121,7 +121,7 @@ def _factor(function: int, joins: list[Expression]) -> list[Expression]:
     return [_join(inner, [common, either]), *others]
 
 
-class _Table:
+class _ConditionNumbers:
     """Numbers the distinct checks and ORs as a `RuleSet` wants them: the checks first.
 
     Until all the checks are known, the ORs are numbered from -1 downwards.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, routine
-from qarmine.core.references import by_reference
 from qarmine.core.rng import Rng, below, coin, random
 from qarmine.evolution.workspace import Settings
 from qarmine.miners.gep.encoding import (

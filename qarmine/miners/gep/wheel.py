@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline
-from qarmine.core.intrinsics import signed
 from qarmine.core.rng import Rng, uniform
 
 

@@ -35,11 +35,11 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on
 from qarmine.algorithms.parameters import Fraction, PopulationSize
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.chromosome import Chromosome
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, draw_to_front, random, scramble, two_below
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.population import (
@@ -49,9 +49,15 @@ from qarmine.evolution.population import (
     new_population,
     sort_fittest_first,
 )
-from qarmine.evolution.workspace import Counts, Workspace, as_settings, count_rule, new_workspace
-from qarmine.miners.keel.bins import BinParameters, Bins, new_bins
-from qarmine.miners.keel.lineup import find_equal, free_other_slots, remove_at
+from qarmine.evolution.workspace import (
+    CountsRecord,
+    Workspace,
+    as_settings,
+    count_rule,
+    new_workspace,
+)
+from qarmine.miners.keel.bins import BinParameters, EqualBins, new_bins
+from qarmine.miners.keel.order import find_equal, free_other_slots, remove_at
 from qarmine.rules.ruleset import RuleSet
 
 _MAX_FAILURES = 1000  # in a row, after which the first population stays smaller
@@ -77,7 +83,7 @@ class Parameters(BinParameters):
     )
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     bins = new_bins(task.index, params.partitions)
     work = new_workspace(task, as_settings(params), own=bins)
     wanted, length = params.population_size, min(params.rule_length, bins.n_columns)
@@ -92,7 +98,7 @@ def search(task: Task, params: Parameters) -> Recipe:
         yield partial(_as_rules, task, bins, best, record["size"])
 
 
-def _as_rules(task: Task, bins: Bins, best: Population, size: int) -> RuleSet:
+def _as_rules(task: Task, bins: EqualBins, best: Population, size: int) -> RuleSet:
     genes = bins.genes.take(best.used[:size])
     n_consequents = best.members["n_consequents"][:size]
     is_consequent = np.arange(genes.shape[1])[::-1] < n_consequents[:, None]
@@ -125,7 +131,7 @@ def _populate(work: Workspace, population: Population, best: Population, record:
             if counts.xy and length + 1 < len(items):
                 length += 1
             elif counts.xy and find_key(population.keys, size, counts.key) < 0:
-                _evaluate(work, population, population.lineup[size])
+                _evaluate(work, population, population.order[size])
                 size += 1
                 n_failed = 0
                 break
@@ -138,7 +144,7 @@ def _evolve(
     work: Workspace, population: Population, best: Population, record: Any, size: int
 ) -> int:
     """Run generations on `size` members, and return their new number."""
-    parents, children = np.empty_like(population.lineup), np.empty_like(population.lineup)
+    parents, children = np.empty_like(population.order), np.empty_like(population.order)
     while goes_on(work.meter):
         n_parents = _select(work, population, size, parents)
         n_children = _breed(work, population, parents[:n_parents], children)
@@ -151,11 +157,11 @@ def _evolve(
 @inline
 def _select(work: Workspace, population: Population, size: int, parents: np.ndarray) -> int:
     """List members in `parents`, fittest first and with a chance by rank, and count them."""
-    sort_fittest_first(population, population.lineup[:size])
+    sort_fittest_first(population, population.order[:size])
     free_other_slots(population, size)
     n_parents = 0
     for position in range(size):
-        parents[n_parents] = population.lineup[position]
+        parents[n_parents] = population.order[position]
         n_parents += _is_chosen(work.rng, 1 - position / size, work.settings.selection_probability)
     return n_parents
 
@@ -169,7 +175,7 @@ def _draw_sides(rng: Rng, population: Population, slot: int) -> int:
 
 
 @inline
-def _sort_and_count(work: Workspace, items: np.ndarray, n_consequents: int) -> Counts:
+def _sort_and_count(work: Workspace, items: np.ndarray, n_consequents: int) -> CountsRecord:
     """Put a rule's items in ascending order, and give its counts and key."""
     for end in range(1, len(items)):
         for i in range(end, 0, -1):
@@ -187,7 +193,7 @@ def _is_chosen(rng: Rng, standing: float, probability: float) -> bool:
 
 
 @inline
-def _has_column(bins: Bins, items: np.ndarray, new_item: int) -> bool:
+def _has_column(bins: EqualBins, items: np.ndarray, new_item: int) -> bool:
     found = False
     for item in items:
         found |= bins.genes[item].column == bins.genes[new_item].column
@@ -236,7 +242,12 @@ def _breed(
 
 @inline
 def _cross(
-    bins: Bins, population: Population, pair: tuple[int, int], start: int, stop: int, child: int
+    bins: EqualBins,
+    population: Population,
+    pair: tuple[int, int],
+    start: int,
+    stop: int,
+    child: int,
 ) -> None:
     """Give a child the mother's items from `start` to `stop - 1`, and fill up with the father's.
 
@@ -291,14 +302,14 @@ def _replace(
     """
     size = min(_N_ELITE, len(children))
     for position in range(size):
-        population.lineup[position] = children[position]
+        population.order[position] = children[position]
     children = children[size:]
     while size < work.settings.population_size and len(parents) + len(children):
         winner = _tournament(work.rng, children if len(children) else parents)
         if len(children) and len(parents):
             rival = _tournament(work.rng, parents)
             winner = rival if population.fitness[rival] > population.fitness[winner] else winner
-        population.lineup[size] = winner
+        population.order[size] = winner
         size += 1
 
         position = find_equal(population, parents, population.keys[winner])
@@ -327,7 +338,7 @@ def _tournament(rng: Rng, slots: np.ndarray) -> int:
 @routine
 def _remember_if_best(population: Population, size: int, best: Population, record: Any) -> None:
     """Keep a population whose mean fitness is the best so far; on a tie, the more uniform."""
-    members, fitness = population.lineup[:size], population.fitness
+    members, fitness = population.order[:size], population.fitness
     mean = variance = 0.0
     for slot in members:
         mean += fitness[slot] / size

@@ -23,7 +23,7 @@ class BinParameters(BaseParameters):
     partitions: Count = Field(default=4, ge=2, le=1000, description="Bins of a numeric column.")
 
 
-class Bins(NamedTuple):
+class EqualBins(NamedTuple):
     """Every column's bins in one list: column c has `starts[c]` to `starts[c + 1] - 1`."""
 
     genes: np.ndarray  # GENE, (bins,), located
@@ -31,23 +31,23 @@ class Bins(NamedTuple):
     n_columns: int  # how many columns have any bins
 
 
-def new_bins(index: Index, partitions: int) -> Bins:
+def new_bins(index: Index, partitions: int) -> EqualBins:
     columns = index.columns
     sizes = np.where(columns["nominal"], columns["high"] + 1, partitions).astype(np.int64)
     sizes[columns["first"] == columns["stop"]] = 0
     genes = new_genes(1, np.repeat(np.arange(len(sizes)), sizes))[0]
-    bins = Bins(genes, starts=starts_of(sizes), n_columns=int(np.count_nonzero(sizes)))
+    bins = EqualBins(genes, starts=starts_of(sizes), n_columns=int(np.count_nonzero(sizes)))
     _set_edges(index, bins)
     return bins
 
 
 @inline
-def n_bins(bins: Bins, column: int) -> int:
+def n_bins(bins: EqualBins, column: int) -> int:
     return bins.starts[column + 1] - bins.starts[column]
 
 
 @kernel
-def _set_edges(index: Index, bins: Bins) -> None:
+def _set_edges(index: Index, bins: EqualBins) -> None:
     for column, domain in enumerate(index.columns):
         size = n_bins(bins, column)
         width = (domain.high - domain.low) / size

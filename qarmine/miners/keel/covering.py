@@ -13,24 +13,24 @@ from pydantic import Field
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import AmplitudeFactor, BaseParameters, Fraction, PopulationSize
 from qarmine.algorithms.task import Task
+from qarmine.compiling.intrinsics import copy_record, signed
 from qarmine.core.bitmap import new_bitmap
 from qarmine.core.chromosome import cover_rule, rows_key
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import add_to, count_in
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE
-from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.measures import confidence
 from qarmine.core.rng import below, random
 from qarmine.evolution.population import Population, new_population, rule_at, sort_fittest_first
 from qarmine.evolution.workspace import (
-    Counts,
+    CountsRecord,
     Workspace,
     as_settings,
     count_rule,
     forget_counts,
     new_workspace,
 )
-from qarmine.miners.keel.lineup import free_other_slots
+from qarmine.miners.keel.order import free_other_slots
 
 UNFIT = -np.inf  # the fitness of a member that covers no row
 _CROSSINGS_PER_PLACE = 100  # a generation tries no more, and then goes on with the members it has
@@ -65,20 +65,20 @@ def make_evolve_kernel(
     """
 
     def evolve(work: Workspace, population: Population, size: int) -> int:
-        lineup, spare, wanted = population.lineup, population.spare, work.settings.population_size
+        order, spare, wanted = population.order, population.spare, work.settings.population_size
         while goes_on(work.meter):
             size = _select(work, population, size)
             n_taken = signed(0)  # of the spare slots
             for _ in range(_CROSSINGS_PER_PLACE * wanted):
                 if size == wanted or not may_evaluate(work.meter):
                     break
-                child = mother = lineup[below(work.rng, size)]
-                father = lineup[below(work.rng, size)]
+                child = mother = order[below(work.rng, size)]
+                father = order[below(work.rng, size)]
                 if are_twins(population, mother, father):
                     work.meter[0].spent += 2  # the two children would be copies of the mother
                 else:
                     child = breed(work, population, mother, father, spare[n_taken : n_taken + 2])
-                lineup[size] = child
+                order[size] = child
                 is_fit = population.fitness[child] > UNFIT
                 size += is_fit
                 n_taken += is_fit & (child == spare[n_taken])  # a copy shares its parent's slot
@@ -158,7 +158,7 @@ def append_genes(population: Population, slot: int, source: int, start: int, sto
 
 
 @inline
-def count_itemset(work: Workspace, population: Population, slot: int) -> Counts:
+def count_itemset(work: Workspace, population: Population, slot: int) -> CountsRecord:
     """Set a member's key, and count its rows (xy) and the marked ones among them."""
     key = population.keys[slot] = rows_key(work.index, rule_at(population, slot))
     counts = count_rule(work, rule_at(population, slot), key)
@@ -170,20 +170,20 @@ def count_itemset(work: Workspace, population: Population, slot: int) -> Counts:
 @routine
 def _select(work: Workspace, population: Population, size: int) -> int:
     """Keep the fittest members, in order, and return their number."""
-    lineup = population.lineup
+    order = population.order
     best, n_best = UNFIT, 0
     share = np.ceil(work.settings.population_size * work.settings.selection_probability)
     n_kept = min(size, int(share) + 1)
     for position in range(size):
-        best = max(best, population.fitness[lineup[position]])
+        best = max(best, population.fitness[order[position]])
     for position in range(size):
-        population.spare[np.uint64(n_best)] = lineup[position]
-        n_best += population.fitness[lineup[position]] == best
+        population.spare[np.uint64(n_best)] = order[position]
+        n_best += population.fitness[order[position]] == best
     if n_best >= n_kept:  # in most generations enough members tie for best, which saves a sort
         for position in range(n_kept):
-            lineup[position] = population.spare[position]
+            order[position] = population.spare[position]
     else:
-        sort_fittest_first(population, lineup[:size])
+        sort_fittest_first(population, order[:size])
     free_other_slots(population, n_kept)
     return n_kept
 
@@ -211,8 +211,8 @@ def _draw_mutants(work: Workspace, population: Population, size: int, n_taken: i
     """
     for position in range(size):
         if random(work.rng) < work.settings.mutation_probability:
-            source, slot = population.lineup[position], population.spare[n_taken]
-            population.lineup[position] = slot
+            source, slot = population.order[position], population.spare[n_taken]
+            population.order[position] = slot
             population.members[slot].length = 0
             append_genes(population, slot, source, 0, population.members[source].length)
             n_taken += 1

@@ -26,12 +26,12 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import Budget, may_evaluate
 from qarmine.algorithms.parameters import Count, Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.chromosome import Chromosome, cover_rule
 from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import EVERY_ROW, narrow
 from qarmine.core.gene import GENE
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, coin
 from qarmine.evolution.columns import max_width
 from qarmine.evolution.decoding import as_rules
@@ -65,7 +65,7 @@ class Parameters(CoveringParameters):
     min_confidence: Fraction = Field(default=0.8, description="The least confidence of a rule.")
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     work, population = prepare(task, params)
     sketch = new_sketch(task.dataset)
     found: list[np.ndarray] = []
@@ -78,7 +78,7 @@ def search(task: Task, params: Parameters) -> Recipe:
             break
         for _ in task.budget.turns():
             size = _evolve(work, population, size)
-        members = population.lineup[:size]
+        members = population.order[:size]
         best = int(members[population.fitness[members].argmax()])
         rules = end_round(
             work,
@@ -121,8 +121,8 @@ def _add_members(
         if not may_evaluate(work.meter):
             break
         if _draw_itemset(work, population, size, sketch, columns, swaps):
-            population.lineup[size] = size
-            _evaluate(work, population, population.lineup[size])
+            population.order[size] = size
+            _evaluate(work, population, population.order[size])
             size += population.fitness[size] > UNFIT
         else:
             work.meter[0].spent += 1

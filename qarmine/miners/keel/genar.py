@@ -22,7 +22,7 @@ from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.parameters import Count, Fraction, MaxEvaluations
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import inline, kernel
 from qarmine.core.gene import GENE
 from qarmine.core.index import ALL_ROWS
@@ -64,7 +64,7 @@ class Parameters(CoveringParameters):
     )
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     work, population = prepare(task, params)
     columns = _columns(task)
     found: list[np.ndarray] = []
@@ -105,9 +105,9 @@ def _populate(work: Workspace, population: Population, columns: np.ndarray) -> i
             gene.column = columns[position]
             centre_on_row(work.rng, work.index, gene, row, work.settings.amplitude_factor)
             keep_outcome(work, gene)
-        population.lineup[slot] = slot
+        population.order[slot] = slot
         population.members[slot].length = len(columns)
-        _evaluate(work, population, population.lineup[slot])
+        _evaluate(work, population, population.order[slot])
     return work.settings.population_size
 
 
@@ -154,8 +154,8 @@ def _mutate(work: Workspace, population: Population, slot: int) -> None:
 @kernel
 def _choose_best(work: Workspace, population: Population, size: int) -> int:
     """Find the slot with the largest support × confidence × fitness."""
-    chosen, best = population.lineup[0], 0.0
-    for slot in population.lineup[:size]:
+    chosen, best = population.order[0], 0.0
+    for slot in population.order[:size]:
         xy = count_itemset(work, population, slot).xy
         fitness = population.fitness[slot]
         # Confidence takes another count, so skip a member that would not win even at 1.

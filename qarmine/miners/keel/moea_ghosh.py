@@ -35,16 +35,16 @@ from qarmine.algorithms.parameters import (
     MaxEvaluations,
     PopulationSize,
 )
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.chromosome import count_consequent, cover_rule, rows_key
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import remove_from
 from qarmine.core.gene import Gene, set_bounds
 from qarmine.core.index import ALL_ROWS
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, coin, random
-from qarmine.evolution.columns import Column
+from qarmine.evolution.columns import ColumnRecord
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.dominance import count_dominators, next_front
 from qarmine.evolution.draws import draw_uncovered_row, draw_value, value_or_draw
@@ -87,7 +87,7 @@ class Fronts(NamedTuple):
     depths: np.ndarray  # int64, (members,): each rule's front, from 0
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     size, n_columns = params.population_size, len(task.dataset.attributes)
     work = new_workspace(task, as_settings(params), own=length_logarithms(n_columns))
     parents = new_population(size, n_columns, n_objectives=3)
@@ -214,7 +214,7 @@ def _breed(
 
 
 @inline
-def _draw_gene(rng: Rng, column: Column, gene: Gene, value: float) -> None:
+def _draw_gene(rng: Rng, column: ColumnRecord, gene: Gene, value: float) -> None:
     """Draw a role, and one of the two comparisons with a value."""
     gene.role = below(rng, 3)
     if column.nominal:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline, routine
 from qarmine.core.gene import Gene
-from qarmine.core.intrinsics import signed
 from qarmine.data.dataset import Dataset
 
 NONE, MAYBE, SURELY = range(3)  # whether a row is in all the intervals

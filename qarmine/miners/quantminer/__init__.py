@@ -40,15 +40,19 @@ from pydantic import Field, model_validator
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import LEAST_POPULATIONS, UNLIMITED, Budget
+from qarmine.algorithms.constraints.sides import (
+    AntecedentColumns,
+    ConsequentColumns,
+    allowed_columns,
+)
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, PopulationSize
-from qarmine.algorithms.sides import AntecedentColumns, ConsequentColumns, allowed_columns
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.gene import ANTECEDENT, GENE
 from qarmine.evolution.workspace import as_settings, new_workspace
 from qarmine.miners.quantminer.fitting import fit
 from qarmine.miners.quantminer.templates import Templates
-from qarmine.plurals import counted
 from qarmine.rules.ruleset import Conditions, RuleSet
+from qarmine.wording import counted
 
 _DEFAULT_BUDGET = 20_000_000
 _DEFAULT_ROW_VISITS = 500_000_000_000  # evaluations × rows, which lowers it on a long table
@@ -87,7 +91,7 @@ class Parameters(BaseParameters):
         return self
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     templates = Templates(
         task,
         allowed=allowed_columns(task, params.antecedent_columns, params.consequent_columns),

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qarmine.algorithms.budget import Budget, goes_on, has_budget, may_evaluate
+from qarmine.compiling.intrinsics import copy_record
+from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome, rows_key
 from qarmine.core.compile import inline, kernel
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, Gene, count_rows, new_genes
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import copy_record
-from qarmine.core.references import by_reference
+from qarmine.core.lists import sort_by
 from qarmine.core.rng import Rng, below, coin, random, two_below
-from qarmine.core.sorting import sort_by
 from qarmine.evolution.columns import count_known, extremes
 from qarmine.evolution.workspace import Workspace, count_rule
 from qarmine.miners.quantminer.templates import Template

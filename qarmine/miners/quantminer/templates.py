@@ -16,8 +16,8 @@ import numpy as np
 
 from qarmine.algorithms.task import Task
 from qarmine.errors import LimitError
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import condition_bitmaps
 
 MAX_ITEMSETS = 200_000  # frequent sets of labels of one size
 _MAX_BITS = 8_000_000_000  # in the bitmaps of all the frequent labels: a gigabyte
@@ -30,7 +30,7 @@ class Template(NamedTuple):
     consequent: tuple[Item, ...]
 
 
-class _Block(NamedTuple):
+class _TemplateGroup(NamedTuple):
     """The templates that add so many numeric columns to each side of some nominal parts."""
 
     nominal_parts: list[Template]
@@ -83,7 +83,7 @@ class Templates:
 
         return starts[-1], map(build, _shuffled(starts[-1], f"{self._seed} {size}"))
 
-    def _blocks(self, size: int) -> Iterator[_Block]:
+    def _blocks(self, size: int) -> Iterator[_TemplateGroup]:
         """Divide the templates of one size by how many columns of each kind each side has."""
         for n_numeric in self._n_numeric:
             if not 0 <= size - n_numeric <= self._max_nominal:
@@ -92,7 +92,9 @@ class Templates:
             for (n_right, parts), n_added in product(parts_by_n_right, range(n_numeric + 1)):
                 if 0 < n_right + n_added < size:  # neither side is empty
                     for n_shared in range(n_added + 1):
-                        yield _Block(parts, n_numeric - n_added, n_shared, n_added - n_shared)
+                        yield _TemplateGroup(
+                            parts, n_numeric - n_added, n_shared, n_added - n_shared
+                        )
 
     def _nominal_parts(self, size: int) -> dict[int, list[Template]]:
         """Split each frequent itemset in every allowed way; group by the consequent's length."""
@@ -108,7 +110,7 @@ class Templates:
                 if all(column in self._left for column, _ in left):
                     yield Template(left, right)
 
-    def _count(self, block: _Block) -> int:
+    def _count(self, block: _TemplateGroup) -> int:
         return (
             len(block.nominal_parts)
             * comb(len(self._shared), block.n_shared)
@@ -116,7 +118,7 @@ class Templates:
             * comb(max(0, len(self._numeric_left) - block.n_shared), block.n_antecedent)
         )
 
-    def _build(self, block: _Block, number: int) -> Template:
+    def _build(self, block: _TemplateGroup, number: int) -> Template:
         """Give a block's template of this number. Its digits choose the factors of `_count`."""
         number, part = divmod(number, len(block.nominal_parts))
         number, shared = _choose(self._shared, block.n_shared, number)

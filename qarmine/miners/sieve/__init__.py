@@ -53,14 +53,14 @@ import numpy as np
 from pydantic import Field
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
-from qarmine.algorithms.sides import (
+from qarmine.algorithms.constraints.sides import (
     AntecedentColumns,
     ColumnName,
     ConsequentColumns,
     allowed_columns,
     check_group,
 )
+from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.rng import sample
 from qarmine.data.limits import Size

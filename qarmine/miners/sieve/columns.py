@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qarmine.algorithms.sides import allowed_columns
+from qarmine.algorithms.constraints.sides import allowed_columns
 from qarmine.algorithms.task import Task
 from qarmine.data.blanks import blanks_of
 from qarmine.profiling.facts import Structure

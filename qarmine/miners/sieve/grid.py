@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qarmine.core.references import by_reference
+from qarmine.compiling.references import by_reference
 from qarmine.profiling.cuts import MAX_COARSE_BINS, Cuts
 
 MAX_LABELS = 24  # in one condition

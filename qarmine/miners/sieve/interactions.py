@@ -10,9 +10,9 @@ from itertools import product
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import popcount
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import popcount
 from qarmine.core.rng import new_rng, sample
 from qarmine.miners.sieve.grid import Grid, new_draft
 from qarmine.miners.sieve.specialiser import Specialiser

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel, routine, shared
-from qarmine.core.intrinsics import signed
 from qarmine.core.measures import certainty_factor
-from qarmine.core.references import by_reference
 from qarmine.miners.sieve.grid import Grid, Term
 from qarmine.miners.sieve.merit import EVIDENCE, NOVELTY, STRENGTH, filled_discount, merit
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import choose
-from qarmine.cores import in_threads
 from qarmine.miners.sieve.grid import Grid
 from qarmine.miners.sieve.merit import EVIDENCE, STRENGTH, filled_discount, merit
 from qarmine.profiling.cuts import MAX_COARSE_BINS
 from qarmine.profiling.structure.relations import Relations
 from qarmine.progress import advance, step
+from qarmine.threads import in_threads
 
 _SIZE = MAX_COARSE_BINS + 2  # a column's cuts, and one more after the bin of its blanks
 _PAIRS_PER_CELL = 8  # so many pairs of cells are screened in the time that threads reckon for one

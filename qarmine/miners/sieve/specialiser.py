@@ -5,13 +5,13 @@ from itertools import takewhile
 
 import numpy as np
 
-from qarmine.cores import in_threads
 from qarmine.miners.sieve.candidates import CONDITION_COST, Candidate, Tester
 from qarmine.miners.sieve.grid import TERM, joined, key_of
 from qarmine.miners.sieve.matches import Residuals
 from qarmine.miners.sieve.merit import NOVELTY
 from qarmine.miners.sieve.refiner import Refiner
 from qarmine.miners.sieve.table import Table
+from qarmine.threads import in_threads
 
 Draft = tuple[np.ndarray, int]  # terms, and the goal to refine them for
 

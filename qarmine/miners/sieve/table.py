@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qarmine.algorithms.task import Task
-from qarmine.cores import in_threads
 from qarmine.data.blanks import is_item
 from qarmine.miners.sieve.columns import Sides, named_columns, usable_columns
 from qarmine.miners.sieve.grid import MAX_LABELS, Grid, Term, build_grid
@@ -18,6 +17,7 @@ from qarmine.profiling.features import Feature, parts_of
 from qarmine.profiling.structure import find_structure
 from qarmine.profiling.structure.relations import Relations
 from qarmine.progress import step
+from qarmine.threads import in_threads
 
 _MANY_GROUPS = 30  # without a target, a key with so many labels is left out
 _BALANCED = 0.45  # from this share on, neither of two classes is the rarer

@@ -3,8 +3,8 @@
 import numpy as np
 
 from qarmine.algorithms.budget import has_budget, may_evaluate
+from qarmine.compiling.intrinsics import choose, signed
 from qarmine.core.compile import inline, kernel
-from qarmine.core.intrinsics import choose, signed
 from qarmine.core.rng import Rng, two_below
 from qarmine.evolution.population import Population, copy_rule
 from qarmine.evolution.workspace import MAX_REJECTIONS, Workspace

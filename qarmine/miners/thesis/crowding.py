@@ -5,8 +5,8 @@ from pydantic import Field
 
 from qarmine.algorithms.parameters import Count, PopulationSize
 from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.lists import sort_by
 from qarmine.core.rng import Rng, draw_to_front
-from qarmine.core.sorting import sort_by
 from qarmine.evolution.dominance import count_dominators, next_front
 from qarmine.evolution.population import Population
 from qarmine.miners.thesis.breeding import replace_losers

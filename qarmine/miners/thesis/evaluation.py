@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core import measures
 from qarmine.core.chromosome import count_consequent, cover_rule, rows_key
 from qarmine.core.compile import inline, shared
-from qarmine.core.intrinsics import signed
 from qarmine.core.tighten import tighten
 from qarmine.evolution.population import Population, rule_at
-from qarmine.evolution.workspace import Counts, Workspace
+from qarmine.evolution.workspace import CountsRecord, Workspace
 from qarmine.miners.thesis.variant import BREVITY, LIFT, PERFORMANCE
 
 _ROUNDING_MARGIN = 1 - 1e-12  # so that rounding never gives up on a rule with enough support
@@ -32,7 +32,7 @@ def evaluate(work: Workspace, population: Population, slot: int) -> bool:
 
 
 @shared
-def fill_counts(counts: Counts, work: Workspace, population: Population, slot: int) -> None:
+def fill_counts(counts: CountsRecord, work: Workspace, population: Population, slot: int) -> None:
     """Set n, x, y and xy in `counts`, and leave the rule's rows in `work.cover`.
 
     If the rule has too few rows for the minimum support, xy is 0 and n and y are not set.
@@ -45,7 +45,9 @@ def fill_counts(counts: Counts, work: Workspace, population: Population, slot: i
 
 
 @inline
-def set_objectives(work: Workspace, population: Population, slot: int, counts: Counts) -> bool:
+def set_objectives(
+    work: Workspace, population: Population, slot: int, counts: CountsRecord
+) -> bool:
     """Store a rule's counts and objectives, and say whether it is acceptable."""
     n, x, y, xy = signed(counts.n), signed(counts.x), signed(counts.y), signed(counts.xy)
     if xy == 0:

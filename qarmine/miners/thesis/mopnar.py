@@ -32,14 +32,14 @@ from pydantic import Field, model_validator
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import Count, Fraction
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.references import by_reference
 from qarmine.core.rng import below, draw_to_front, random
-from qarmine.evolution.dominance import Point, point
+from qarmine.evolution.dominance import ObjectiveValues, point
 from qarmine.evolution.pareto_archive import ParetoArchive, offer_to
 from qarmine.evolution.population import Population, copy_rule, find_key, take
-from qarmine.evolution.workspace import Counts, Workspace, recall
+from qarmine.evolution.workspace import CountsRecord, Workspace, recall
 from qarmine.miners.thesis.evaluation import (
     fill_counts,
     find_cover,
@@ -104,7 +104,7 @@ class Decomposition(NamedTuple):
     beaten: np.ndarray  # uint32, (slots + 1,): room to list the slots that a child could take
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     n_slots = params.n_slots
     work, population = prepare(task, params, VARIANT, n_slots + 2)  # the last two hold children
     weights, neighbours = _weights_and_neighbours(params.weight_divisions, params.neighborhood_size)
@@ -230,7 +230,7 @@ def _is_new(work: Workspace, population: Population, n_slots: int, child: int) -
 
 @inline
 def _tightens_to_new(
-    work: Workspace, population: Population, n_slots: int, child: int, counts: Counts
+    work: Workspace, population: Population, n_slots: int, child: int, counts: CountsRecord
 ) -> bool:
     """Tighten a child, and say whether it still differs from every occupant."""
     if not counts.is_new:  # the counts came from the memo, so the cover is another rule's
@@ -240,14 +240,14 @@ def _tightens_to_new(
 
 
 @inline
-def _gaps(population: Population, rule: int, best_lift: float) -> Point:
+def _gaps(population: Population, rule: int, best_lift: float) -> ObjectiveValues:
     """Measure how far a rule falls short of the ideal in each objective."""
     lift, performance, brevity = point(population.objectives, rule)
     return (best_lift - lift) / best_lift, (1 - performance) / 2, 1 - brevity
 
 
 @inline
-def _score(slots: Decomposition, slot: int, gaps: Point) -> float:
+def _score(slots: Decomposition, slot: int, gaps: ObjectiveValues) -> float:
     """Give the largest weighted gap (Tchebycheff's score). Lower is better."""
     weights = point(slots.weights, slot)
     return max(weights[0] * gaps[0], weights[1] * gaps[1], weights[2] * gaps[2])
@@ -263,7 +263,11 @@ def _score_occupants(
 
 @inline
 def _list_beaten(
-    slots: Decomposition, scores: np.ndarray, rivals: np.ndarray, gaps: Point, beaten: np.ndarray
+    slots: Decomposition,
+    scores: np.ndarray,
+    rivals: np.ndarray,
+    gaps: ObjectiveValues,
+    beaten: np.ndarray,
 ) -> int:
     """List in `beaten` the rival slots in which a child scores no worse, and count them."""
     n_beaten = 0

@@ -32,11 +32,11 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on
 from qarmine.algorithms.parameters import AmplitudeFactor, Fraction, MaxEvaluations, PopulationSize
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import signed
 from qarmine.core import measures
 from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.intrinsics import signed
 from qarmine.core.portable import exp2
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.population import Population, join, sort_fittest_first
@@ -81,7 +81,7 @@ class Parameters(IntervalParameters):
     restart_threshold: RestartThreshold = 5.0
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     wanted, budget = params.population_size, task.budget
     work, population = prepare(task, params, VARIANT, slots_to_breed(wanted))
     archive, niches = find_niches(work, population, np.arange(0), params.niche_threshold)  # empty
@@ -161,7 +161,7 @@ def _survive(
     Returns how many survive, and how many of those are children.
     """
     fitness = population.fitness
-    ranking, survives = population.lineup, population.spare  # NIGAR has no other use for these
+    ranking, survives = population.order, population.spare  # NIGAR has no other use for these
     to_beat = np.inf if n_parents >= size else -np.inf  # the worst parent, if no place is free
     for slot in range(n_parents):
         to_beat = min(to_beat, fitness[slot])

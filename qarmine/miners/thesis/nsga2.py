@@ -9,7 +9,7 @@ KEEL does not ship this variant, so it is a reconstruction from the thesis's out
 """
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.evolution.pareto_archive import ParetoArchive
 from qarmine.miners.thesis.breeding import breed, slots_to_breed
 from qarmine.miners.thesis.crowding import CrowdingParameters, survive
@@ -18,7 +18,7 @@ from qarmine.miners.thesis.variant import Variant, archived_rules, prepare
 from qarmine.rules.ruleset import RuleSet
 
 
-def search(task: Task, params: CrowdingParameters) -> Recipe:
+def search(task: Task, params: CrowdingParameters) -> Generations:
     wanted, n_objectives = params.population_size, params.n_objectives
     variant = Variant(n_objectives=n_objectives)
     work, population = prepare(task, params, variant, slots_to_breed(wanted))

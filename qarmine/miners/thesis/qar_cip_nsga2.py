@@ -24,7 +24,7 @@ from functools import partial
 
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import kernel
 from qarmine.evolution.pareto_archive import ParetoArchive, offer_to
 from qarmine.evolution.population import Population
@@ -45,7 +45,7 @@ class Parameters(CrowdingParameters):
     restart_threshold: RestartThreshold = 5.0
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     wanted, n_objectives = params.population_size, params.n_objectives
     variant = Variant(n_objectives=n_objectives)
     work, population = prepare(task, params, variant, slots_to_breed(wanted))

@@ -11,7 +11,7 @@ from qarmine.core.cover import remove_from
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
 from qarmine.core.index import ALL_ROWS, value_at
 from qarmine.core.rng import below, coin
-from qarmine.evolution.columns import Column
+from qarmine.evolution.columns import ColumnRecord
 from qarmine.evolution.draws import draw_uncovered_row, draw_value
 from qarmine.evolution.population import Population, find_key
 from qarmine.evolution.workspace import MAX_REJECTIONS, NO_TARGET, Workspace, keep_outcome
@@ -127,7 +127,9 @@ def _choose_columns(work: Workspace, used: np.ndarray, row: int) -> int:
 
 
 @routine
-def _centre_gene(work: Workspace, column: Column, gene: Gene, role: int, centre: float) -> None:
+def _centre_gene(
+    work: Workspace, column: ColumnRecord, gene: Gene, role: int, centre: float
+) -> None:
     """Put an interval around a value; a negated antecedent gets one on the value's wider side."""
     gene.role = role
     gene.negated = work.settings.negations and coin(work.rng)

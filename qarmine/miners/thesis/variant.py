@@ -7,8 +7,8 @@ from pydantic import Field
 
 from qarmine.algorithms.parameters import AmplitudeFactor, BaseParameters, Fraction, MaxEvaluations
 from qarmine.algorithms.task import Task
+from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline
-from qarmine.core.references import by_reference
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.pareto_archive import ParetoArchive
 from qarmine.evolution.population import Population, new_population

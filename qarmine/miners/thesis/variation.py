@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import choose, copy_record
 from qarmine.core.bitmap import ONE
 from qarmine.core.compile import inline, routine, shared
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
-from qarmine.core.intrinsics import choose, copy_record
 from qarmine.core.rng import Rng, below, coin, random, random_bits
-from qarmine.evolution.columns import Column, max_width
+from qarmine.evolution.columns import ColumnRecord, max_width
 from qarmine.evolution.draws import draw_between, mutate_bounds
 from qarmine.evolution.population import Population
 from qarmine.evolution.workspace import NO_TARGET, Workspace, keep_outcome
@@ -48,14 +48,16 @@ def _move_bounds(work: Workspace, genes: np.ndarray, child: int, column: int) ->
 
 
 @inline
-def _move_gene(rng: Rng, column: Column, gene: Gene, low_reach: float, high_reach: float) -> None:
+def _move_gene(
+    rng: Rng, column: ColumnRecord, gene: Gene, low_reach: float, high_reach: float
+) -> None:
     low = _draw_near(rng, column, gene.low, low_reach)
     high = _draw_near(rng, column, gene.high, high_reach)
     set_bounds(gene, min(low, high), max(low, high))
 
 
 @inline
-def _draw_near(rng: Rng, column: Column, value: float, reach: float) -> float:
+def _draw_near(rng: Rng, column: ColumnRecord, value: float, reach: float) -> float:
     start, stop = max(column.low, value - reach), min(column.high, value + reach)
     return draw_between(rng, column.whole, start, stop)
 
@@ -77,7 +79,7 @@ def mutate_and_repair(work: Workspace, population: Population, slot: int) -> Non
 
 
 @inline
-def _mutate(work: Workspace, column: Column, gene: Gene) -> None:
+def _mutate(work: Workspace, column: ColumnRecord, gene: Gene) -> None:
     """Move one bound inwards or outwards, or draw another label; then redraw sign and role."""
     rng = work.rng
     mutate_bounds(rng, column, gene, max_width(column, work.settings.amplitude_factor))

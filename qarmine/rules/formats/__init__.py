@@ -1,6 +1,6 @@
 """The written forms of rules, one to a module. Each has `write`, which yields bytes in pieces.
 
-The HTML page also has pictures, and is made by `rules/page.py`.
+The HTML page also has pictures, and is made by `rules/html/page.py`.
 """
 
 from __future__ import annotations

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pyarrow as pa
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import kernel
-from qarmine.core.intrinsics import signed
 from qarmine.data.arrow import as_array
 from qarmine.measures import HELD_OUT_PREFIX
-from qarmine.rules.changes import changes
 from qarmine.rules.evidence import evidence
+from qarmine.rules.evidence.changes import changes
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AND, ARROW, AnyOf, Condition, item_text
 from qarmine.rules.ruleset import RuleSet, starts_of

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from qarmine.data.files import DataFile
+from qarmine.data.files.text import read_text
 from qarmine.data.options import ReadOptions
-from qarmine.data.text import read_text
+from qarmine.data.readers.detect import DataFile
 from qarmine.errors import InputError
 from qarmine.rules.formats import csv, json, keel, pmml, text
 from qarmine.rules.rule import Counts, Rule

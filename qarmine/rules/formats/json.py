@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from qarmine.data.options import ReadOptions
-from qarmine.data.reading import as_json, from_json, reading_of
+from qarmine.data.settled_options import as_json, from_json, reading_of
 from qarmine.errors import InputError
-from qarmine.rules.changes import changes
 from qarmine.rules.evidence import evidence
+from qarmine.rules.evidence.changes import changes
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import as_text, lines
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rule import AnyOf, Condition, Counts, Rule, Side
+from qarmine.rules.rule import AnyOf, Condition, Counts, Rule, RuleSide
 from qarmine.rules.syntax.binding import MAX_DEPTH, TOO_DEEP, Binder
 
 _CONDITION_KEYS = {
@@ -132,7 +132,7 @@ def read_reading(text: str) -> ReadOptions | None:
         raise InputError(problem, remedy="mend or remove it") from None
 
 
-def _side(side: Any, depth: int = 0) -> Side:
+def _side(side: Any, depth: int = 0) -> RuleSide:
     if depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     if not side or not _is_list(side, dict):

@@ -8,10 +8,10 @@ import numpy as np
 
 from qarmine import __version__
 from qarmine.errors import InputError
-from qarmine.rules.counting import count_sides
 from qarmine.rules.formats.lines import lines, rule_numbers
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rule import Rule, Side, item_text
+from qarmine.rules.referee.counting import count_sides
+from qarmine.rules.rule import Rule, RuleSide, item_text
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.parser import Parser
 
@@ -123,7 +123,7 @@ def read(text: str, binder: Binder) -> Iterator[Rule]:
         raise InputError(f"refers to an item or itemset {error} that it does not define") from None
 
 
-def _item(item: ElementTree.Element, parser: Parser) -> Side:
+def _item(item: ElementTree.Element, parser: Parser) -> RuleSide:
     try:
         return parser.side(item.get("value", ""))
     except InputError as error:

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.plurals import counted
-from qarmine.rules.changes import ALPHA, BROKEN, HOLDS, UNCLEAR, WEAKER, changes, tally
 from qarmine.rules.evidence import evidence
+from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, UNCLEAR, WEAKER, changes, tally
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import as_text, each_distinct, lines
 from qarmine.rules.formats.wording import in_words, p_text, percent, percent_text, rounded_percent
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import rule_text
 from qarmine.rules.ruleset import Structure
+from qarmine.wording import counted
 
 MAX_EXPLAINED = 20  # more rules get a line each
 MAX_FACTS = 6  # lines of structure

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qarmine.plurals import amount, counted
+from qarmine.wording import amount, counted
 
 _BARELY = 0.05  # stands for any percentage nearer than 0.1 to 0 or 100
 

@@ -2,32 +2,32 @@
 
 from collections.abc import Iterator
 
-from qarmine.data.sheets import Look, check_sheet, workbook
+from qarmine.data.writers.sheets import Style, check_sheet, workbook
 from qarmine.rules.formats.batches import rule_table
 from qarmine.rules.referee import ScoredRules
 
 _SHARE, _COUNT, _DEGREES = "0.0%", "#,##0", "#,##0.0"
 _LOOKS = {
-    "rank": Look(8, _COUNT, "The order in which the rules were given."),
-    "text": Look(70, None, "When all before the arrow holds, what follows it tends to."),
-    "length": Look(10, _COUNT, "The conditions in the rule."),
-    "n": Look(10, _COUNT, "The rows that the rule is judged on."),
-    "x": Look(10, _COUNT, "The rows that the rule applies to."),
-    "y": Look(10, _COUNT, "The rows with the outcome."),
-    "xy": Look(10, _COUNT, "The rows that the rule applies to and that have the outcome."),
-    "support": Look(12, _SHARE, "xy as a share of all rows."),
-    "confidence": Look(14, _SHARE, "How often the outcome follows where the rule applies."),
-    "lift": Look(9, "0.00", "So many times as often as in all rows."),
-    "confidence_low": Look(18, _SHARE, "The low end of the confidence's 95% interval."),
-    "confidence_high": Look(18, _SHARE, "The high end of the confidence's 95% interval."),
-    "reverse_confidence": Look(
+    "rank": Style(8, _COUNT, "The order in which the rules were given."),
+    "text": Style(70, None, "When all before the arrow holds, what follows it tends to."),
+    "length": Style(10, _COUNT, "The conditions in the rule."),
+    "n": Style(10, _COUNT, "The rows that the rule is judged on."),
+    "x": Style(10, _COUNT, "The rows that the rule applies to."),
+    "y": Style(10, _COUNT, "The rows with the outcome."),
+    "xy": Style(10, _COUNT, "The rows that the rule applies to and that have the outcome."),
+    "support": Style(12, _SHARE, "xy as a share of all rows."),
+    "confidence": Style(14, _SHARE, "How often the outcome follows where the rule applies."),
+    "lift": Style(9, "0.00", "So many times as often as in all rows."),
+    "confidence_low": Style(18, _SHARE, "The low end of the confidence's 95% interval."),
+    "confidence_high": Style(18, _SHARE, "The high end of the confidence's 95% interval."),
+    "reverse_confidence": Style(
         22, _SHARE, "The share of rows with the outcome that the rule finds."
     ),
-    "corrected_p": Look(15, "0.0E+00", "Below 0.05, the rule is too strong for chance."),
-    "p_assumes": Look(13, None, "The p-value holds only if the rule was not found in these rows."),
-    "then_confidence": Look(19, _SHARE, "The confidence on the table that the rule came from."),
-    "fall_p": Look(11, "0.0E+00", "Below 0.05, the rule has fallen by more than chance would."),
-    "verdict": Look(17),
+    "corrected_p": Style(15, "0.0E+00", "Below 0.05, the rule is too strong for chance."),
+    "p_assumes": Style(13, None, "The p-value holds only if the rule was not found in these rows."),
+    "then_confidence": Style(19, _SHARE, "The confidence on the table that the rule came from."),
+    "fall_p": Style(11, "0.0E+00", "Below 0.05, the rule has fallen by more than chance would."),
+    "verdict": Style(17),
 }
 
 
@@ -39,8 +39,8 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     yield workbook("rules", list(columns), list(columns.values()), looks)
 
 
-def _look(name: str, *, is_fuzzy: bool) -> Look:
+def _look(name: str, *, is_fuzzy: bool) -> Style:
     """Give a column's width, its format for numbers and the comment on its name."""
     if is_fuzzy and name in ("x", "y", "xy"):
         return _LOOKS[name]._replace(numbers=_DEGREES)
-    return _LOOKS.get(name) or Look(len(name) + 5, _COUNT if name.startswith("then_") else "0.00")
+    return _LOOKS.get(name) or Style(len(name) + 5, _COUNT if name.startswith("then_") else "0.00")

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from qarmine.errors import InputError
 
-Box = tuple[float, float, float, float]  # left, bottom, width and height, as shares of a figure
+Rectangle = tuple[
+    float, float, float, float
+]  # left, bottom, width and height, as shares of a figure
 
 _PICTURES = ("png", "pdf", "svg")
 

@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from qarmine.pages.fonts import fitted
 from qarmine.rules.formats.wording import percent
-from qarmine.rules.pictures.lettering import shortened
-from qarmine.rules.pictures.rates import Chart
+from qarmine.rules.pictures.rates import RateChart
 
 CHOSEN, OTHER, BAND, INK = "#0072b2", "#b4b9be", "#e4f0f8", "#333333"
 
@@ -14,12 +14,12 @@ _LABELS, _LONGEST, _RATES = 0.38, 0.33, 0.845
 _HEADING = 1.7  # in rows, above the bars
 
 
-def height_of(chart: Chart) -> float:
+def height_of(chart: RateChart) -> float:
     """Give a chart's height, in rows of one bar."""
     return _HEADING + max(len(chart.bars), 1) + 1
 
 
-def draw_bars(panel: Axes, chart: Chart, overall: float, highest: float) -> None:
+def draw_bars(panel: Axes, chart: RateChart, overall: float, highest: float) -> None:
     """Draw a chart, with a dotted line at the `overall` rate. The longest bar is for `highest`.
 
     Everything is placed by hand, since measuring text is most of what a drawing would take.
@@ -28,7 +28,7 @@ def draw_bars(panel: Axes, chart: Chart, overall: float, highest: float) -> None
     panel.set(xlim=(0, 1), ylim=(height_of(chart), 0))
     scope = ", where the other conditions hold" if chart.is_among_others else ""
     panel.text(
-        0, 0.8, f"by {shortened(chart.title, 52 - len(scope))}{scope}", style="italic", va="center"
+        0, 0.8, f"by {fitted(chart.title, 52 - len(scope))}{scope}", style="italic", va="center"
     )
     boxes, colours = [], []
     for position, bar in enumerate(chart.bars):
@@ -42,7 +42,7 @@ def draw_bars(panel: Axes, chart: Chart, overall: float, highest: float) -> None
         panel.text(
             _LABELS - 0.015,
             middle,
-            shortened(bar.label, 24),
+            fitted(bar.label, 24),
             ha="right",
             va="center",
             size=7.5 if len(bar.label) > 19 else None,

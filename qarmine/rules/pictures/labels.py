@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qarmine.data.dataset import Attribute
+from qarmine.pages.fonts import fitted
 from qarmine.rules.fuzzy import uniform_triangles
-from qarmine.rules.pictures import Box
-from qarmine.rules.pictures.lettering import shortened
+from qarmine.rules.pictures import Rectangle
 from qarmine.rules.referee import ScoredRules
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73")
@@ -21,7 +21,7 @@ def labelled_columns(scored: ScoredRules) -> list[int]:
     return np.unique(rules.conditions.column[rules.fuzzy.is_fuzzy]).tolist() if rules.fuzzy else []
 
 
-def draw_labels(scored: ScoredRules, column: int, figure: Figure, box: Box) -> None:
+def draw_labels(scored: ScoredRules, column: int, figure: Figure, box: Rectangle) -> None:
     """Draw a column's triangles. Learned ones have the uniform ones beside them, dashed."""
     left, bottom, width, height = box
     panel = figure.add_axes(
@@ -34,7 +34,7 @@ def draw_labels(scored: ScoredRules, column: int, figure: Figure, box: Box) -> N
     conditions = conditions[np.argsort(fuzzy.triangles[conditions, 1], stable=True)]
     _draw_histogram(panel, attribute, scored.dataset.values[column])
 
-    name = shortened(attribute.name, 30)
+    name = fitted(attribute.name, 30)
     if fuzzy.n_labels == len(conditions) > 1:
         uniform = low + span * uniform_triangles(fuzzy.n_labels)
         if not np.allclose(uniform, fuzzy.triangles[conditions], rtol=0, atol=1e-6 * span):
@@ -48,7 +48,7 @@ def draw_labels(scored: ScoredRules, column: int, figure: Figure, box: Box) -> N
         panel.plot(triangle, [0, 1, 0], color=colour, linewidth=1.5)
         peak = float(np.clip(triangle[1], *ends))
         is_raised = peak - last_peak < _NAME_WIDTH * span and not is_raised
-        label = shortened(fuzzy.labels[condition], 12)
+        label = fitted(fuzzy.labels[condition], 12)
         panel.text(peak, 1.16 if is_raised else 1.04, label, color=colour, ha="center", size=8)
         last_peak = peak
     panel.set(xlim=ends, ylim=(0, 1.03), yticks=[0, 0.5, 1], xlabel=name, ylabel="degree")

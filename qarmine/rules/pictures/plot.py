@@ -13,17 +13,16 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from qarmine.errors import InputError
-from qarmine.pages.fonts import USUAL, families_for
+from qarmine.pages.fonts import USUAL, drawable, families_for
 from qarmine.rules.formats.table import row_noun
 from qarmine.rules.formats.wording import in_words, percent
-from qarmine.rules.pictures import Box, picture_format_of
+from qarmine.rules.pictures import Rectangle, picture_format_of
 from qarmine.rules.pictures.bars import draw_bars, height_of
 from qarmine.rules.pictures.labels import draw_labels, labelled_columns
-from qarmine.rules.pictures.lettering import drawable
-from qarmine.rules.pictures.rates import MAX_CHARTS, Chart, charts_of
+from qarmine.rules.pictures.rates import MAX_CHARTS, RateChart, charts_of
 from qarmine.rules.pictures.scatter import draw_scatter, scatter_columns
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rows import alone
+from qarmine.rules.referee.rows import alone
 from qarmine.rules.rule import rule_text
 
 MAX_PANELS = 12  # the rules in one picture
@@ -46,15 +45,15 @@ _STYLE = {
 }
 
 
-class Panel(NamedTuple):
+class RulePanel(NamedTuple):
     """One chart of a rule. `draw` takes a figure and the share of it to fill."""
 
-    draw: Callable[[Figure, Box], None]
+    draw: Callable[[Figure, Rectangle], None]
     height: float
     description: str
 
 
-def panels_of(scored: ScoredRules, number: int) -> list[Panel]:
+def panels_of(scored: ScoredRules, number: int) -> list[RulePanel]:
     """Give a scatter plot if that shows the rule well, or else its charts of rates."""
     if scored.rules.fuzzy:
         crisp = referee(alone(scored.rules, number).crisp(), scored.dataset)
@@ -63,26 +62,26 @@ def panels_of(scored: ScoredRules, number: int) -> list[Panel]:
         names = " against ".join(scored.rules.attributes[c].name for c in reversed(columns))
         draw = partial(draw_scatter, scored, number, columns)
         return [
-            Panel(draw, _SCATTER_HEIGHT, f"The rows by {names}, with the rule's region shaded.")
+            RulePanel(draw, _SCATTER_HEIGHT, f"The rows by {names}, with the rule's region shaded.")
         ]
     charts = charts_of(scored, number)
     overall = scored.counts[1, number] / max(scored.n[number], 1)
     highest = max(overall, 1e-9, *(b.n_hits / b.n_rows for chart in charts for b in chart.bars))
 
-    def draw_chart(chart: Chart, figure: Figure, box: Box) -> None:
+    def draw_chart(chart: RateChart, figure: Figure, box: Rectangle) -> None:
         draw_bars(figure.add_axes(box), chart, overall, highest)
 
     return [
-        Panel(partial(draw_chart, chart), _BAR_HEIGHT * height_of(chart), _describe(chart))
+        RulePanel(partial(draw_chart, chart), _BAR_HEIGHT * height_of(chart), _describe(chart))
         for chart in charts
     ]
 
 
-def label_panels(scored: ScoredRules) -> list[Panel]:
+def label_panels(scored: ScoredRules) -> list[RulePanel]:
     """Give a panel for each column with fuzzy labels, up to a limit."""
     names = [attribute.name for attribute in scored.rules.attributes]
     return [
-        Panel(
+        RulePanel(
             partial(draw_labels, scored, c),
             _LABELS_HEIGHT,
             f"The labels of {names[c]}, over its values.",
@@ -91,12 +90,12 @@ def label_panels(scored: ScoredRules) -> list[Panel]:
     ]
 
 
-def _describe(chart: Chart) -> str:
+def _describe(chart: RateChart) -> str:
     rates = (f"{bar.label}: {percent(bar.n_hits / bar.n_rows)}" for bar in chart.bars)
     return f"The outcome's rate by {chart.title}. {'; '.join(rates)}."
 
 
-def as_svg(panel: Panel) -> bytes:
+def as_svg(panel: RulePanel) -> bytes:
     with _style():
         figure = Figure((WIDTH, panel.height))
         panel.draw(figure, (0.01, 0, 0.98, 1))
@@ -123,15 +122,15 @@ def picture_of_labels(scored: ScoredRules, file: Path) -> bytes:
     if len(labelled_columns(scored)) > MAX_LABELLED:
         heading += f", the first {MAX_LABELLED} columns"
     with _style():
-        return _saved(_set_out([_Block([], "", [panel]) for panel in panels], heading), kind)
+        return _saved(_set_out([_Strip([], "", [panel]) for panel in panels], heading), kind)
 
 
-class _Block(NamedTuple):
+class _Strip(NamedTuple):
     """Panels side by side, under the lines of a bold title and a plain caption."""
 
     title: list[str]
     caption: str
-    panels: list[Panel]
+    panels: list[RulePanel]
 
     @property
     def text_height(self) -> float:
@@ -149,13 +148,13 @@ def draw(scored: ScoredRules) -> Figure:
         )
         x, y, xy = scored.counts[:, number].tolist()
         counts = in_words(scored.dataset.n_rows, int(scored.n[number]), x, y, xy, row_noun(scored))
-        blocks.append(_Block(title, textwrap.fill(counts, n_letters), panels))
+        blocks.append(_Strip(title, textwrap.fill(counts, n_letters), panels))
     return _set_out(blocks, _heading(scored))
 
 
-def _set_out(blocks: list[_Block], heading: str) -> Figure:
+def _set_out(blocks: list[_Strip], heading: str) -> Figure:
     """Set blocks in lines, like words: each is as wide as its panels."""
-    lines: list[list[_Block]] = [[]]
+    lines: list[list[_Strip]] = [[]]
     for block in blocks:
         if _n_panels(lines[-1]) + len(block.panels) > MAX_CHARTS:
             lines.append([])
@@ -183,7 +182,7 @@ def _set_out(blocks: list[_Block], heading: str) -> Figure:
     return figure
 
 
-def _n_panels(line: list[_Block]) -> int:
+def _n_panels(line: list[_Strip]) -> int:
     return sum(len(block.panels) for block in line)
 
 

@@ -10,7 +10,7 @@ from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Attribute
 from qarmine.data.parts import Derived, cells_of
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rows import alone, item_rows
+from qarmine.rules.referee.rows import alone, item_rows
 from qarmine.rules.ruleset import RuleSet
 
 MAX_CHARTS = 3
@@ -29,7 +29,7 @@ class Bar(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chart:
+class RateChart:
     """The rate along one column, among the rows that satisfy the rule's other conditions.
 
     The chosen bars hold just the rule's x rows.
@@ -40,7 +40,7 @@ class Chart:
     is_among_others: bool
 
 
-def charts_of(scored: ScoredRules, number: int) -> list[Chart]:
+def charts_of(scored: ScoredRules, number: int) -> list[RateChart]:
     """Give a chart for each column of a rule's antecedent. Of many, the first sums them up."""
     rules = alone(scored.rules, number)
     antecedent, consequent = rules.sides(0)
@@ -54,7 +54,7 @@ def charts_of(scored: ScoredRules, number: int) -> list[Chart]:
     charts = []
     if None in columns or len(shown) > MAX_CHARTS:
         bars = _in_and_out(np.logical_and.reduce(holds)[judged], outcome[judged])
-        charts.append(Chart("all conditions together", bars, is_among_others=False))
+        charts.append(RateChart("all conditions together", bars, is_among_others=False))
     for column in shown[: MAX_CHARTS - len(charts)]:
         is_on_column = np.array([tested == column for tested in columns])
         rows = np.flatnonzero(judged & holds[~is_on_column].all(axis=0))
@@ -62,7 +62,7 @@ def charts_of(scored: ScoredRules, number: int) -> list[Chart]:
         attribute = rules.attributes[column]
         chosen = np.logical_and.reduce(holds[is_on_column])[rows]
         bars = _bars(attribute, cells, chosen, outcome[rows])
-        charts.append(Chart(attribute.name, bars, is_among_others=not is_on_column.all()))
+        charts.append(RateChart(attribute.name, bars, is_among_others=not is_on_column.all()))
     return charts
 
 

@@ -8,10 +8,10 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import MaxNLocator
 
 from qarmine.data.dataset import DAY, TIME_UNITS, Attribute
-from qarmine.rules.pictures.lettering import shortened
+from qarmine.pages.fonts import fitted
 
 
-class Scale:
+class ScatterAxis:
     """One axis. Whole values get a band each, and a flag's blanks a strip before the others."""
 
     def __init__(self, attribute: Attribute, values: np.ndarray, bounds: np.ndarray) -> None:
@@ -53,11 +53,11 @@ class Scale:
             labels = labels if len(set(labels)) == len(labels) else list(map(repr, ticks))
         if self._strip:
             ticks, labels = [self._low - 0.6 * self._strip, *ticks], ["absent", *labels]
-        labels = [shortened(label, 20) for label in labels]
+        labels = [fitted(label, 20) for label in labels]
         is_crowded = isinstance(axis, XAxis) and sum(map(len, labels)) > 32
         slant: dict = {"rotation": 30, "horizontalalignment": "right"} if is_crowded else {}
         axis.set_ticks(ticks, labels, **slant)
-        axis.set_label_text(shortened(self._attribute.name, 32))
+        axis.set_label_text(fitted(self._attribute.name, 32))
 
     def _ticks(self) -> np.ndarray:
         if self._attribute.kind in TIME_UNITS:

@@ -9,10 +9,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from qarmine.data.parts import cells_of
-from qarmine.rules.pictures import Box
-from qarmine.rules.pictures.scale import Scale
+from qarmine.rules.pictures import Rectangle
+from qarmine.rules.pictures.scale import ScatterAxis
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rows import rule_rows
+from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.ruleset import RuleSet
 
 MAX_POINTS = 2000
@@ -71,7 +71,7 @@ def draw_scatter(
     number: int,
     shown: list[int],
     figure: Figure,
-    box: Box,
+    box: Rectangle,
 ) -> None:
     """Plot the rows that a rule is judged on, by the two columns `shown`, and shade its region.
 
@@ -90,7 +90,7 @@ def draw_scatter(
     rows = rng.permutation(np.flatnonzero(judged))
     rows = np.union1d(rows[:MAX_POINTS], rows[antecedent[rows]][:_FEWEST_COVERED])
     scales = [
-        Scale(
+        ScatterAxis(
             rules.attributes[column],
             cells_of(rules.attributes, scored.dataset.values, column)[rows],
             _bounds(rules, conditions, column),

@@ -16,7 +16,7 @@ from qarmine.data.readers.baskets.lists import tested_items
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 from qarmine.rules.encode import intervals_of, tested, triangle_of
-from qarmine.rules.rule import AnyOf, Bound, Condition, Side, item_key
+from qarmine.rules.rule import AnyOf, Bound, Condition, RuleSide, item_key
 
 MAX_DEPTH = 50
 TOO_DEEP = f"conditions are nested more than {MAX_DEPTH} deep; write the rule more simply"
@@ -121,7 +121,7 @@ class Binder:
             self._bound[key] = condition
         return self._bound[key]
 
-    def side(self, side: Side, depth: int = 0) -> Side:
+    def side(self, side: RuleSide, depth: int = 0) -> RuleSide:
         """Fit every condition of a side."""
         if depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)

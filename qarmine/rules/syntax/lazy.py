@@ -7,10 +7,10 @@ import numpy as np
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.readers.build import ColumnReader
-from qarmine.data.readers.columns import Column
+from qarmine.data.readers.columns import ParsedColumn
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
-from qarmine.rules.rule import AnyOf, Condition, Side
+from qarmine.rules.rule import AnyOf, Condition, RuleSide
 from qarmine.rules.syntax.binding import OTHER_KINDS, Binder
 
 
@@ -33,12 +33,12 @@ class LazyBinder(Binder):
             reader.table.headings[position].name: position for position in reader.kept
         }
         self._names = Spellings(self._positions)
-        self._columns: dict[str, Column] = {}
+        self._columns: dict[str, ParsedColumn] = {}
         self._faults: dict[str, InputError] = {}
         self._required: set[str] = set()
         self._settled: set[str] = set()  # the columns of which the data said if they are flags
 
-    def required(self, side: Side) -> Side:
+    def required(self, side: RuleSide) -> RuleSide:
         """Finish fitting a side, and raise what is wrong with its columns."""
         return [
             AnyOf(list(map(self.required, item.branches)))
@@ -119,7 +119,7 @@ class LazyBinder(Binder):
                 self._faults[name] = error
         return found if found in self._columns else None
 
-    def _keep(self, column: Column) -> None:
+    def _keep(self, column: ParsedColumn) -> None:
         """Take in a column that was read, in place of any earlier reading of it."""
         attribute, name = self._reader.attribute(column), column.attribute.name
         self._columns[name] = column

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from qarmine.data.dataset import PRESENT
 from qarmine.data.parts import DATE_PARTS
 from qarmine.errors import InputError
-from qarmine.rules.rule import AND, ARROW, AnyOf, Condition, Rule, Side, item_text
+from qarmine.rules.rule import AND, ARROW, AnyOf, Condition, Rule, RuleSide, item_text
 from qarmine.rules.syntax.binding import MAX_DEPTH, TOO_DEEP, Binder
 from qarmine.rules.syntax.tokens import Tokens
 
@@ -42,7 +42,7 @@ class Parser:
         self._seen |= {item_text(item): item for item in (*rule.antecedent, *rule.consequent)}
         return rule
 
-    def side(self, text: str) -> Side:
+    def side(self, text: str) -> RuleSide:
         """Read a text that is one side of a rule."""
         return self._parse(text, 0, self._either)
 
@@ -72,19 +72,19 @@ class Parser:
         self._tokens.expect("'and', 'or' or '->'", "->")
         return Rule(antecedent, self._either())
 
-    def _either(self, depth: int = 0) -> Side:
+    def _either(self, depth: int = 0) -> RuleSide:
         branches = [self._all(depth)]
         while self._tokens.take("or"):
             branches.append(self._all(depth))
         return _any_of(branches)
 
-    def _all(self, depth: int) -> Side:
+    def _all(self, depth: int) -> RuleSide:
         items = [*self._term(depth)]
         while self._tokens.take("and", ","):
             items += self._term(depth)
         return items
 
-    def _term(self, depth: int) -> Side:
+    def _term(self, depth: int) -> RuleSide:
         if depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         if self._tokens.take("not"):
@@ -101,7 +101,7 @@ class Parser:
             self._tokens.position = start  # so that the error points at the condition
             raise
 
-    def _comparison(self) -> Side:
+    def _comparison(self) -> RuleSide:
         tokens = self._tokens
         subject = self._subject()
         if (is_missing := tokens.take_state()) is not None:
@@ -130,7 +130,7 @@ class Parser:
             return Condition(name, part=first)
         return Condition(name)
 
-    def _bounded(self, left: Condition, order: str) -> Side:
+    def _bounded(self, left: Condition, order: str) -> RuleSide:
         """Read the rest of `x < 5`, or of `1 < x < 5`, in which `left` turns out to be a value."""
         tokens, start = self._tokens, self._tokens.position
         if tokens.next.word is not None:
@@ -141,12 +141,12 @@ class Parser:
         tokens.position = start
         return [self._ordered(left, order, tokens.bound())]
 
-    def _between(self, subject: Condition) -> Side:
+    def _between(self, subject: Condition) -> RuleSide:
         low = self._tokens.bound()
         self._tokens.expect("'and'", "and")
         return [replace(subject, intervals=[(low, self._tokens.bound())])]
 
-    def _members(self, subject: Condition) -> Side:
+    def _members(self, subject: Condition) -> RuleSide:
         """Read a value, a set of them, or a union of intervals."""
         tokens = self._tokens
         if tokens.take("{"):
@@ -199,11 +199,11 @@ def _joined(first: Condition, second: Condition) -> list[Condition]:
     return [replace(first, intervals=[(low, high)])]
 
 
-def _any_of(branches: list[Side]) -> Side:
+def _any_of(branches: list[RuleSide]) -> RuleSide:
     return branches[0] if len(branches) == 1 else [AnyOf(branches)]
 
 
-def _negation(side: Side) -> Side:
+def _negation(side: RuleSide) -> RuleSide:
     """Negate a side by De Morgan's laws, which hold as a rule is judged only on known values."""
     return _any_of(
         [

@@ -20,7 +20,7 @@ from matplotlib.transforms import Affine2D
 
 from qarmine.progress import step, tracked
 from qarmine.stats.assistants import with_assistants
-from qarmine.stats.figures.sheet import FONT_SIZE, MARKERS, Lines, Marks, Sheet, Text, width_of
+from qarmine.stats.figures.sheet import FONT_SIZE, MARKERS, Lines, Markers, Sheet, Text, width_of
 from qarmine.stats.lettering import font_file, is_usual, outline
 
 _STYLE: Any = {  # whatever the user's matplotlibrc says
@@ -93,7 +93,7 @@ class _Painter(Artist):
         context.restore()
 
 
-def _path(shape: Lines | Marks) -> Path:
+def _path(shape: Lines | Markers) -> Path:
     if isinstance(shape, Lines):
         ends = [Path.CLOSEPOLY] if shape.pen.fill else []
         points = [point for line in shape.lines for point in (*line, *line[: len(ends)])]

@@ -11,7 +11,7 @@ from qarmine.stats.figures.sheet import Point, Sheet, look
 _MOST_MARKS, _MOST_POINTS = 8, 600  # on a line
 
 
-class Chart(NamedTuple):
+class LineChart(NamedTuple):
     """The points of each series. An undefined value breaks its line.
 
     A point with an x of NaN holds for every x. `categories` label the x values 0, 1, 2, ...
@@ -29,7 +29,7 @@ def has_values(points: Sequence[Point]) -> bool:
     return any(isfinite(y) for _, y in points)
 
 
-def draw_charts(charts: Sequence[Chart], names: Sequence[str], sheet: Sheet) -> None:
+def draw_charts(charts: Sequence[LineChart], names: Sequence[str], sheet: Sheet) -> None:
     """Draw a panel for each chart, and one legend. A series' place in `names` fixes its look."""
     n_columns = columns_for(sheet, len(charts))
     width = sheet.width / n_columns
@@ -50,7 +50,7 @@ def draw_charts(charts: Sequence[Chart], names: Sequence[str], sheet: Sheet) -> 
     sheet.height += 6 + legend(sheet, 4, sheet.height + 4, sheet.width - 4, entries)
 
 
-def _x_scale(chart: Chart, sheet: Sheet, width: float) -> Scale:
+def _x_scale(chart: LineChart, sheet: Sheet, width: float) -> Scale:
     if n := len(chart.categories):
         labels = sheet.fitted(chart.categories, max(40, (width - 50) / n - 3))
         return Scale(-0.4, n - 0.6, list(enumerate(labels)))

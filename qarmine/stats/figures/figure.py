@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from qarmine.stats.figures.sheet import Sheet
 from qarmine.stats.lettering import Keys
-from qarmine.stats.wording import listed
+from qarmine.wording import listed
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from qarmine.stats.lettering import Keys, advance, wrapped
-from qarmine.stats.wording import shortened
+from qarmine.wording import shortened
 
 FONT_SIZE = 8  # points
 LINE = 10  # points from one baseline to the next
@@ -47,7 +47,7 @@ class Lines(NamedTuple):
     pen: Pen
 
 
-class Marks(NamedTuple):
+class Markers(NamedTuple):
     """A marker at each x and y, with its radius."""
 
     places: Sequence[tuple[float, float, float]]
@@ -101,7 +101,7 @@ class Sheet:
     width: float
     keys: Keys
     height: float = 0
-    shapes: list[Lines | Marks] = field(default_factory=list)
+    shapes: list[Lines | Markers] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     footnotes: list[str] = field(default_factory=list)
 
@@ -111,7 +111,7 @@ class Sheet:
 
     def marks(self, places: Iterable[tuple[float, float, float]], marker: str, pen: Pen) -> None:
         if places := list(places):
-            self.shapes.append(Marks(places, marker, pen))
+            self.shapes.append(Markers(places, marker, pen))
 
     def text(
         self,

@@ -11,7 +11,7 @@ from qarmine.stats.figures.sheet import (
     PALE_BLUE,
     PAPER,
     Lines,
-    Marks,
+    Markers,
     Pen,
     Sheet,
     Text,
@@ -47,7 +47,7 @@ def _style(pen: Pen) -> str:
     return f"stroke:{_colour(pen.ink)};stroke-width:{pen.width};fill:{_colour(pen.fill)}{dash}"
 
 
-def _path(shape: Lines | Marks) -> str:
+def _path(shape: Lines | Markers) -> str:
     if isinstance(shape, Lines):
         lines = shape.lines
         end = "z" if shape.pen.fill else ""

@@ -6,11 +6,10 @@ from math import isinf, isnan
 from typing import NamedTuple
 
 from qarmine.measures.further import NEVER_FIRE
-from qarmine.plurals import counted
 from qarmine.stats.study import Run, Study
-from qarmine.stats.wording import listed
 from qarmine.store.partitions import FOLDS, lookalikes
 from qarmine.store.records import AlgorithmRecord, DatasetRecord
+from qarmine.wording import counted, listed
 
 _NOTABLE_TINY_SHARE = 0.1
 _NOTABLE_REPEATS = 0.02  # the share of rows that equal another

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from math import isnan
 
 from qarmine.stats.inference.comparison import Comparison
-from qarmine.stats.wording import listed, number
+from qarmine.wording import listed, number
 
 _MOST_WINNERS_NAMED = 4
 NO_RULES = (

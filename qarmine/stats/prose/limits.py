@@ -7,7 +7,7 @@ from qarmine.stats.inference.comparison import FRIEDMAN_IS_ROUGH_UP_TO, Comparis
 from qarmine.stats.inference.nonparametric import MOST_EXACT
 from qarmine.stats.prose.caveats import Caveat
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
-from qarmine.stats.wording import listed
+from qarmine.wording import listed
 
 _REPLACED = "The best ranked takes its place, which is exploratory."
 _KEEP_MORE = "To keep more datasets, leave algorithms out with --algorithms."

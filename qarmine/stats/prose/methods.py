@@ -11,15 +11,14 @@ from importlib.resources import files
 from qarmine import __version__
 from qarmine.measures import Measure
 from qarmine.measures.further import INDICATORS
-from qarmine.plurals import counted
 from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
 from qarmine.stats.study import Study
 from qarmine.stats.typeset import DRAWN, escape
-from qarmine.stats.wording import listed
 from qarmine.store.partitions import FOLDS
 from qarmine.store.records import AlgorithmRecord
+from qarmine.wording import counted, listed
 
 _CITATION = re.compile(r"\[@([\w,-]+)\]")
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from qarmine.data import arrow
 from qarmine.data.options import ReadOptions
+from qarmine.data.readers.cells.numbers import NUMBER_LIKE
 from qarmine.data.readers.columns import read_column
-from qarmine.data.readers.numbers import NUMBER_LIKE
-from qarmine.data.readers.table import CellError, Heading, Table
+from qarmine.data.readers.table import CellError, FileTable, Heading
 from qarmine.errors import InputError
 
 LAYOUT = (
@@ -31,7 +31,7 @@ class RawTable:
     """A table's cells as text, and the notes that reading them leaves for the report."""
 
     source: str
-    table: Table
+    table: FileTable
     notes: list[str] = field(default_factory=list)
 
     @property

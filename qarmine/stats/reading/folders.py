@@ -9,7 +9,6 @@ from qarmine.errors import InputError
 from qarmine.measures import CATALOGUE, SUMMARY
 from qarmine.stats.study import Run, Study
 from qarmine.store.folder import ResultsFolder
-from qarmine.store.partitions import with_fingerprints
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest, Row
 from qarmine.store.runfile import DamagedRunError, read_row
 from qarmine.store.table import RunKey, read_rows, run_name
@@ -58,7 +57,7 @@ def read_study(folder: ResultsFolder, selection: Path | None = None) -> Study:
     files = (source.get(key) for source in manifest.sources for key in ("path", "test"))
     return Study(
         name=manifest.name,
-        datasets=with_fingerprints(folder, manifest),
+        datasets=manifest.datasets,
         algorithms=manifest.algorithms,
         cells=cells,
         options=options,

@@ -18,7 +18,7 @@ _IN_A_NAME = {
 }
 
 Names = dict[str, list[str]]  # a table's cells in the column of each role, such as "dataset"
-Cells = Mapping[tuple[str, str | None, str], Sequence[float]]  # by algorithm, seed and fold
+ValuesByRun = Mapping[tuple[str, str | None, str], Sequence[float]]  # by algorithm, seed and fold
 
 
 def roles_in_names(names: Sequence[str]) -> list[str]:
@@ -43,7 +43,9 @@ def take_from_names(keys: Names) -> Iterator[str]:
         yield f"Names such as {example!r} are taken for {role}s, and not for separate datasets."
 
 
-def as_folds(cells: Cells, algorithms: Sequence[str], test_share: float | None) -> Folds | None:
+def as_folds(
+    cells: ValuesByRun, algorithms: Sequence[str], test_share: float | None
+) -> Folds | None:
     """Arrange one dataset's values by seed and fold; None if it has a single fold.
 
     Where the algorithms' seeds differ, each fold's values are not paired by seed but averaged.

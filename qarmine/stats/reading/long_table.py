@@ -17,7 +17,6 @@ from qarmine.data import arrow
 from qarmine.errors import InputError
 from qarmine.measures import CATALOGUE, SECONDS, TESTED, Direction, Measure
 from qarmine.measures.further import variants
-from qarmine.plurals import counted
 from qarmine.stats.inference.scores import Scores
 from qarmine.stats.reading.cells import (
     LAYOUT,
@@ -35,7 +34,7 @@ from qarmine.stats.reading.folds import (
     take_from_names,
 )
 from qarmine.stats.study import mean
-from qarmine.stats.wording import listed
+from qarmine.wording import counted, listed
 
 _ENDING = r"s?([\W_]?(name|id|no|number|index))?"
 _HEADINGS = {
@@ -50,7 +49,7 @@ _KNOWN = CATALOGUE | variants()
 Roles = dict[str, int]  # the column of each role that the table has, such as "dataset" or "seed"
 
 
-class _Entry(NamedTuple):
+class _Measurement(NamedTuple):
     """One value of one measure. `no_rules` is known only from a runs.csv."""
 
     dataset: str
@@ -155,7 +154,7 @@ def _irregularities(keys: Names) -> Iterator[str]:
         yield f"The means are over up to {most} rows, but {n} for {', '.join(fewest)}."
 
 
-def _entries(raw: RawTable, roles: Roles, keys: Names) -> Iterator[tuple[str, _Entry]]:
+def _entries(raw: RawTable, roles: Roles, keys: Names) -> Iterator[tuple[str, _Measurement]]:
     """Yield each value with the name of its measure."""
     names, datasets = raw.names, keys["dataset"]
     rows = [row for row, name in enumerate(datasets) if not is_summary(name)]
@@ -185,7 +184,7 @@ def _entries(raw: RawTable, roles: Roles, keys: Names) -> Iterator[tuple[str, _E
             seed = keys["seed"][row] if "seed" in keys else None
             fold = keys["fold"][row] if "fold" in keys else ""
             tested = nan if no_rules and measure == SECONDS.key else value
-            yield measure, _Entry(datasets[row], algorithm, seed, fold, tested, no_rules)
+            yield measure, _Measurement(datasets[row], algorithm, seed, fold, tested, no_rules)
     if n_blank:
         raw.notes.append(
             f"Means are over the rows with a value: {counted(n_blank, 'cell')} had none."
@@ -193,7 +192,7 @@ def _entries(raw: RawTable, roles: Roles, keys: Names) -> Iterator[tuple[str, _E
 
 
 def _measures(
-    raw: RawTable, entries: dict[str, list[_Entry]], better: Direction | None
+    raw: RawTable, entries: dict[str, list[_Measurement]], better: Direction | None
 ) -> list[Measure]:
     """Give each name its measure. qarmine's own keep their direction, unless there is only one."""
     measures, foreign = [], []
@@ -217,10 +216,10 @@ def _measures(
 
 
 def _scores(
-    measure: Measure, entries: list[_Entry], datasets: list[str], algorithms: list[str]
+    measure: Measure, entries: list[_Measurement], datasets: list[str], algorithms: list[str]
 ) -> Scores:
     """Average the folds of each seed, and then the seeds."""
-    cells: dict[tuple[str, str], dict[str | None, list[_Entry]]] = defaultdict(
+    cells: dict[tuple[str, str], dict[str | None, list[_Measurement]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for entry in entries:
@@ -240,7 +239,7 @@ def _scores(
     return Scores(measure, datasets, algorithms, values, no_rules, seeds)
 
 
-def _with_folds(scores: Scores, entries: list[_Entry], test_share: float | None) -> Scores:
+def _with_folds(scores: Scores, entries: list[_Measurement], test_share: float | None) -> Scores:
     """Add each fold's values, unless the measure is one that qarmine takes on the searched rows."""
     if scores.measure.key in _KNOWN and not scores.measure.held_out:
         return scores

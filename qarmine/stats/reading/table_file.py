@@ -9,8 +9,8 @@ import numpy as np
 from qarmine.data import arrow
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.delimited import read_delimited
-from qarmine.data.readers.layout import LayoutError
-from qarmine.data.readers.table import Table
+from qarmine.data.readers.delimited.layout import LayoutError
+from qarmine.data.readers.table import FileTable
 from qarmine.errors import InputError
 from qarmine.measures import Direction
 from qarmine.stats.inference.scores import Scores
@@ -50,7 +50,7 @@ def _with_unit(scores: Scores) -> Scores:
     return replace(scores, unit=10 ** np.ceil(np.log10(largest))) if 0 < largest < _TINY else scores
 
 
-def _read_cells(source: str, load: Callable[[], bytes]) -> Table:
+def _read_cells(source: str, load: Callable[[], bytes]) -> FileTable:
     """Read the text. A first row of numbers is a header only if it seems to name algorithms."""
     try:
         return read_delimited(source, load, ReadOptions())

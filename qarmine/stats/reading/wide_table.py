@@ -17,7 +17,7 @@ from qarmine.stats.reading.cells import (
     decimals_of,
     is_summary,
 )
-from qarmine.stats.wording import listed
+from qarmine.wording import listed
 
 _NAMES_DATASETS = re.compile(
     rf"(?i){UNNAMED}|#|no\.?|id|name|(data|problem|instance|func|sample|task|case|bench).*"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.measures import HELD_OUT_PREFIX, MEASURES
-from qarmine.stats.recomputed.formulas import Formula
+from qarmine.stats.recomputed.formulas import MeasureFormula
 from qarmine.stats.recomputed.own import COUNTS
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import DatasetRecord
@@ -38,7 +38,7 @@ class RuleColumns:
     stored: Collection[str]
     read: Callable[[str], np.ndarray]
     dataset: DatasetRecord
-    formulas: Mapping[str, Formula]
+    formulas: Mapping[str, MeasureFormula]
     recounter: Recounter
     read_shapes: Callable[[], Columns] = dict
     _known: dict[str, np.ndarray] = field(default_factory=dict)

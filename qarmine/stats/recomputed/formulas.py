@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy import ndarray
 
-Formula = Callable[[ndarray, ndarray, ndarray, ndarray], ndarray]
+MeasureFormula = Callable[[ndarray, ndarray, ndarray, ndarray], ndarray]
 
 
 def _ratio(above: ndarray, below: ndarray) -> ndarray:
@@ -37,7 +37,7 @@ def odds_ratio(n: ndarray, x: ndarray, y: ndarray, xy: ndarray) -> ndarray:
     return np.select([differing > 0, agreeing > 0], [_ratio(agreeing, differing), np.inf], 1.0)
 
 
-FORMULAS: dict[str, Formula] = {
+FORMULAS: dict[str, MeasureFormula] = {
     formula.__name__: formula
     for formula in (leverage, jaccard, cosine, kulczynski, zhang, odds_ratio)
 }

@@ -3,7 +3,7 @@
 from qarmine.stats.recomputed.indicators import MARGIN
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.tables.table import Column, Table, Value, text_column
-from qarmine.stats.wording import listed
+from qarmine.wording import listed
 
 
 def scaling_in_words(measurer: Measurer) -> str:

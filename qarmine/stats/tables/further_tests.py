@@ -13,9 +13,9 @@ from qarmine.stats.inference.all_pairs import all_pairs
 from qarmine.stats.inference.bayesian import DRAWS, PRIOR_WEIGHT
 from qarmine.stats.inference.comparison import NOT_SHOWN, Comparison
 from qarmine.stats.prose.conclusions import control_notes
-from qarmine.stats.tables.stacking import HOLM, VERDICT, P, Rows, stacked
+from qarmine.stats.tables.stacking import HOLM, VERDICT, P, StackedRows, stacked
 from qarmine.stats.tables.table import Cell, Column, Marked, Table, csv_column, text_column
-from qarmine.stats.wording import number
+from qarmine.wording import number
 
 _PAIR = [text_column("first"), text_column("second")]
 _CONTROL, _RIVAL = text_column("control"), text_column("algorithm")
@@ -41,7 +41,7 @@ def all_pairs_table(comparisons: list[Comparison], alpha: float) -> Table:
     return stacked(layout, comparisons, _all_pairs_rows)
 
 
-def _all_pairs_rows(comparison: Comparison) -> Rows:
+def _all_pairs_rows(comparison: Comparison) -> StackedRows:
     if comparison.omnibus is None:
         return
     found = by_assistant(all_pairs, comparison.ranks)
@@ -75,7 +75,7 @@ def bayesian_table(comparisons: list[Comparison]) -> Table:
     return stacked(layout, comparisons, _bayesian_rows)
 
 
-def _bayesian_rows(comparison: Comparison) -> Rows:
+def _bayesian_rows(comparison: Comparison) -> StackedRows:
     if comparison.too_large_for_bayesian:
         return
     for pair in comparison.pairs:
@@ -91,7 +91,13 @@ def _bayesian_rows(comparison: Comparison) -> Rows:
 
 
 def folds_table(comparisons: list[Comparison], alpha: float) -> Table:
-    tests = [Column("folds", "Folds", decimals=0), Column("t", "t", decimals=2), P, HOLM, VERDICT]
+    tests = [
+        Column("folds", "Folds", decimals=0),
+        Column("t", "t", decimals=2),
+        P,
+        HOLM,
+        VERDICT,
+    ]
     note = (
         "Nadeau and Bengio's t-test, which allows for the rows that folds share. A positive t "
         "favours the first. Holm's adjustment is over the pairs of a dataset, and bold marks an "
@@ -102,7 +108,7 @@ def folds_table(comparisons: list[Comparison], alpha: float) -> Table:
     return stacked(layout, comparisons, _fold_rows)
 
 
-def _fold_rows(comparison: Comparison) -> Rows:
+def _fold_rows(comparison: Comparison) -> StackedRows:
     for pair in comparison.fold_pairs:
         yield vars(pair) | {
             **pair.test._asdict(),
@@ -158,7 +164,7 @@ def _rival_key(name: str) -> str:
     return f"of {name}"
 
 
-def _dataset_rows(comparison: Comparison) -> Rows:
+def _dataset_rows(comparison: Comparison) -> StackedRows:
     """A row for each dataset that has seeds enough."""
     for dataset, tests in groupby(comparison.seed_tests, lambda test: test.dataset):
         marks = {comparison.control: _WINS, None: ""}
@@ -171,7 +177,7 @@ def _dataset_rows(comparison: Comparison) -> Rows:
             yield defaultdict(lambda: nan, dataset=dataset, control=comparison.control, **cells)
 
 
-def _seed_test_rows(comparison: Comparison) -> Rows:
+def _seed_test_rows(comparison: Comparison) -> StackedRows:
     for seed_test in comparison.seed_tests:
         yield {
             "dataset": seed_test.dataset,
@@ -184,7 +190,7 @@ def _seed_test_rows(comparison: Comparison) -> Rows:
         }
 
 
-def _tally_rows(comparison: Comparison) -> Rows:
+def _tally_rows(comparison: Comparison) -> StackedRows:
     by_rival = defaultdict(list)
     for test in comparison.seed_tests:
         by_rival[test.algorithm].append(test)

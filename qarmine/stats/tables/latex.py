@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from qarmine.stats.lettering import Keys, wrapped
-from qarmine.stats.tables.layout import Block, Entry, Grid, lay_out
+from qarmine.stats.tables.layout import Block, CellText, TextGrid, lay_out
 from qarmine.stats.tables.table import Table, is_bold
 from qarmine.stats.typeset import FONT_SIZE, LINE, drawings, escape, width_of
 from qarmine.stats.widths import Widths
@@ -53,13 +53,13 @@ def to_latex(table: Table, widths: Widths, keys: Keys) -> tuple[str, str]:
     return page, column
 
 
-def _grid(table: Table, keys: Keys) -> Grid:
+def _grid(table: Table, keys: Keys) -> TextGrid:
     """Turn a table's values into printable texts, with true minus signs and arrows."""
 
     @cache
-    def entry(text: str, is_numeric: bool, bold: bool) -> Entry:
+    def entry(text: str, is_numeric: bool, bold: bool) -> CellText:
         text = re.sub(r"(?<!e)-", "−", text) if is_numeric else text.replace(" -> ", " → ")
-        return Entry(keys.printable(text), bold)
+        return CellText(keys.printable(text), bold)
 
     numeric = [column.numeric for column in table.columns]
     rows = [
@@ -67,7 +67,7 @@ def _grid(table: Table, keys: Keys) -> Grid:
         for texts, row in zip(table.texts, table.rows, strict=True)
     ]
     groups = [row[0].text for row in rows] if table.n_keys > 1 else []
-    return Grid(
+    return TextGrid(
         [keys.printable(c.heading) for c in table.columns], numeric, rows, table.n_keys, groups
     )
 
@@ -152,7 +152,7 @@ def _rows_that_fit(block: Block, start: int, room: float) -> tuple[int, float]:
     return len(block.heights), taken
 
 
-def _opens_group(grid: Grid, row: int) -> bool:
+def _opens_group(grid: TextGrid, row: int) -> bool:
     return bool(grid.groups) and row > 0 and grid.groups[row] != grid.groups[row - 1]
 
 
@@ -161,7 +161,7 @@ def _tabular(block: Block, rows: range, width: float) -> Iterator[str]:
     grid, columns = block.grid, list(block.widths)
 
     @cache
-    def cell(entry: Entry, column: int, edge: str = "t") -> str:
+    def cell(entry: CellText, column: int, edge: str = "t") -> str:
         if len(lines := block.lines(entry.text, column)) == 1 or entry.bold:
             return rf"\textbf{{{escape(entry.text)}}}" if entry.bold else escape(entry.text)
         ragged = r"\raggedleft" if grid.numeric[column] else r"\raggedright"
@@ -172,7 +172,10 @@ def _tabular(block: Block, rows: range, width: float) -> Iterator[str]:
     yield rf"\smallskip\tabcolsep={int(block.gap(width)) / 2:g}pt"
     yield rf"{_KEEP_WITHIN}{{\begin{{tabular}}{{@{{}}{alignments}@{{}}}}"
     yield r"\toprule"
-    yield " & ".join(cell(Entry(grid.headings[column]), column, "b") for column in columns) + r" \\"
+    yield (
+        " & ".join(cell(CellText(grid.headings[column]), column, "b") for column in columns)
+        + r" \\"
+    )
     yield r"\midrule"
     for row in rows:
         if row > rows.start and _opens_group(grid, row):

@@ -16,13 +16,13 @@ _MOST_TRANSPOSED = 200  # rows
 _WIDEST_HEADING = 62  # points, beyond which even a word is broken
 
 
-class Entry(NamedTuple):
+class CellText(NamedTuple):
     text: str
     bold: bool = False
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """A table's texts. The first `n_keys` columns are repeated in each part of a split table.
 
     `groups` has a name for each row, which is printed above its group if `is_headed`.
@@ -30,7 +30,7 @@ class Grid:
 
     headings: Sequence[str]
     numeric: Sequence[bool]
-    rows: Sequence[Sequence[Entry]]
+    rows: Sequence[Sequence[CellText]]
     n_keys: int
     groups: Sequence[str] = ()
     is_headed: bool = False
@@ -42,26 +42,29 @@ class Grid:
         return [max(width_of(e.text, bold=e.bold) for e in set(column)) for column in columns]
 
     @cached_property
-    def alternatives(self) -> list["Grid"]:
+    def alternatives(self) -> list["TextGrid"]:
         """Other ways to set the same table: with its groups as subheadings, or transposed."""
         if self.groups:
             rows = [row[1:] for row in self.rows]
-            grid = Grid(self.headings[1:], self.numeric[1:], rows, self.n_keys - 1, self.groups)
+            grid = TextGrid(self.headings[1:], self.numeric[1:], rows, self.n_keys - 1, self.groups)
             return [replace(grid, is_headed=True)]
         if self.n_keys != 1 or not all(self.numeric[1:]) or len(self.rows) > _MOST_TRANSPOSED:
             return []
         names, *columns = zip(*self.rows, strict=True)
         rows = [
-            [Entry(heading), *own] for heading, own in zip(self.headings[1:], columns, strict=True)
+            [CellText(heading), *own]
+            for heading, own in zip(self.headings[1:], columns, strict=True)
         ]
-        return [Grid(["", *(name.text for name in names)], [False, *[True] * len(names)], rows, 1)]
+        return [
+            TextGrid(["", *(name.text for name in names)], [False, *[True] * len(names)], rows, 1)
+        ]
 
 
 @dataclass(frozen=True)
 class Block:
     """Some columns of a grid that are set together, with the width of each in points."""
 
-    grid: Grid
+    grid: TextGrid
     widths: dict[int, float]
 
     def lines(self, text: str, column: int) -> list[str]:
@@ -92,7 +95,7 @@ class Block:
         ]
 
 
-def lay_out(grid: Grid, width: float) -> list[Block]:
+def lay_out(grid: TextGrid, width: float) -> list[Block]:
     """Set a table as it is if it fits, and otherwise in whichever way takes the fewest lines."""
 
     def n_lines(blocks: list[Block]) -> int:
@@ -108,7 +111,7 @@ def lay_out(grid: Grid, width: float) -> list[Block]:
     return min([blocks, *(_blocks(other, width) for other in grid.alternatives)], key=n_lines)
 
 
-def _blocks(grid: Grid, width: float) -> list[Block]:
+def _blocks(grid: TextGrid, width: float) -> list[Block]:
     """Split a grid's columns into the fewest blocks that fit, and repeat its keys in each."""
     wanted = list(map(_wanted, grid.natural, grid.headings))
     keys = _squeezed(dict(enumerate(wanted[: grid.n_keys])), _KEYS_SHARE * width)
@@ -157,7 +160,7 @@ def _parts(widths: dict[int, float], room: float) -> Iterator[dict[int, float]]:
 
 
 def _relaxed(
-    widths: dict[int, float], wanted: list[float], grid: Grid, width: float
+    widths: dict[int, float], wanted: list[float], grid: TextGrid, width: float
 ) -> dict[int, float]:
     """Give the room that is left to the columns that wrap, and then to the headings that do."""
     for goals in (wanted, [width_of(heading) + 0.1 for heading in grid.headings]):

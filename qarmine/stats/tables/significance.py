@@ -8,7 +8,7 @@ from qarmine.stats.filenames import slug
 from qarmine.stats.inference import nonparametric
 from qarmine.stats.inference.comparison import FRIEDMAN_IS_ROUGH_UP_TO, Comparison, Pair
 from qarmine.stats.prose.conclusions import NO_RULES, control_notes
-from qarmine.stats.tables.stacking import DATASETS, HOLM, MEASURE, VERDICT, P, Rows, stacked
+from qarmine.stats.tables.stacking import DATASETS, HOLM, MEASURE, VERDICT, P, StackedRows, stacked
 from qarmine.stats.tables.table import (
     Cell,
     Column,
@@ -18,7 +18,7 @@ from qarmine.stats.tables.table import (
     mark_best,
     text_column,
 )
-from qarmine.stats.wording import capitalised, listed
+from qarmine.wording import capitalised, listed
 
 _SIGNED_RANKS = [
     Column("r_plus", "R+", decimals=1),
@@ -68,7 +68,7 @@ def _wilcoxon_note(comparisons: list[Comparison], pairs: str, alpha: float) -> s
     return note
 
 
-def _wilcoxon_rows(comparison: Comparison, pairs: list[Pair]) -> Rows:
+def _wilcoxon_rows(comparison: Comparison, pairs: list[Pair]) -> StackedRows:
     """The rows of both tables of Wilcoxon tests, which have different names for a pair's sides."""
     for pair in pairs:
         yield vars(pair.test) | {
@@ -108,7 +108,7 @@ def friedman_table(comparisons: list[Comparison], alpha: float) -> Table:
     return stacked(layout, comparisons, _friedman_rows)
 
 
-def _friedman_rows(comparison: Comparison) -> Rows:
+def _friedman_rows(comparison: Comparison) -> StackedRows:
     if comparison.omnibus is None:
         return
     chi2_critical, f_critical = nonparametric.critical_values(
@@ -163,7 +163,7 @@ def posthoc_table(comparisons: list[Comparison], alpha: float) -> Table:
     return stacked(layout, comparisons, _posthoc_rows)
 
 
-def _posthoc_rows(comparison: Comparison) -> Rows:
+def _posthoc_rows(comparison: Comparison) -> StackedRows:
     for contrast in comparison.contrasts:
         yield vars(contrast) | {
             "control": comparison.control,
@@ -185,7 +185,10 @@ def ranks_table(comparisons: list[Comparison]) -> Table:
     return Table(
         "ranks",
         "Mean ranks",
-        [text_column("algorithm"), *(Column("", c.measure.heading, decimals=2) for c in ranked)],
+        [
+            text_column("algorithm"),
+            *(Column("", c.measure.heading, decimals=2) for c in ranked),
+        ],
         list(zip(algorithms, *by_measure, strict=True)),
         "Rank 1 is the best on a dataset, and ties share their ranks. Bold marks the best mean.",
         tidy=Table("ranks", "Mean ranks", tidy_columns, tidy_rows),

@@ -6,7 +6,9 @@ from dataclasses import replace
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.tables.table import Column, Table, Value, text_column
 
-Rows = Iterator[dict[str, Value]]  # each by the keys of a table's columns, and perhaps others
+StackedRows = Iterator[
+    dict[str, Value]
+]  # each by the keys of a table's columns, and perhaps others
 
 MEASURE = text_column("measure")
 VERDICT = text_column("verdict")
@@ -16,7 +18,7 @@ HOLM = Column("holm", "Holm p")
 
 
 def stacked(
-    layout: Table, comparisons: list[Comparison], rows_of: Callable[[Comparison], Rows]
+    layout: Table, comparisons: list[Comparison], rows_of: Callable[[Comparison], StackedRows]
 ) -> Table:
     """Fill a `layout`, which is a table without rows, with the rows of each measure in turn.
 

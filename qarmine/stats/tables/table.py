@@ -11,7 +11,7 @@ import numpy as np
 
 from qarmine.measures import Direction, Measure
 from qarmine.stats.inference.nonparametric import rounded
-from qarmine.stats.wording import number
+from qarmine.wording import number
 
 PARTIAL = "†"  # marks a mean that skips some datasets
 UNBOUND = "‡"  # marks a miner that no budget binds

@@ -12,7 +12,7 @@ from qarmine.data.options import NO_LISTS, ReadOptions
 from qarmine.data.readers.baskets.lines import PADDING
 from qarmine.data.readers.baskets.lists import Lists, as_before, encoded, gather
 from qarmine.data.readers.baskets.separators import find_separator, later_separator
-from qarmine.data.readers.table import Table
+from qarmine.data.readers.table import FileTable
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 
@@ -20,7 +20,7 @@ _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 _LISTED = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))""")
 
 
-def read_columns(source: str, table: Table, options: ReadOptions) -> Dataset:
+def read_columns(source: str, table: FileTable, options: ReadOptions) -> Dataset:
     """Read the baskets of a table's `item_column`. The table is emptied, to spare memory."""
     keys = _column(source, table, options.basket_column) if options.basket_column else None
     items = _column(source, table, str(options.item_column))
@@ -30,12 +30,12 @@ def read_columns(source: str, table: Table, options: ReadOptions) -> Dataset:
     return replace(dataset, notes=(*table.notes, *dataset.notes))
 
 
-def baskets_of_rows(source: str, table: Table, options: ReadOptions) -> np.ndarray:
+def baskets_of_rows(source: str, table: FileTable, options: ReadOptions) -> np.ndarray:
     """Give the number of the basket that each row belongs to, or -1 if it names none."""
     return _number_baskets(*_column(source, table, str(options.basket_column)), options)
 
 
-def _column(source: str, table: Table, name: str) -> tuple[np.ndarray, list[str]]:
+def _column(source: str, table: FileTable, name: str) -> tuple[np.ndarray, list[str]]:
     """Give a column as `encoded` does."""
     _, cells = table.column(find_column(source, name, [own.name for own in table.headings]))
     return encoded(cells if pa.types.is_string(cells.type) else cells.cast(pa.large_string()))

@@ -12,10 +12,10 @@ import numpy as np
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import check_size
 from qarmine.data.options import QUOTES, ReadOptions
-from qarmine.data.readers import layout
 from qarmine.data.readers.baskets.lists import Lists, tested_items
 from qarmine.data.readers.baskets.onehot import as_one_hot, names_a_basket
 from qarmine.data.readers.baskets.separators import find_separator, later_separator
+from qarmine.data.readers.delimited import layout
 from qarmine.errors import InputError
 
 PADDING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "?"})
@@ -28,7 +28,7 @@ _SAMPLE_CELLS = 1000
 _FEWEST_NUMBERED = 10  # fewer lines of numbers may count up by chance
 
 
-class Lines(NamedTuple):
+class BasketLines(NamedTuple):
     """Baskets, and how their file had them."""
 
     baskets: Dataset
@@ -37,7 +37,7 @@ class Lines(NamedTuple):
     n_above: int = 0  # the filled lines above the header, but for those that the options skip
 
 
-def read_lines(source: str, data: bytes, options: ReadOptions) -> Lines:
+def read_lines(source: str, data: bytes, options: ReadOptions) -> BasketLines:
     """Read the baskets. Their `reading` has the layout that was found."""
     if options.data_line:
         remedy = f"give --header-line {options.data_line - 1} to skip the lines above"
@@ -57,7 +57,7 @@ def read_lines(source: str, data: bytes, options: ReadOptions) -> Lines:
         if one_hot := as_one_hot(source, table, options):
             settled = replace(settled, has_item_columns=True)
             one_hot = replace(one_hot, notes=(*notes, *one_hot.notes), reading=settled)
-            return Lines(one_hot, table, table.cells(0), n_titles)
+            return BasketLines(one_hot, table, table.cells(0), n_titles)
         if (places := _find_places(table)) and tested.isdisjoint(table.cells(0)):
             names = table.cells(0)
             others = filter(None, np.delete(names, places).tolist())
@@ -68,16 +68,16 @@ def read_lines(source: str, data: bytes, options: ReadOptions) -> Lines:
                 )
             kept = [place for place in places if names[place] not in options.drop]
             baskets = _as_baskets(source, _only_places(table.after(1), kept), settled, notes)
-            return Lines(baskets, table, names, n_titles)
+            return BasketLines(baskets, table, names, n_titles)
 
     if options.header_line:
         lists, settled = _split(source, data, options, options.header_line)
         settled = replace(settled, skipped_lines=_checksum(data, options.header_line))
     if not _has_numbers(lists, options):
-        return Lines(_as_baskets(source, lists, settled, []), lists)
+        return BasketLines(_as_baskets(source, lists, settled, []), lists)
     notes = ["the first cell of each line is read as the basket's number, not as an item"]
     settled = replace(settled, has_basket_numbers=True)
-    return Lines(_as_baskets(source, lists.blanked(lists.starts[:-1]), settled, notes), lists)
+    return BasketLines(_as_baskets(source, lists.blanked(lists.starts[:-1]), settled, notes), lists)
 
 
 def _with_lines_as_before(data: bytes, options: ReadOptions) -> ReadOptions:
@@ -116,11 +116,11 @@ def _as_baskets(source: str, lists: Lists, options: ReadOptions, notes: list[str
     return replace(lists.as_dataset(source, options, padding), notes=tuple(notes), reading=options)
 
 
-def _read_spmf(source: str, data: bytes, options: ReadOptions) -> Lines:
+def _read_spmf(source: str, data: bytes, options: ReadOptions) -> BasketLines:
     names = {key.decode(): name.decode().strip() for key, name in _SPMF_NAME.findall(data)}
     lists, settled = _split(source, _SPMF_REMARK.sub(b"", data), options, options.header_line or 0)
     named = lists._replace(words=[names.get(word, word) for word in lists.words])
-    return Lines(replace(named.as_dataset(source, options), reading=settled), named)
+    return BasketLines(replace(named.as_dataset(source, options), reading=settled), named)
 
 
 def _split(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import MAX_ROWS, check_count
 from qarmine.data.options import ReadOptions
-from qarmine.data.readers.labels import respellings
+from qarmine.data.readers.cells.labels import respellings
 from qarmine.data.sparse import Baskets
 
 MAX_ITEMS = 1_000_000

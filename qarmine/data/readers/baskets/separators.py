@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from qarmine.data.readers.layout import SEPARATORS
+from qarmine.data.readers.delimited.layout import SEPARATORS
 from qarmine.errors import InputError
 
 

@@ -35,12 +35,12 @@ from pydantic import Field, model_validator
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, MaxEvaluations, Weight
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import signed
 from qarmine.core import bitmap
 from qarmine.core.chromosome import cover_rule
 from qarmine.core.compile import inline, kernel
 from qarmine.core.gene import UNUSED, locate
-from qarmine.core.intrinsics import signed
 from qarmine.core.rng import coin
 from qarmine.core.tighten import tighten
 from qarmine.evolution.decoding import MIN_REPORTED_SUPPORT, as_rules
@@ -61,14 +61,14 @@ from qarmine.miners.keel.alatasetal.breeding import (
     invert,
 )
 from qarmine.miners.keel.alatasetal.chromosomes import (
-    Rows,
+    CoveredRows,
     count_marked,
     evaluate,
     mark_rows,
     repair_and_set_key,
 )
 from qarmine.miners.keel.genome import copy_genes, list_genes
-from qarmine.miners.keel.lineup import free_other_slots
+from qarmine.miners.keel.order import free_other_slots
 from qarmine.rules.ruleset import RuleSet
 
 _MAX_POPULATION = 10_000
@@ -113,12 +113,12 @@ class Parameters(BaseParameters):
         return self
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     n_columns, n_rows = task.dataset.values.shape
     n_segments = min(params.dividing_points, n_columns)
     wanted = params.initial_chromosomes << n_segments
     n_slots = 2 * wanted  # the parents and their children
-    rows = Rows(
+    rows = CoveredRows(
         covers=bitmap.new_bitmaps(n_slots, n_rows),
         marks=bitmap.new_bitmaps(2 * n_columns, n_rows),
     )
@@ -126,7 +126,7 @@ def search(task: Task, params: Parameters) -> Recipe:
     population = new_population(n_slots, n_columns)
 
     def rules() -> RuleSet:
-        members = take(population, population.lineup[:size])
+        members = take(population, population.order[:size])
         is_reported = _tighten_all(work, members) / n_rows >= MIN_REPORTED_SUPPORT
         return as_rules(task, members.genes.compress(is_reported, axis=0))
 
@@ -147,13 +147,13 @@ def _populate(work: Workspace, population: Population, n_segments: int) -> int:
             draw_interval(rng, domain, original[column], domain.high - domain.low)
             original[column].role, original[column].negated = draw_side(rng), coin(rng)
         for subset in range(1 << n_segments):
-            slot = population.lineup[size]
+            slot = population.order[size]
             copy_genes(population.genes[size], original)
             _invert_segments(work, population.genes[size], n_segments, subset)
             if find_key(population.keys, size, repair_and_set_key(work, population, slot)) < 0:
                 evaluate(work, population, slot)
                 size += 1
-    sort_fittest_first(population, population.lineup[:size])
+    sort_fittest_first(population, population.order[:size])
     work.meter[0].spent += size
     return size
 
@@ -184,12 +184,12 @@ def _evolve(work: Workspace, population: Population, size: int) -> int:
         if not may_evaluate(work.meter):
             break
         for child in range(n_children):
-            population.lineup[size + child] = population.spare[child]
+            population.order[size + child] = population.spare[child]
 
         mark_rows(work, population, size)
         n_parents, size = _drop_copies(population, size, size + n_children, seen)
         size = _admit_children(work, population, n_parents, size)
-        sort_fittest_first(population, population.lineup[:size])
+        sort_fittest_first(population, population.order[:size])
         size = min(size, work.settings.population_size)
     return size
 
@@ -200,9 +200,9 @@ def _drop_copies(
 ) -> tuple[int, int]:
     """Keep the first of equal members. Returns how many parents are left, and how many in all."""
     n_kept = n_parents_kept = signed(0)
-    for position, slot in enumerate(population.lineup[:size]):
+    for position, slot in enumerate(population.order[:size]):
         if find_key(seen, n_kept, population.keys[slot]) < 0:
-            population.lineup[n_kept], seen[n_kept] = slot, population.keys[slot]
+            population.order[n_kept], seen[n_kept] = slot, population.keys[slot]
             n_kept += 1
             n_parents_kept += position < n_parents
     return n_parents_kept, n_kept
@@ -211,15 +211,15 @@ def _drop_copies(
 @inline
 def _admit_children(work: Workspace, population: Population, n_parents: int, end: int) -> int:
     """Evaluate and penalise the children, keep those that may survive, and count the members."""
-    lineup, fitness = population.lineup, population.fitness
+    order, fitness = population.order, population.fitness
     is_full = n_parents == work.settings.population_size
-    to_beat = fitness[lineup[n_parents - 1]] if is_full else -np.inf  # the worst parent's
+    to_beat = fitness[order[n_parents - 1]] if is_full else -np.inf  # the worst parent's
     size = n_parents
-    for child in lineup[n_parents:end]:
+    for child in order[n_parents:end]:
         evaluate(work, population, child)
         if fitness[child] > to_beat:
             fitness[child] -= work.settings.covered_weight * count_marked(work, population, child)
-            lineup[size] = child
+            order[size] = child
             size += fitness[child] > to_beat
     return size
 

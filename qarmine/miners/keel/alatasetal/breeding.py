@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.compile import inline, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, Gene, set_bounds
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, coin, random
-from qarmine.evolution.columns import Column, round_if_whole
+from qarmine.evolution.columns import ColumnRecord, round_if_whole
 from qarmine.evolution.draws import draw_between, mutate_bounds
 from qarmine.evolution.population import Population
 from qarmine.evolution.workspace import Workspace
@@ -26,7 +26,7 @@ def draw_side(rng: Rng) -> int:
 
 
 @routine
-def invert(rng: Rng, column: Column, gene: Gene, field: int) -> None:
+def invert(rng: Rng, column: ColumnRecord, gene: Gene, field: int) -> None:
     """Invert one field: take the next role or label, flip the sign, or move a bound outwards."""
     if field == _ROLE:
         gene.role = (gene.role + 1) % 3
@@ -51,7 +51,7 @@ def breed_from_best(work: Workspace, population: Population, size: int) -> None:
     A blend mixes the two best members in each field in which they differ.
     """
     genes, spare, columns = population.genes, population.spare, work.index.columns
-    best, second = genes[population.lineup[0]], genes[population.lineup[min(1, size - 1)]]
+    best, second = genes[population.order[0]], genes[population.order[min(1, size - 1)]]
     blend, inverse = genes[spare[0]], genes[spare[2]]
     n_fields = 0
     copy_genes(blend, best)
@@ -86,7 +86,7 @@ def _differs(first: Gene, second: Gene, field: int) -> bool:
 
 
 @inline
-def _blend(rng: Rng, column: Column, gene: Gene, other: Gene, field: int) -> None:
+def _blend(rng: Rng, column: ColumnRecord, gene: Gene, other: Gene, field: int) -> None:
     """Draw the role or the sign anew, or move a bound halfway to the other gene's."""
     if field == _ROLE:
         gene.role = draw_side(rng)
@@ -99,7 +99,7 @@ def _blend(rng: Rng, column: Column, gene: Gene, other: Gene, field: int) -> Non
 
 
 @inline
-def _midpoint(column: Column, one: float, other: float) -> float:
+def _midpoint(column: ColumnRecord, one: float, other: float) -> float:
     return round_if_whole(column, (one + other) / 2)
 
 
@@ -110,7 +110,7 @@ def breed(work: Workspace, population: Population, size: int) -> int:
     The chance of a mutation grows with the share of the children that equal the best parent.
     """
     rng, spare, wanted = work.rng, population.spare, work.settings.population_size
-    best_key = population.keys[population.lineup[0]]
+    best_key = population.keys[population.order[0]]
     n_children, n_like_best = _N_FROM_BEST, 0
     for child in spare[:n_children]:
         n_like_best += population.keys[child] == best_key
@@ -127,7 +127,7 @@ def breed(work: Workspace, population: Population, size: int) -> int:
                 n_children += 1
             continue
         chance = least + (most - least) * n_like_best / n_children
-        for parent in population.lineup[:size]:
+        for parent in population.order[:size]:
             if random(rng) < chance and n_children < wanted:
                 child = spare[n_children]
                 _mutate(work, population.genes[parent], population.genes[child])
@@ -143,7 +143,7 @@ def _tournament(work: Workspace, population: Population, size: int) -> int:
     position = size
     for _ in range(work.settings.tournament_size):
         position = min(position, below(work.rng, size))
-    return population.lineup[position]
+    return population.order[position]
 
 
 @inline

@@ -15,7 +15,7 @@ from qarmine.evolution.workspace import Workspace
 from qarmine.miners.keel.genome import bounds_key, list_genes, repair
 
 
-class Rows(NamedTuple):
+class CoveredRows(NamedTuple):
     """The bitmaps that the penalty on covered rows needs. Kernels read them as `work.own`."""
 
     covers: np.ndarray  # uint64, (slots, words): each member's rows
@@ -62,7 +62,7 @@ def mark_rows(work: Workspace, population: Population, size: int) -> None:
     """For each column and side, mark the rows of the parents that have the column on that side."""
     for marks in work.own.marks:
         bitmap.clear(marks)
-    for parent in population.lineup[:size]:
+    for parent in population.order[:size]:
         for column, gene in enumerate(population.genes[parent]):
             if gene.role != UNUSED:
                 marks = work.own.marks[_place_of_marks(column, gene.role)]

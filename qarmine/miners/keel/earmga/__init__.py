@@ -32,7 +32,7 @@ from pydantic import Field
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import may_evaluate
 from qarmine.algorithms.parameters import Fraction, PopulationSize
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import inline, kernel
 from qarmine.core.rng import below, random
 from qarmine.evolution.population import sort_fittest_first
@@ -47,10 +47,10 @@ from qarmine.miners.keel.earmga.set_rules import (
     new_rules,
 )
 from qarmine.miners.keel.earmga.variation import copy_set_rule, cross, draw_rule, mutate
-from qarmine.miners.keel.lineup import free_other_slots
+from qarmine.miners.keel.order import free_other_slots
 
 # How far a generation has come. One can take so long that `_breed` must return several times, to
-# let Ctrl-C in. Meanwhile the lineup has the parents, then the children kept so far.
+# let Ctrl-C in. Meanwhile the order has the parents, then the children kept so far.
 _GENERATION = np.dtype(
     [
         ("n_parents", "i8"),
@@ -76,7 +76,7 @@ class Parameters(BinParameters):
     )
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     work = new_workspace(task, as_settings(params))
     rules = new_rules(task, params, params.population_size)
     generation = np.zeros(1, _GENERATION)[0]
@@ -99,18 +99,18 @@ def search(task: Task, params: Parameters) -> Recipe:
 @kernel
 def _populate(work: Workspace, rules: SetRules) -> int:
     """Draw one rule of positive fitness, then add a mutant of every member, again and again."""
-    lineup = rules.population.lineup
+    order = rules.population.order
     size = n_failed = 0
     while 2 * size <= work.settings.population_size and n_failed < MAX_REJECTIONS:
-        for original in lineup[: max(size, 1)]:
+        for original in order[: max(size, 1)]:
             if not may_evaluate(work.meter):
                 return size
             if size:
-                copy_set_rule(rules, lineup[size], original)
-                mutate(work.rng, rules, lineup[size])
+                copy_set_rule(rules, order[size], original)
+                mutate(work.rng, rules, order[size])
             else:
                 draw_rule(work.rng, rules, original)
-            is_fit = evaluate(work, rules, lineup[size]) > 0
+            is_fit = evaluate(work, rules, order[size]) > 0
             size += is_fit
             n_failed = 0 if is_fit else n_failed + 1
     return size
@@ -120,12 +120,12 @@ def _populate(work: Workspace, rules: SetRules) -> int:
 def _select(work: Workspace, rules: SetRules, size: int, generation: Any) -> None:
     """Start a generation: delete members at random, unless fewer than two would be left."""
     population, n_kept = rules.population, 0
-    for slot in population.lineup[:size]:
+    for slot in population.order[:size]:
         population.spare[n_kept] = slot
         n_kept += random(work.rng) * population.fitness[slot] <= work.settings.selection_probability
-    parents = population.spare[:n_kept] if n_kept >= 2 else population.lineup[:size]
+    parents = population.spare[:n_kept] if n_kept >= 2 else population.order[:size]
     for position, slot in enumerate(parents):
-        population.lineup[position], rules.parent_keys[position] = slot, population.keys[slot]
+        population.order[position], rules.parent_keys[position] = slot, population.keys[slot]
     generation.n_parents = len(parents)
     generation.n_children = generation.mother = generation.to_beat = 0
 
@@ -141,7 +141,7 @@ def _breed(work: Workspace, rules: SetRules, generation: Any, pause: int) -> Non
     n_genes = rules.loci.shape[1]
     n_parents, n_children = generation.n_parents, generation.n_children
     n_taken = 0  # of the spare slots
-    parents, children = population.lineup[:n_parents], population.lineup[n_parents:]
+    parents, children = population.order[:n_parents], population.order[n_parents:]
     free_other_slots(population, n_parents + n_children)
     while generation.mother < n_parents and work.meter[0].spent < pause:
         mother = parents[generation.mother]
@@ -183,9 +183,9 @@ def _replace(work: Workspace, rules: SetRules, generation: Any) -> int:
     """Keep the fittest of the children and of the parents that none displaced."""
     population, size = rules.population, 0
     for position in range(generation.n_parents + generation.n_children):
-        population.lineup[size] = population.lineup[position]
+        population.order[size] = population.order[position]
         size += position >= generation.n_parents or rules.parent_keys[position] != DISPLACED
-    sort_fittest_first(population, population.lineup[:size])
+    sort_fittest_first(population, population.order[:size])
     return min(size, work.settings.population_size)
 
 
@@ -198,8 +198,8 @@ def _displace_parents(rules: SetRules, n_parents: int, child: int) -> bool:
     population, parent_keys = rules.population, rules.parent_keys
     key, fitness = population.keys[child], population.fitness[child]
     for position in range(n_parents):
-        if parent_keys[position] == key and are_nested(rules, child, population.lineup[position]):
-            if fitness <= population.fitness[population.lineup[position]]:
+        if parent_keys[position] == key and are_nested(rules, child, population.order[position]):
+            if fitness <= population.fitness[population.order[position]]:
                 return False
             parent_keys[position] = DISPLACED
     return True

@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from qarmine.algorithms.task import Task
+from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.bitmap import Bitmap
 from qarmine.core.compile import inline, routine
 from qarmine.core.cover import EVERY_ROW, add_to, narrow
-from qarmine.core.references import by_reference
 from qarmine.core.rng import scramble
 from qarmine.evolution.decoding import MIN_REPORTED_SUPPORT
 from qarmine.evolution.population import Population, new_population
 from qarmine.evolution.workspace import Workspace, recall
-from qarmine.miners.keel.bins import BinParameters, Bins, n_bins, new_bins
+from qarmine.miners.keel.bins import BinParameters, EqualBins, n_bins, new_bins
 from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
 LOCUS = np.dtype([("column", "i8"), ("key", "u8")])  # the key hashes the column and its bins
@@ -25,12 +25,12 @@ DISPLACED = 0
 class SetRules(NamedTuple):
     """A population whose genes are sets of bins. Every rule has the same number of genes."""
 
-    population: Population  # for fitness and the lineup; its keys hash only a rule's columns
+    population: Population  # for fitness and the order; its keys hash only a rule's columns
     loci: np.ndarray  # LOCUS, (slots, genes)
     sets: np.ndarray  # uint64, (slots, genes, words): a bit for each bin of the gene's column
     splits: np.ndarray  # int64, (slots,): how many genes, from the first, are the antecedent
     parent_keys: np.ndarray  # uint64: each parent's key, or DISPLACED once a child has beaten it
-    bins: Bins
+    bins: EqualBins
     side_rows: np.ndarray  # uint64, (2, words): room for the rows of the antecedent and consequent
     spare_rows: Bitmap  # room for those of one gene
 
@@ -54,7 +54,7 @@ def new_rules(task: Task, params: BinParameters, population_size: int) -> SetRul
 
 def as_rules(task: Task, rules: SetRules, size: int) -> RuleSet:
     """Write the first `size` members as rules, but for the very rare ones."""
-    slots = rules.population.lineup[:size]
+    slots = rules.population.order[:size]
     supports = rules.population.members["xy"][slots] / task.dataset.n_rows
     slots = slots[supports >= MIN_REPORTED_SUPPORT]
     loci, splits = rules.loci[slots].ravel(), rules.splits[slots]
@@ -65,7 +65,9 @@ def as_rules(task: Task, rules: SetRules, size: int) -> RuleSet:
     return RuleSet(task.dataset.attributes, conditions, items.astype(np.int32), starts_of(sizes))
 
 
-def _as_conditions(task: Task, bins: Bins, columns: np.ndarray, sets: np.ndarray) -> Conditions:
+def _as_conditions(
+    task: Task, bins: EqualBins, columns: np.ndarray, sets: np.ndarray
+) -> Conditions:
     """Write sets of bins as unions of intervals, joining bins that have no value between them."""
     bits = np.unpackbits(sets.astype("<u8").view(np.uint8), axis=1, bitorder="little")
     owner, place = np.nonzero(

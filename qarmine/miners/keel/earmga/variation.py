@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import copy_record
 from qarmine.core import bitmap
 from qarmine.core.compile import inline
-from qarmine.core.intrinsics import copy_record
 from qarmine.core.rng import Rng, below, random, scramble
 from qarmine.miners.keel.bins import n_bins
 from qarmine.miners.keel.earmga.set_rules import SetRules, find_column

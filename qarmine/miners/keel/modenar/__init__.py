@@ -38,17 +38,16 @@ from qarmine.algorithms.parameters import (
     PopulationSize,
     Weight,
 )
-from qarmine.algorithms.task import Recipe, Task
+from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import inline, kernel
 from qarmine.core.gene import set_bounds
 from qarmine.core.index import Index
-from qarmine.core.intrinsics import signed
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.draws import draw_value
 from qarmine.evolution.population import Population, copy_rule, new_population
 from qarmine.evolution.workspace import Workspace, as_settings, new_workspace
 from qarmine.miners.keel.genome import bounds_key, length_logarithms
-from qarmine.miners.keel.lineup import find_equal, free_other_slots
 from qarmine.miners.keel.modenar.adjustment import adjust, running_maxima
 from qarmine.miners.keel.modenar.thinning import prune, put_crowded_last
 from qarmine.miners.keel.modenar.trials import make_mutant, make_trial, trial_wins
@@ -59,6 +58,7 @@ from qarmine.miners.keel.modenar.vectors import (
     draw_roles,
     evaluate,
 )
+from qarmine.miners.keel.order import find_equal, free_other_slots
 from qarmine.rules.ruleset import RuleSet
 
 _RANDOM_TRIES = 100  # failures in a row, after which the first rules are drawn around rows instead
@@ -84,16 +84,16 @@ class Parameters(BaseParameters):
     amplitude_weight: Weight = Field(default=0.1, description="The weight of narrow intervals.")
 
 
-def search(task: Task, params: Parameters) -> Recipe:
+def search(task: Task, params: Parameters) -> Generations:
     n_columns = len(task.dataset.attributes)
     work = new_workspace(task, as_settings(params), own=length_logarithms(n_columns))
     n_slots = N_RESERVED + 2 * (params.population_size + 1)  # a generation can end with one extra
     population = new_population(n_slots, n_columns, n_objectives=4)
-    population.lineup[:] += N_RESERVED
+    population.order[:] += N_RESERVED
     highest_so_far = running_maxima(task.index)
 
     def rules() -> RuleSet:
-        members = population.lineup[:size].copy()
+        members = population.order[:size].copy()
         best = members[: prune(population.objectives, members)]
         return as_rules(task, population.genes.take(best, axis=0))
 
@@ -106,14 +106,14 @@ def search(task: Task, params: Parameters) -> Recipe:
 @kernel
 def _populate(work: Workspace, population: Population) -> int:
     """Draw different rules that cover some row; once that proves hard, centre them on rows."""
-    lineup, columns = population.lineup, work.index.columns
+    order, columns = population.order, work.index.columns
     size = n_failed = signed(0)
     while (
         size < work.settings.population_size
         and n_failed < _RANDOM_TRIES
         and may_evaluate(work.meter)
     ):
-        slot = signed(lineup[size])
+        slot = signed(order[size])
         genes = population.genes[slot]
         for column in range(len(genes)):
             one = draw_value(work.rng, columns[column])
@@ -121,24 +121,24 @@ def _populate(work: Workspace, population: Population) -> int:
             set_bounds(genes[column], min(one, other), max(one, other))
         draw_roles(work.rng, genes)
         key = population.keys[slot] = bounds_key(columns, genes)
-        if evaluate(work, population, slot) and find_equal(population, lineup[:size], key) < 0:
+        if evaluate(work, population, slot) and find_equal(population, order[:size], key) < 0:
             size += 1
             n_failed = 0
         else:
             n_failed += 1
     for position in range(size, work.settings.population_size):
-        draw_around_row(work, population, signed(lineup[position]))
+        draw_around_row(work, population, signed(order[position]))
     return work.settings.population_size
 
 
 @kernel
 def _evolve(work: Workspace, population: Population, highest_so_far: np.ndarray, size: int) -> int:
     """Run generations on `size` members, and return their new number."""
-    lineup = population.lineup
+    order = population.order
     rows = np.empty(work.n_rows, np.uint32)  # room for `adjust`
-    midpoints = np.empty((population.genes.shape[1], len(lineup)))  # room for `put_crowded_last`
+    midpoints = np.empty((population.genes.shape[1], len(order)))  # room for `put_crowded_last`
     while goes_on(work.meter):
-        size = prune(population.objectives, lineup[:size])
+        size = prune(population.objectives, order[:size])
         if size > work.settings.nondominated_limit:
             put_crowded_last(population, size, midpoints)
             size = work.settings.nondominated_limit
@@ -148,8 +148,8 @@ def _evolve(work: Workspace, population: Population, highest_so_far: np.ndarray,
             break
         size = n_children
         for position in range(size):
-            lineup[position] = population.spare[N_RESERVED + position]
-            adjust(work, population.genes[lineup[position]], highest_so_far, rows)
+            order[position] = population.spare[N_RESERVED + position]
+            adjust(work, population.genes[order[position]], highest_so_far, rows)
     return size
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.evolution.dominance import dominates
 from qarmine.evolution.population import Population, sort_fittest_first
-from qarmine.miners.keel.lineup import remove_at
 from qarmine.miners.keel.modenar.vectors import objectives_of
+from qarmine.miners.keel.order import remove_at
 
 
 @kernel
@@ -25,7 +25,7 @@ def prune(objectives: np.ndarray, members: np.ndarray) -> int:
 @routine
 def put_crowded_last(population: Population, size: int, midpoints: np.ndarray) -> None:
     """Sort the members by falling distance to their neighbours, between intervals' midpoints."""
-    members = population.lineup[:size]
+    members = population.order[:size]
     for member, slot in enumerate(members):
         for column, gene in enumerate(population.genes[slot]):
             midpoints[column, member] = (gene.low + gene.high) / 2

@@ -3,12 +3,12 @@
 import numpy as np
 
 from qarmine.algorithms.budget import may_evaluate
+from qarmine.compiling.intrinsics import copy_record, signed
 from qarmine.core.compile import inline
 from qarmine.core.cover import EVERY_ROW, narrow
 from qarmine.core.gene import UNUSED, Gene, set_bounds
-from qarmine.core.intrinsics import copy_record, signed
 from qarmine.core.rng import Rng, draw_to_front, normal, random
-from qarmine.evolution.columns import Column, round_if_whole
+from qarmine.evolution.columns import ColumnRecord, round_if_whole
 from qarmine.evolution.dominance import dominates
 from qarmine.evolution.draws import draw_value
 from qarmine.evolution.population import Population
@@ -36,17 +36,17 @@ def make_mutant(work: Workspace, population: Population, n_parents: int) -> int:
     The bounds come from three donors, which are drawn again until the mutant covers a row. On the
     last try the parent is a new rule, and the mutant stays whatever it covers.
     """
-    lineup, genes, mutant = population.lineup, population.genes, population.genes[MUTANT]
+    order, genes, mutant = population.order, population.genes, population.genes[MUTANT]
     for n_failed in range(_MUTANT_TRIES + 1):
         is_last = n_failed == _MUTANT_TRIES or not may_evaluate(work.meter)
-        draw_to_front(work.rng, lineup, n_parents, min(N_STAND_INS, n_parents))
+        draw_to_front(work.rng, order, n_parents, min(N_STAND_INS, n_parents))
         for place in range(N_STAND_INS):  # the parent, then the donors
             if place >= n_parents or (is_last and place == 0):
                 draw_around_row(work, population, FIRST_STAND_IN + place)
-        parent = FIRST_STAND_IN if is_last else signed(lineup[0])
-        base = _donor(lineup, n_parents, 1)
-        plus = _donor(lineup, n_parents, 2)
-        minus = _donor(lineup, n_parents, 3)
+        parent = FIRST_STAND_IN if is_last else signed(order[0])
+        base = _donor(order, n_parents, 1)
+        plus = _donor(order, n_parents, 2)
+        minus = _donor(order, n_parents, 3)
 
         work.meter[0].spent += 1
         size = EVERY_ROW
@@ -67,12 +67,14 @@ def make_mutant(work: Workspace, population: Population, n_parents: int) -> int:
 
 
 @inline
-def _donor(lineup: np.ndarray, n_parents: int, place: int) -> int:
-    return signed(lineup[place]) if place < n_parents else FIRST_STAND_IN + place
+def _donor(order: np.ndarray, n_parents: int, place: int) -> int:
+    return signed(order[place]) if place < n_parents else FIRST_STAND_IN + place
 
 
 @inline
-def _add_difference(rng: Rng, column: Column, gene: Gene, donors: tuple[Gene, Gene, Gene]) -> None:
+def _add_difference(
+    rng: Rng, column: ColumnRecord, gene: Gene, donors: tuple[Gene, Gene, Gene]
+) -> None:
     """Set each bound to base + G × (plus − minus) for a normal G, if possible inside the domain."""
     base, plus, minus = donors
     if column.nominal:
@@ -94,12 +96,12 @@ def _add_difference(rng: Rng, column: Column, gene: Gene, donors: tuple[Gene, Ge
 
 
 @inline
-def _step(rng: Rng, column: Column, difference: float) -> float:
+def _step(rng: Rng, column: ColumnRecord, difference: float) -> float:
     return round_if_whole(column, normal(rng) * difference)
 
 
 @inline
-def _pull_halfway_back(column: Column, gene: Gene) -> None:
+def _pull_halfway_back(column: ColumnRecord, gene: Gene) -> None:
     """Move a bound that lies outside the domain halfway to its edge."""
     low, high = min(gene.low, gene.high), max(gene.low, gene.high)
     low, high = max(low, (low + column.low) / 2), min(high, (high + column.high) / 2)

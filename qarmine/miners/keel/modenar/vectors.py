@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.chromosome import rows_key
 from qarmine.core.compile import inline, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED
-from qarmine.core.intrinsics import signed
 from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, two_below
 from qarmine.evolution.draws import centre_on_row, draw_row

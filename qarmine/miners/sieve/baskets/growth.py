@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
+from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import from_python, inline, kernel
 from qarmine.core.fisher import log_fisher_p
-from qarmine.core.intrinsics import signed
 from qarmine.core.lists import fetch_ahead
 from qarmine.miners.sieve.baskets.index import (
     BasketArrays,

@@ -8,8 +8,8 @@ from qarmine.core import bitmap
 from qarmine.core.compile import from_python, inline, routine
 from qarmine.core.lists import transpose
 from qarmine.data.sparse import Baskets
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions
-from qarmine.rules.scan import condition_bitmaps
 
 _COMMON = 256  # an item in one basket of so many gets a bitmap
 

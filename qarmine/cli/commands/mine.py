@@ -1,0 +1,120 @@
+"""`qarmine mine`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qarmine.cli.data_options import DataCommand, data_options, group_option
+from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
+from qarmine.cli.settings import parse_settings
+from qarmine.cli.waiting import prompt_interrupts
+from qarmine.errors import InputError
+from qarmine.rules.formats import check_holds_fuzzy
+
+if TYPE_CHECKING:
+    from qarmine.algorithms.algorithm import Algorithm
+
+_OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format")
+
+
+@click.command("mine", cls=DataCommand)
+@click.argument("data")
+@click.option(
+    "--algorithm",
+    "-a",
+    default="sieve",
+    show_default=True,
+    metavar="NAME",
+    help="See `qarmine algorithms`.",
+)
+@click.option("--seed", type=int, default=1, show_default=True, help="Same seed, same rules.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Set a parameter; `qarmine algorithms NAME` lists them. Repeatable.",
+)
+@click.option(
+    "--target", metavar="OUTCOME", help='A column to explain, or a condition: "churn = Yes".'
+)
+@click.option("--top", type=click.IntRange(min=1), metavar="K", help="Give at most K rules.")
+@click.option("--max-length", type=int, metavar="N", help="The most conditions in a rule.")
+@click.option(
+    "--antecedent",
+    "antecedent_columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Allow only this column before the arrow. Repeatable.",
+)
+@click.option(
+    "--consequent",
+    "consequent_columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Allow only this column after the arrow. Repeatable.",
+)
+@group_option
+@output_options
+@data_options
+def command(
+    data: str,
+    algorithm: str,
+    seed: int,
+    settings: tuple[str, ...],
+    target: str | None,
+    top: int | None,
+    output: Output,
+    reading: dict[str, Any],
+    **shortcuts: Any,
+) -> None:
+    """Find rules in DATA, a file or the name of a dataset.
+
+    By default the sieve gives up to ten short, different and statistically tested rules.
+    """
+    from qarmine.algorithms.warming.helpers import helpers_for
+
+    # Any processes that help to compile start first, and work while this one imports.
+    with helpers_for([algorithm]), announcing_compilation():
+        from qarmine.algorithms.mining import checked_parameters, mine_dataset, read_for
+        from qarmine.algorithms.registry import find_algorithm
+
+        output.check(data, reading["data_dir"], algorithm)
+        chosen = find_algorithm(algorithm)
+        if chosen.fuzzy:
+            check_holds_fuzzy(output.form)
+        values = _from_settings(chosen, settings) | _from_shortcuts(chosen, shortcuts)
+        parameters = checked_parameters(chosen, values, top)
+        dataset = read_for(chosen, parameters, target, data, **reading)
+        show_notes(dataset.notes)
+        with prompt_interrupts():
+            found = mine_dataset(
+                dataset, chosen, parameters, seed, target=target, top=top, group=values.get("group")
+            )
+        show_notes(found.notes)
+        output.deliver(found)
+
+
+def _from_settings(algorithm: Algorithm, settings: tuple[str, ...]) -> dict[str, Any]:
+    """Read the values of --set, and refuse those that have an option of their own."""
+    values = parse_settings(settings)
+    for name, value in values.items():
+        if name in _OPTIONS_OF_THEIR_OWN and name not in algorithm.parameters.model_fields:
+            raise InputError(f"write --{name} {value} instead", place=f"--set {name}={value}")
+    return values
+
+
+def _from_shortcuts(algorithm: Algorithm, shortcuts: dict[str, Any]) -> dict[str, Any]:
+    """Read options such as --max-length, which set parameters that only some algorithms have."""
+    values = {name: value for name, value in shortcuts.items() if value not in (None, ())}
+    for name in values:
+        if name not in (*algorithm.parameters.model_fields, "group"):
+            option = "--" + name.removesuffix("_columns").replace("_", "-")
+            raise InputError(
+                f"{algorithm.name} has no parameter {name}",
+                place=option,
+                remedy="leave the option out, or use the algorithm sieve",
+            )
+    return values

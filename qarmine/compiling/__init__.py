@@ -1,0 +1,1 @@
+"""All that touches numba's insides. The decorators that use it are in `core/compile.py`."""

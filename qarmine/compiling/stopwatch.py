@@ -1,0 +1,94 @@
+"""Timing a run without the time that numba spends compiling or loading code."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+
+class Stopwatch(event.Listener):
+    """Counts the seconds inside `running`, less those inside `paused` or the compiler."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._n_pauses = 1  # it stands still until `running`
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        # A full garbage collection walks every loaded module, which takes longer than many runs.
+        young, middle, old = gc.get_threshold()
+        gc.set_threshold(young, middle, 2**30)
+        self.on_end()
+        try:
+            with event.install_listener("numba:compiler_lock", self):
+                yield
+        finally:
+            self.on_start()
+            gc.set_threshold(young, middle, old)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.on_start()
+        try:
+            yield
+        finally:
+            self.on_end()
+
+    def on_start(self, _: object = None) -> None:
+        """Begin a pause. Pauses nest, and numba begins one whenever its compiler starts."""
+        self._n_pauses += 1
+        if self._n_pauses == 1:
+            self.seconds += time.perf_counter() - self._resumed
+
+    def on_end(self, _: object = None) -> None:
+        """End a pause."""
+        self._n_pauses -= 1
+        if self._n_pauses == 0:
+            self._resumed: float = time.perf_counter()
+
+
+class _Outermost(event.Listener):
+    """Passes on the start and end of the compiler's work, without the events nested in it."""
+
+    def __init__(self, before: Callable[[], None], after: Callable[[], None]) -> None:
+        self._before, self._after, self._depth = before, after, 0
+
+    def on_start(self, _: object) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._before()
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._after()
+
+
+@contextmanager
+def around_compiler(before: Callable[[], None], after: Callable[[], None]) -> Iterator[None]:
+    """Call `before` and `after` whenever the block compiles or loads code."""
+    with event.install_listener("numba:compiler_lock", _Outermost(before, after)):
+        yield
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._announce: Callable[[], None] | None = announce
+
+    def on_start(self, started: event.Event) -> None:
+        is_ours = started.data["dispatcher"].py_func.__module__.startswith("qarmine.")
+        if self._announce and is_ours:  # a plug-in's own functions may never reach a cache
+            self._announce()
+            self._announce = None
+
+    def on_end(self, _: object) -> None:
+        """Only the start is of interest."""
+
+
+@contextmanager
+def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` when the block first compiles something that the cache does not hold."""
+    with event.install_listener("numba:compile", _FirstCompile(announce)):
+        yield

@@ -1,0 +1,242 @@
+"""The experiment file: what it may hold, and the checks that need no data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
+
+from qarmine.algorithms.parameters import Count, Fraction
+from qarmine.data.options import OPTIONS, Form
+from qarmine.errors import InputError
+from qarmine.experiment.definition.yamlfile import read_yaml
+from qarmine.store.options import StatsOptions
+from qarmine.store.table import FORMULA_STARTS
+
+MAX_RUNS = 250_000
+MAX_FOLDS = 100
+MAX_SNAPSHOTS = 1000
+
+
+def check_name(name: str) -> str:
+    """Refuse a name that would not stay one cell of plain text in every table."""
+    if not name.strip() or not name.isprintable() or name.lstrip().startswith(FORMULA_STARTS):
+        raise InputError(
+            f"{name!r} cannot be a name: it must be one line, and not begin with any of "
+            f"{' '.join(FORMULA_STARTS)} like a spreadsheet's formula",
+            remedy="give another",
+        )
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise ValueError(f"{value} is listed twice")
+        seen.add(value)
+    return values
+
+
+def _counted_seeds(value: Any) -> Any:
+    if isinstance(value, list):
+        return value
+    if not str(value).isdecimal() or int(value) < 1:
+        raise ValueError(f"must be a number of seeds or a list such as [1, 2, 3], not {value!r}")
+    if int(value) > MAX_RUNS:
+        raise ValueError(f"{int(value):,} seeds exceed the limit of {MAX_RUNS:,} runs")
+    return list(range(1, int(value) + 1))
+
+
+_Listed, _Distinct = BeforeValidator(_listed), AfterValidator(_distinct)
+_CheckedName = Annotated[str, AfterValidator(check_name)]
+_Path = Annotated[str, AfterValidator(lambda text: text.replace("\\", "/"))]
+_Positive = Annotated[Count, Field(ge=1)]
+_Seconds = Annotated[float, Field(gt=0, le=1e6)]
+_Texts = Annotated[list[str], _Listed]
+_Shares = Annotated[list[Annotated[Fraction, Field(gt=0)]], _Listed, _Distinct]
+
+
+class _StrictModel(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """Refuse unknown keys, and treat a key without a value as left out."""
+        if not isinstance(given, dict):
+            raise ValueError(f"expected keys with values, from: {', '.join(cls.model_fields)}")
+        if cls.model_config.get("extra") == "allow":
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise InputError.unknown("key", str(key), cls.model_fields)
+        return {key: value for key, value in given.items() if value is not None}
+
+
+_FORMS: dict[Form, Any] = {
+    Form.SWITCH: (bool, False),
+    Form.TEXT: (str | None, None),
+    Form.NUMBER: (int | None, None),
+    Form.TEXTS: (_Texts, []),
+    Form.BY_COLUMN: (dict[str, str], {}),
+    Form.TEXTS_BY_COLUMN: (dict[str, list[str] | str], {}),
+}
+_Reading: Any = create_model(
+    "Reading", **{name: _FORMS[option.form] for name, option in OPTIONS.items()}
+)
+
+
+class DatasetEntry(_Reading, _StrictModel):
+    path: _Path
+    name: _CheckedName | None = None
+    data_dir: _Path | None = None
+    target: str | None = None
+    test: _Path | None = None
+    # Python's False is the "" that keeps no rows together.
+    group: Annotated[str | None, BeforeValidator(lambda name: "" if name is False else name)] = None
+    row_shares: _Shares = []
+    attribute_shares: _Shares = []
+
+
+class AlgorithmEntry(_StrictModel):
+    """An algorithm. Any other key is one of its parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: _Path
+    label: _CheckedName | None = None
+    sweep: dict[str, Annotated[list[Any], _Listed, Field(min_length=1)]] = {}
+
+
+class StatsEntry(_StrictModel, StatsOptions):
+    alpha: Annotated[Fraction, Field(gt=0, lt=1)] = 0.05
+
+
+class BudgetEntry(_StrictModel):
+    evaluations: _Positive | None = None
+    seconds: _Seconds | None = None
+
+    @model_validator(mode="after")
+    def _one_of_the_two(self) -> Self:
+        if (self.evaluations is None) == (self.seconds is None):
+            raise ValueError("give either evaluations or seconds, as in {evaluations: 50000}")
+        return self
+
+
+class _EvenSnapshots(_StrictModel):
+    every: _Positive
+    until: _Positive | None = None
+
+
+def _dataset_entry(given: Any) -> Any:
+    """Let a name stand for the whole entry, or for its path."""
+    if isinstance(given, dict):
+        return {"path": given["name"]} | given if "name" in given else given
+    return {"path": given}
+
+
+def _algorithm_entry(given: Any) -> Any:
+    return given if isinstance(given, dict) else {"name": given}
+
+
+class Experiment(_StrictModel):
+    name: _CheckedName
+    datasets: Annotated[
+        list[Annotated[DatasetEntry, BeforeValidator(_dataset_entry)]], Field(min_length=1), _Listed
+    ]
+    algorithms: Annotated[
+        list[Annotated[AlgorithmEntry, BeforeValidator(_algorithm_entry)]],
+        Field(min_length=1),
+        _Listed,
+    ]
+    seeds: Annotated[
+        list[Annotated[int, Field(ge=0)]],
+        Field(min_length=1),
+        BeforeValidator(_counted_seeds),
+        _Distinct,
+    ] = [1, 2, 3, 4, 5]
+    holdout: Annotated[Fraction, Field(gt=0, lt=1)] | None = None
+    folds: Annotated[Count, Field(ge=2, le=MAX_FOLDS)] | None = None
+    budget: BudgetEntry | None = None
+    top: _Positive | None = None
+    timeout: _Seconds | None = None
+    snapshots: Annotated[list[_Positive], _Listed, _Distinct] = []
+    stats: StatsEntry = StatsEntry.model_construct()
+
+    @field_validator("snapshots", mode="before")
+    @classmethod
+    def _listed_snapshots(cls, given: Any, others: ValidationInfo) -> Any:
+        """Turn {every: 1000} into a list that reaches to the budget."""
+        if not isinstance(given, dict):
+            return given
+        even, budget = _EvenSnapshots.model_validate(given), others.data.get("budget")
+        if not (until := even.until or (budget and budget.evaluations)):
+            raise InputError(
+                "`every` needs an end", remedy="add `until`, or a budget of evaluations"
+            )
+        if not 1 <= until // even.every <= MAX_SNAPSHOTS:
+            problem = (
+                f"every {even.every:,} until {until:,} makes {until // even.every:,} snapshots"
+            )
+            raise InputError(problem, remedy=f"ask for 1 to {MAX_SNAPSHOTS:,}")
+        return list(range(even.every, until + 1, even.every))
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if self.folds and self.holdout:
+            raise InputError("both `folds` and `holdout` hold rows out", remedy="keep one of them")
+        seconds = self.budget and self.budget.seconds
+        if seconds and self.timeout and self.timeout <= seconds:
+            problem = f"a timeout of {self.timeout:g} s would end each run before its budget"
+            raise InputError(problem, remedy="raise it, or leave it out")
+        return self
+
+
+def read_experiment(path: Path) -> Experiment:
+    given = read_yaml(path)
+    if isinstance(given, dict) and given.get("name") is None:
+        given["name"] = path.stem
+    with located(str(path)):
+        return Experiment.model_validate(given)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place in front of any complaint about the input."""
+    try:
+        yield
+    except ValidationError as error:
+        raise _first_complaint(error).at(place) from None
+    except InputError as error:
+        raise error.at(place) from None
+
+
+def _first_complaint(error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    keys = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    place = "".join(keys).lstrip(".")
+    if first["type"] == "value_error":
+        raised = first["ctx"]["error"]
+        return (raised if isinstance(raised, InputError) else InputError(raised)).at(place)
+    reason = {"missing": "is missing", "too_short": "must not be empty"}.get(first["type"])
+    if reason is None:
+        reason = first["msg"].replace("Input should", "must").split(", unable")[0]
+        reason += f", not {first['input']!r}" if isinstance(first["input"], str) else ""
+    return InputError(reason, place=place)

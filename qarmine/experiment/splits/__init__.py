@@ -1,0 +1,1 @@
+"""Hold-outs, folds and shares of a dataset, and the rows that they keep together."""

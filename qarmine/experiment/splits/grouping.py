@@ -1,0 +1,91 @@
+"""Deciding which rows a hold-out or a fold keeps together, and saying so."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qarmine.data.dataset import Dataset
+from qarmine.errors import InputError
+from qarmine.experiment.splits.splitting import Grouping, by_column
+from qarmine.profiling.dependence.units import Units, find_units
+from qarmine.store.records import SplitRecord
+
+OFF = ""  # the `group` that splits row by row, whatever the table's columns are called
+_LARGEST_SHARE = 0.1  # of the rows; a value that more of them have is a default, such as "unknown"
+
+
+def named_column(group: str | None, table: Dataset) -> str | None:
+    """Give the column that `group` names. "none" names one only in a table that has it."""
+    if not group or (group.lower() == "none" and group not in table.names):
+        return None
+    if table.baskets is not None:
+        raise InputError("baskets have no column to group by", remedy="leave out `group`")
+    table.position(group)
+    return group
+
+
+def choose_grouping(
+    table: Dataset, group: str | None, target: str | None, n_parts: int
+) -> tuple[Grouping | None, SplitRecord]:
+    """Choose the rows that stay together in a split into so many parts; None for single rows.
+
+    The column that `group` names decides. Without `group`, duplicates stay together, and so do the
+    groups of a key that plainly names a unit.
+    """
+    units = find_units(table, None if target is None else table.position(target))
+    rows = np.arange(table.n_rows)
+    grouping, together, apart = None, [], list[str]()
+    if column := named_column(group, table):
+        grouping = by_column(table, column)
+        together = [grouping.what]
+    elif found := list(_groups_in(units, table)):
+        numbers = _joined([_without_defaults(own.numbers, own.what, apart) for own in found])
+        if group is not None:
+            apart = [f"{own.what} are split up, as `group` is none" for own in found]
+        elif len(np.unique(numbers)) < n_parts:
+            apart = [f"{own.what} are split up, as they are fewer than the folds" for own in found]
+        elif not np.array_equal(numbers, rows):
+            grouping, together = Grouping(numbers, "groups"), [own.what for own in found]
+    if group is None and units.likely_key is not None:
+        name = table.names[units.likely_key]
+        apart.append(f"rows with the same {name!r} are alike, and `group` can keep them together")
+    if units.has_series_across(grouping.numbers if grouping else rows):
+        apart.append("the rows look like a series, whose end a `test` file can hold out")
+    return grouping, SplitRecord(together=together, apart=apart)
+
+
+def notes_on(split: SplitRecord, group: str | None) -> Iterator[str]:
+    """Tell the user what was decided unasked, and what may still flatter the held-out measures."""
+    kept = " and ".join(split.together)
+    if kept and group is None:
+        yield f"{kept} stay on one side of each split; `group: none` turns that off"
+    elif kept and str(group).lower() == "none":
+        yield f'{kept} stay together, as that is a column; `group: ""` splits row by row'
+    yield from (f"held-out measures may be too good: {reason}" for reason in split.apart)
+
+
+def _groups_in(units: Units, table: Dataset) -> Iterator[Grouping]:
+    if units.copies is not None:
+        yield Grouping(units.copies, "duplicate rows")
+    if units.key is not None:
+        yield by_column(table, table.names[units.key])
+
+
+def _without_defaults(numbers: np.ndarray, what: str, apart: list[str]) -> np.ndarray:
+    """Break up the groups that would upset the sizes of the parts, and add that to `apart`."""
+    is_large = np.bincount(numbers)[numbers] > _LARGEST_SHARE * len(numbers)
+    if is_large.any():
+        apart.append(f"among {what}, {is_large.sum():,} rows are too many alike to hold out whole")
+    return np.where(is_large, len(numbers) + np.arange(len(numbers)), numbers)
+
+
+def _joined(groupings: list[np.ndarray]) -> np.ndarray:
+    """Give each row the first row of its group in each grouping in turn.
+
+    Duplicates have the same key, so their groups lie within the key's unless that is blank.
+    """
+    leaders = np.arange(len(groupings[0]))
+    for numbers in groupings:
+        _, firsts, groups = np.unique(numbers, return_index=True, return_inverse=True)
+        leaders = leaders[firsts[groups]]
+    return leaders

@@ -1,0 +1,52 @@
+"""The design effects of rules whose miner did not measure them."""
+
+from functools import cache
+
+import numpy as np
+
+from qarmine.data.dataset import Dataset
+from qarmine.profiling.dependence import find_dependence
+from qarmine.profiling.dependence.likeness import telling_columns
+from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.suspects import Suspect
+from qarmine.rules.referee.rows import rule_rows
+from qarmine.rules.ruleset import RuleSet
+
+# How many rules are measured: as many as keep rules × rows within the limit, between these two.
+_FEWEST_RULES, _MOST_RULES = 50, 2000
+_MOST_CELLS = 100_000_000
+
+
+def design_effects(
+    rules: RuleSet, dataset: Dataset, suspects: list[Suspect], group: str | None
+) -> tuple[np.ndarray | None, str]:
+    """Give each rule's design effect and a note on them, or None if rows count in full.
+
+    Of very many rules the first are measured, and the rest get the largest effect among those.
+    """
+    if (dataset.baskets is not None or not len(rules)) and group is None:
+        return None, ""
+    dependence = find_dependence(dataset, telling_columns(dataset, suspects), group)
+    if not dependence.sources:
+        return None, ""
+    flat = rules.flattened()
+
+    @cache
+    def grades(column: int) -> np.ndarray:
+        ranks = np.unique(dataset.values[column], return_inverse=True)[1]
+        return (ranks * 2**16 // (ranks.max() + 1)).astype(np.uint16)
+
+    def side(holds: np.ndarray, items: list[int]) -> Side:
+        tested = {c for c in flat.conditions.column[items].tolist() if c < len(dataset.attributes)}
+        if len(items) > 1 or not tested or dataset.attributes[min(tested)].kind == "nominal":
+            return Side(holds, None, tested)
+        return Side(holds, grades(min(tested)), tested)
+
+    effects = np.ones(len(rules))
+    n_measured = min(len(rules), _MOST_RULES, max(_FEWEST_RULES, _MOST_CELLS // dataset.n_rows))
+    for rule in range(n_measured):
+        judged, *holds = rule_rows(rules, dataset, rule)
+        effects[rule] = dependence.design_effect(judged, *map(side, holds, flat.sides(rule)))
+    effects[n_measured:] = effects.max(initial=1)
+    note = dependence.describe(effects)
+    return effects if note else None, note

@@ -1,0 +1,63 @@
+"""Whether the rows that rules are scored on are those in which they were found.
+
+A search picks the rules that look best, so on its own rows only its own test is fair.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from qarmine.rules.evidence import log_p_values
+from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.referee.rows import rule_rows
+from qarmine.rules.rule import Counts
+from qarmine.wording import counted
+
+_MOST = 0.5  # of the rules
+
+
+def is_unchanged(scored: ScoredRules, brought: list[Counts]) -> np.ndarray:
+    """Mark the rules whose four counts are those that they brought."""
+    earlier = np.array([counts[:4] for counts in brought]).T
+    return (earlier == [scored.n, *scored.counts]).all(axis=0)
+
+
+def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
+    """Say which rows the rules were mined from, if this table is that one, or has grown from it.
+
+    Most rules must have their old counts there. A mended cell may have changed the others'.
+    """
+    if not any(counts.is_mined for counts in brought):
+        return ""
+    if is_unchanged(scored, brought).mean() >= _MOST:
+        return "these rows"
+    widest = max(range(len(brought)), key=lambda rule: brought[rule].n)
+    judged, n = (
+        np.flatnonzero(rule_rows(scored.rules, scored.dataset, widest)[0]),
+        brought[widest].n,
+    )
+    if not 0 < n < len(judged):
+        return ""
+    rows = np.arange(scored.dataset.n_rows)
+    parts = {"first": rows[: judged[n - 1] + 1], "last": rows[judged[-n] :]}
+
+    def share_unchanged(end: str) -> float:
+        recounted = referee(scored.rules, scored.dataset.take_rows(parts[end]), keep_repeats=True)
+        return float(is_unchanged(recounted, brought).mean())
+
+    share, end = max((share_unchanged(end), end) for end in parts)
+    return f"the {end} {counted(len(parts[end]), 'row')}" if share >= _MOST else ""
+
+
+def with_miners_test(scored: ScoredRules, brought: list[Counts]) -> ScoredRules | None:
+    """Give the rules the p-values and design effects of their search, if those apply here."""
+    if any(own.log10_p is None for own in brought) or not is_unchanged(scored, brought).all():
+        return None
+    effects = np.array([own.design_effect for own in brought], float)
+    log_p = np.array([own.log10_p for own in brought]) * math.log(10)
+    uncorrected = log_p_values(np.array(scored.n), np.array(scored.counts), effects)
+    rules = replace(scored.rules, log_corrections=log_p - uncorrected)
+    return replace(
+        scored, rules=replace(rules, design_effects=effects if effects.max() > 1 else None)
+    )

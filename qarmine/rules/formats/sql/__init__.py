@@ -1,0 +1,130 @@
+"""Rules as SQL queries, which select each rule's xy rows from the table as the user has it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from qarmine.data.dataset import Attribute
+from qarmine.data.source_columns import written_columns
+from qarmine.errors import InputError
+from qarmine.rules.formats.batches import RuleTexts
+from qarmine.rules.formats.lines import lines, rule_numbers
+from qarmine.rules.formats.sql.columns import SqlColumn, in_sqlite
+from qarmine.rules.formats.sql.literals import identifier, is_among, literal
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import AnyOf, Bound, Condition, conditions_of
+
+_PARTS = {
+    "hour": "CAST(strftime('%H', {}) AS INTEGER)",
+    "weekday": "substr('SunMonTueWedThuFriSat', 1 + 3 * strftime('%w', {}), 3)",
+    "month": "CAST(strftime('%m', {}) AS INTEGER)",
+}
+
+
+def write(scored: ScoredRules) -> Iterator[bytes]:
+    rules, dataset = scored.rules, scored.dataset
+    used = {rules.item_objects[item] for item in np.unique(rules.items).tolist()}
+    try:
+        where = partial(_where_judged, _columns(scored, used))
+        sides = RuleTexts(
+            rules,
+            lambda item: where(item) if item in used else "",
+            " AND ",
+            "  -- antecedent\n  AND ",
+        )
+    except InputError as error:
+        raise error.at(dataset.name) from None
+    texts = RuleTexts(rules)
+    select = f"\nSELECT * FROM {identifier(dataset.name)} AS t\nWHERE "
+    for part in scored.parts():
+        comment = "-- ", rule_numbers(part), ". ", texts.of(part)
+        yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
+
+
+def _columns(scored: ScoredRules, items: set[Condition | AnyOf]) -> dict[str, SqlColumn]:
+    dataset = scored.dataset
+    if dataset.baskets is not None or dataset.reading.count:
+        unit = "basket" if dataset.baskets is not None else "of the rows that --count stands for"
+        problem = f"a query selects lines, and this table has no line for each {unit}"
+        raise InputError(problem, remedy="mark its lines with `qarmine apply`")
+    names = sorted({condition.attribute for condition in conditions_of(list(items))})
+    positions = list(map(dataset.position, names))
+    return {
+        name: SqlColumn(dataset.attributes[position], dataset.values[position], *written)
+        for name, position, written in zip(
+            names, positions, written_columns(dataset, names), strict=True
+        )
+    }
+
+
+def _where_judged(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
+    """Write an item, limited to the rows that it is judged on.
+
+    Otherwise one true branch would let an OR select a row that a blank in another takes out.
+    """
+    inside = conditions_of([item]) if isinstance(item, AnyOf) else ()
+    needed = dict.fromkeys(c.attribute for c in inside if c.needs_value)
+    return " AND ".join([_item(columns, item), *(columns[name].is_filled for name in needed)])
+
+
+def _item(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
+    """Only single conditions are negated, so that NULL acts as a blank cell does."""
+    if isinstance(item, AnyOf):
+        branches = (" AND ".join(_item(columns, part) for part in side) for side in item.branches)
+        return f"({' OR '.join(branches)})"
+    column = columns[item.attribute]
+    if item.missing:
+        return column.is_filled if item.negated else column.is_blank
+    tests = list(_tests(column, item)) or [f"{column.cell} <> {column.cell}"]  # NULL on a blank
+    test = " OR ".join(tests)
+    if item.negated and item.flag:
+        return f"({column.is_blank} OR NOT ({test}))"
+    if item.negated:
+        return column.if_filled(f"NOT ({test})")
+    test = f"({test})" if len(tests) > 1 else test
+    return column.if_filled(test) if item.intervals else test
+
+
+def _tests(column: SqlColumn, condition: Condition) -> Iterator[str]:
+    """Yield a test for each interval, or one for the labels."""
+    if condition.values and not condition.part:
+        yield column.has_label(condition.values)
+    elif condition.values or condition.intervals:
+        value = _PARTS[condition.part].format(column.value) if condition.part else column.value
+        if condition.values:
+            yield is_among(value, list(condition.values))
+        for low, high in condition.intervals:
+            attribute = column.attribute
+            yield _within(value, _as_stored(low, attribute, -1), _as_stored(high, attribute, 1))
+
+
+def _as_stored(bound: Bound, attribute: Attribute, outwards: int) -> Bound:
+    """Move a bound that a short float, widened in the table, would fall on the wrong side of.
+
+    A float32 counts as the 0.3 that it prints as, but the table holds 0.30000001192.
+    `outwards` is -1 for a low bound and 1 for a high one.
+    """
+    if not attribute.dtype.startswith("float") or bound is None or isinstance(bound, str):
+        return bound
+    with np.errstate(over="ignore"):
+        nearest = np.dtype(attribute.dtype).type(bound)
+    is_counted = outwards * float(str(nearest)) <= outwards * bound
+    if is_counted == (outwards * float(nearest) <= outwards * bound):
+        return bound
+    step = abs(float(np.spacing(nearest))) / 4 * (outwards if is_counted else -outwards)
+    return float(f"{float(nearest) + step:.10g}")
+
+
+def _within(column: str, low: Bound, high: Bound) -> str:
+    if low is None:
+        return f"{column} = {column}" if high is None else f"{column} <= {_bound(high)}"
+    if high is None:
+        return f"{column} >= {_bound(low)}"
+    if low == high:
+        return f"{column} = {_bound(low)}"
+    return f"{column} BETWEEN {_bound(low)} AND {_bound(high)}"
+
+
+def _bound(bound: float | str) -> str:
+    return literal(in_sqlite(bound) if isinstance(bound, str) else float(bound))

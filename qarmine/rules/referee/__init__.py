@@ -1,0 +1,204 @@
+"""The referee. Every count and measure that a user sees is recounted here, from rules and data."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from qarmine.core.compile import kernel
+from qarmine.core.measures import measure_all
+from qarmine.core.rng import scramble
+from qarmine.data.dataset import Attribute, Dataset
+from qarmine.data.parts import PARTS, Derived, sources
+from qarmine.measures import MEASURES, TINY
+from qarmine.progress import step
+from qarmine.rules.referee.counting import count_rules, first_of_each
+from qarmine.rules.referee.degrees import UNIT, sum_degrees
+from qarmine.rules.referee.diversity import MAX_EXACT, SAMPLE_SIZE, diversity
+from qarmine.rules.referee.scan import ItemBitmaps
+from qarmine.rules.rule import Rule
+from qarmine.rules.ruleset import RuleSet, Structure
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRules:
+    """Rules with their counts and measures on a dataset. Iterate over it for the rules.
+
+    Attributes
+    ----------
+    n
+        For each rule, the rows that it is judged on: those with a value in every column whose
+        value it tests, flags apart.
+    counts
+        Shape (3, rules): of those rows, the ones that satisfy the antecedent (x), the consequent
+        (y) and both. If any condition is fuzzy they are floats: sums of degrees.
+    n_covered
+        The rows that satisfy both sides of some rule.
+    """
+
+    rules: RuleSet
+    dataset: Dataset
+    n: np.ndarray = field(repr=False)
+    counts: np.ndarray = field(repr=False)
+    n_covered: int
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def count_columns(self, part: slice) -> dict[str, np.ndarray]:
+        """Give n, x, y and xy by name, for a part of the rules."""
+        x, y, xy = self.counts[:, part]
+        return {"n": np.array(self.n[part]), "x": x, "y": y, "xy": xy}
+
+    def measures(self, part: slice = slice(None)) -> dict[str, np.ndarray]:
+        """Compute the seven measures, for every rule or a part of them."""
+        return measure_all(self.n[part], self.counts[:, part], self.dataset.n_rows)
+
+    @cached_property
+    def diversities(self) -> np.ndarray:
+        """Each rule's diversity; NaN where it is undefined or was not sampled."""
+        return diversity(self.rules, ItemBitmaps(self.rules, self.dataset))
+
+    @cached_property
+    def leaves_rows_out(self) -> bool:
+        """Whether blanks leave some rule fewer rows than the table has."""
+        n = self.n if self.n.strides[0] else self.n[:1]  # it may be one number for all
+        return bool((n < self.dataset.n_rows).any())
+
+    @property
+    def structure(self) -> tuple[Structure, ...]:
+        """What the miner found out about how the table is built, and spent no rule on."""
+        return self.rules.structure or ()
+
+    @property
+    def design_effects(self) -> np.ndarray:
+        """For each rule, how many rows count as one in its interval and its p-value."""
+        effects = self.rules.design_effects
+        return np.broadcast_to(1.0, len(self)) if effects is None else effects
+
+    def with_design_effects(self, effects: np.ndarray | None) -> Self:
+        return replace(self, rules=replace(self.rules, design_effects=effects))
+
+    @cached_property
+    def summary(self) -> dict[str, float | None]:
+        """Describe the set: means over its rules and the percentage of rows that it covers.
+
+        What is undefined is None, such as any mean of no rules.
+        """
+        totals, n_infinite = dict.fromkeys(MEASURES, 0.0), 0
+        for part in self.parts():
+            measures = self.measures(part)
+            infinite = np.isinf(measures["conviction"])
+            measures["conviction"][infinite] = 0
+            n_infinite += int(infinite.sum())
+            for name, values in measures.items():
+                totals[name] += float(values.sum())
+
+        def mean(total: Any, size: int = len(self)) -> float | None:
+            return float(total) / size if size else None
+
+        sampled = self.diversities[~np.isnan(self.diversities)]
+        return {
+            "rules": len(self),
+            **{name: mean(total) for name, total in totals.items()},
+            "conviction": math.inf if n_infinite else mean(totals["conviction"]),
+            "length": mean(self.rules.flattened().starts[-1]),
+            "coverage": 100 * self.n_covered / max(self.dataset.n_rows, 1),
+            "diversity": mean(sampled.sum(), len(sampled)),
+            "finite_conviction": mean(totals["conviction"], len(self) - n_infinite),
+            "infinite_conviction_share": mean(n_infinite),
+            "tiny_share": mean(np.count_nonzero(self.counts[2] <= TINY)),
+            "diversity_sample": SAMPLE_SIZE if len(self) > MAX_EXACT else None,
+        }
+
+    def parts(self, size: int = 16384) -> Iterator[slice]:
+        """Cut the rules into runs small enough to measure or write at once."""
+        return (slice(i, min(i + size, len(self))) for i in range(0, len(self), size))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the rules, in order, and of their integer counts."""
+        rules = self.rules
+        column, negated, starts, low, high = rules.conditions
+        column = _lasting_numbers(rules.attributes)[column]
+        hashes = _hash_conditions(column, negated, starts, _bits(low), _bits(high)).tolist()
+        counts = self.counts
+        if rules.fuzzy:
+            peaks = _bits(np.nan_to_num(rules.fuzzy.triangles[:, 1])).tolist()
+            hashes = [ends ^ peak for ends, peak in zip(hashes, peaks, strict=True)]
+            counts = (counts * UNIT).astype(np.int64)
+        for branches in rules.any_of:
+            parts = repr([[hashes[item] for item in branch] for branch in branches])
+            hashes.append(int(hashlib.sha256(parts.encode()).hexdigest()[:16], 16))
+        total = _hash_rules(rules.items, rules.starts, np.array(hashes, np.uint64), counts)
+        digest = hashlib.sha256(f"{self.dataset.n_rows} {total}".encode())
+        if self.leaves_rows_out:
+            digest.update(self.n.astype("<i8").data)
+        return digest.hexdigest()[:16]
+
+    def __repr__(self) -> str:
+        return f"<ScoredRules: {len(self)} rules on {self.dataset.name}>"
+
+
+@step("counting")
+def referee(rules: RuleSet, dataset: Dataset, *, keep_repeats: bool = False) -> ScoredRules:
+    """Count rules on a dataset with their attributes, leaving out any that repeats another."""
+    rules = rules.settled(dataset)
+    blocks = ItemBitmaps(rules, dataset)
+    n, counts, n_covered, item_hashes = count_rules(rules, blocks)
+    if rules.fuzzy:
+        counts, item_hashes = sum_degrees(rules, dataset, blocks)
+    if not keep_repeats:
+        is_first = first_of_each(rules, item_hashes)
+        if not is_first.all():
+            rules, counts = rules.take(np.flatnonzero(is_first)), counts.compress(is_first, axis=1)
+            # Without blanks n is one number seen many times, which a mask would copy out.
+            n = n[: len(rules)] if blocks.known is None else n[is_first]
+    return ScoredRules(rules, dataset, n, counts, n_covered)
+
+
+def _lasting_numbers(attributes: tuple[Attribute, ...]) -> np.ndarray:
+    """Number the attributes for the digest: a derived one by its source and part, not its place."""
+    parts = [1 + PARTS.index(a.part) if isinstance(a, Derived) else 0 for a in attributes]
+    return sources(attributes) + (np.array(parts, np.int64) << 32)
+
+
+def _bits(bounds: np.ndarray) -> np.ndarray:
+    return (bounds + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+
+
+@kernel
+def _hash_conditions(
+    column: np.ndarray, negated: np.ndarray, starts: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    hashes = np.empty(len(column), np.uint64)
+    for condition in range(len(column)):
+        total = scramble(np.uint64(2 * column[condition] + negated[condition] + 1))
+        for i in range(starts[condition], starts[condition + 1]):
+            total = scramble(scramble(total + low[i]) + high[i])
+        hashes[condition] = total
+    return hashes
+
+
+@kernel
+def _hash_rules(
+    items: np.ndarray, starts: np.ndarray, item_hashes: np.ndarray, counts: np.ndarray
+) -> np.uint64:
+    total = np.uint64(0)
+    for rule in range(counts.shape[1]):
+        of_rule = np.uint64(0)
+        for side in (2 * rule, 2 * rule + 1):
+            for i in range(starts[side], starts[side + 1]):
+                of_rule += item_hashes[items[i]]
+            of_rule = scramble(of_rule)
+        for count in range(3):
+            of_rule = scramble(of_rule + np.uint64(counts[count, rule]))
+        total = scramble(total + of_rule)
+    return total

@@ -1,0 +1,158 @@
+"""The strongest rules of each run, for the table of examples and the report's rule browser."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from math import isfinite, isnan, nan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from qarmine.data.arrow import floats
+from qarmine.measures import CATALOGUE
+from qarmine.stats.recomputed.columns import strongest
+from qarmine.stats.study import Run, Study
+from qarmine.stats.tables.table import Column, Table, measure_column, text_column
+from qarmine.wording import shortened
+
+_EXAMPLES = 3  # in the table, for each dataset and algorithm
+_LONGEST_EXAMPLE = 200  # letters
+_MOST_IN_A_REPORT = 100_000  # rules in the browser, shared among the runs
+_LEAST_OF_A_RUN, _MOST_OF_A_RUN = 10, 1_000
+_BATCH = 16_384  # rules read at a time
+_ORDER = "certainty factor × support"
+_MEASURES = ("support", "confidence", "lift", "conviction", "certainty_factor", "netconf")
+_HELD_OUT = ("test_confidence", "test_certainty_factor", "test_netconf")
+_ONLY_BROWSED = ("conviction", "test_xy")
+
+ExampleRule = dict[str, Any]
+
+
+class Examples:
+    """The best rules of a study's runs: as many of each as keep the report small."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.columns = [
+            text_column("text", "Rule", prose=True),
+            Column("xy", "Rows", decimals=0),
+            *(measure_column(CATALOGUE[key]) for key in _MEASURES),
+        ]
+        if study.with_test_rows:
+            self.columns += [
+                Column("test_xy", "Held-out Rows", decimals=0),
+                *(measure_column(CATALOGUE[key]) for key in _HELD_OUT),
+            ]
+
+    @cached_property
+    def best(self) -> dict[tuple[str, str, str], list[ExampleRule]]:
+        """The best rules, strongest first, by `Run.rule_set`."""
+        runs = [run for run in self.study.runs() if run.has_rules and run.has_file]
+        distinct = {run.rule_set: run for run in runs}
+        limit = min(_MOST_OF_A_RUN, max(_LEAST_OF_A_RUN, _MOST_IN_A_REPORT // max(1, len(runs))))
+        return {key: self._read_best(run, limit) for key, run in distinct.items()}
+
+    def _read_best(self, run: Run, limit: int) -> list[ExampleRule]:
+        with run.folder.open_rules(run.id) as file:
+            factors = file.read(["certainty_factor", "support"], use_threads=False).columns
+            positions = strongest(*map(floats, factors))[:limit]
+            return _rules_at(file, positions, [c.key for c in self.columns])
+
+    def table(self) -> Table:
+        columns = [column for column in self.columns if column.key not in _ONLY_BROWSED]
+        rows = [
+            [dataset, label, *(rule.get(column.key, nan) for column in columns)]
+            for dataset in self.study.independent
+            for label in self.study.labels
+            for run in self.study.with_stored_rules(dataset, label)[:1]
+            for rule in self.best[run.rule_set][:_EXAMPLES]
+        ]
+        whole = Table(
+            "example_rules",
+            "Example rules",
+            [text_column("dataset"), text_column("algorithm"), *columns],
+            rows,
+            f"The {_EXAMPLES} highest in {_ORDER} from the first seed with rules: the best, and "
+            "not typical ones. Rows counts those that satisfy both sides.",
+            n_keys=3,
+        )
+        if all(len(str(row[2])) <= _LONGEST_EXAMPLE for row in rows):
+            return whole
+        rows = [[d, a, shortened(str(text), _LONGEST_EXAMPLE), *rest] for d, a, text, *rest in rows]
+        note = f"{whole.note} A very long rule is cut in the middle, except in the CSV file."
+        return replace(whole, rows=rows, note=note, tidy=whole)
+
+    def for_browser(self, output: Path) -> dict[str, Any] | None:
+        """The data of the page's rule browser, or None if no run has a rule to show.
+
+        Each planned run has its best rules and the path to its file from the folder `output`, or
+        the reason that it has none.
+        """
+        runs = list(self._browsed(output))
+        columns = [
+            {"key": c.key, "heading": c.heading, "decimals": c.decimals} for c in self.columns
+        ]
+        browsed = {
+            "order": _ORDER,
+            "columns": columns,
+            "algorithms": self.study.labels,
+            "runs": runs,
+        }
+        return browsed if any(run["rules"] for run in runs) else None
+
+    def _browsed(self, output: Path) -> Iterator[dict[str, Any]]:
+        folds = {record.name: record.fold for record in self.study.datasets}
+        for run in self.study.runs():
+            dataset = self.study.wholes[run.dataset]
+            name = f"seed {run.seed}"
+            if dataset != run.dataset:
+                fold = folds[run.dataset]
+                name += f", fold {fold}" if fold else f", {run.dataset}"
+            rules = self.best.get(run.rule_set, []) if run.has_file else []
+            yield {
+                "dataset": dataset,
+                "algorithm": run.algorithm,
+                "run": name,
+                "status": run.status,
+                "message": run.message,
+                "total": int(run.values.get("rules", 0)),
+                "file": _path(run.folder.run_file(run.id), output) if run.has_file else "",
+                "rules": [[_for_json(rule.get(c.key)) for c in self.columns] for rule in rules],
+            }
+
+
+def _for_json(value: str | float | None) -> str | float | None:
+    """JSON has no NaN or infinity, so give None, or the text that JavaScript reads as one."""
+    if not isinstance(value, float):
+        return value
+    if isfinite(value):
+        return round(value, 6)
+    return None if isnan(value) else json.dumps(value)
+
+
+def _rules_at(file: pq.ParquetFile, positions: np.ndarray, keys: list[str]) -> list[ExampleRule]:
+    """Read some of a run's rules, holding one batch at a time and stopping after the last."""
+    found: dict[int, ExampleRule] = {}
+    start = 0
+    for batch in file.iter_batches(_BATCH, columns=keys, use_threads=False):
+        here = positions[(positions >= start) & (positions < start + len(batch))]
+        # pa.array would import pandas.
+        rows = pa.Array.from_buffers(pa.int64(), len(here), [None, pa.py_buffer(here - start)])
+        found |= zip(here.tolist(), batch.take(rows).to_pylist(), strict=True)
+        start += len(batch)
+        if len(found) == len(positions):
+            break
+    return [found[position] for position in positions.tolist()]
+
+
+def _path(file: Path, folder: Path) -> str:
+    """The path of a file from a folder."""
+    try:
+        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # it is on another drive
+        return str(file.resolve())
