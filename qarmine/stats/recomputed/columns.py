@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from qarmine.measures import HELD_OUT_PREFIX, MEASURES
 from qarmine.stats.recomputed.formulas import MeasureFormula
 from qarmine.stats.recomputed.own import COUNTS
-from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import DatasetRecord
 
 Columns = Mapping[str, np.ndarray]
@@ -20,11 +18,9 @@ class Recounter(NamedTuple):
     """Two functions that the caller lends, since `stats` may not import the referee.
 
     `measures` gives the seven main measures from n, the other three counts and the table's rows.
-    `shapes` gives the columns on the rules' form that version 0.1.0 did not store, for a run's ID.
     """
 
     measures: Callable[[np.ndarray, np.ndarray, int], Columns]
-    shapes: Callable[[ResultsFolder, DatasetRecord, str], Columns]
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,6 @@ class RuleColumns:
     dataset: DatasetRecord
     formulas: Mapping[str, MeasureFormula]
     recounter: Recounter
-    read_shapes: Callable[[], Columns] = dict
     _known: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> np.ndarray:
@@ -65,13 +60,7 @@ class RuleColumns:
             return self["n_attributes"] / self.dataset.attributes
         if plain == "comprehensibility":
             return np.log1p(self["consequent_length"]) / np.log1p(self["length"])
-        if plain in ("amplitude", "n_attributes", "consequent_length"):
-            return self._shapes[plain]
         raise KeyError(key)
-
-    @cached_property
-    def _shapes(self) -> Columns:
-        return self.read_shapes()
 
     def best(self, k: int, *, are_ranked: bool = False) -> np.ndarray:
         """The positions of the `k` strongest rules, or of the first if a miner ranked them."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from math import isnan, nan
 
 import numpy as np
@@ -75,7 +74,6 @@ class Measurer:
             dataset=record,
             formulas=self._formulas,
             recounter=self._recounter,
-            read_shapes=partial(self._recounter.shapes, run.folder, record, run.id),
         )
 
     def of_snapshot(self, snapshot: Snapshot, run: Run, measure: Measure) -> float:
