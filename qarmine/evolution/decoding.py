@@ -8,7 +8,7 @@ from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, count_rows
 from qarmine.core.index import Index
 from qarmine.rules.ruleset import Conditions, RuleSet
 
-MIN_REPORTED_SUPPORT = 0.001  # of the methods that leave out very rare rules
+MIN_REPORTED_SUPPORT = 0.001  # some methods do not report rarer rules
 
 
 def as_rules(task: Task, genes: np.ndarray) -> RuleSet:
@@ -21,7 +21,7 @@ def as_rules(task: Task, genes: np.ndarray) -> RuleSet:
     order = np.lexsort((genes["column"][rule, place], roles[rule, place], rule))
     used = rule[order], place[order]
     column, first, stop, negated = (genes[f][used] for f in ("column", "first", "stop", "negated"))
-    # A negation that excludes no value says the same as the column's whole range.
+    # A negation that excludes no value is written as the column's whole range.
     vacuous, whole = negated & (first == stop), index.columns[column]
     low = index.levels[np.where(vacuous, whole["first"], first)]
     high = index.levels[np.where(vacuous, whole["stop"], stop) - 1]
@@ -31,9 +31,9 @@ def as_rules(task: Task, genes: np.ndarray) -> RuleSet:
 
 
 def _without_idle_flags(index: Index, genes: np.ndarray) -> np.ndarray:
-    """Drop the negations that exclude nothing from a flag, and any rule that so loses a side.
+    """Drop negations on a flag that exclude nothing, and any rule left with an empty side.
 
-    They hold in every row, which no interval of observed values can say.
+    Such a negation holds on blanks too, so it cannot be written as an interval of values.
     """
     is_idle = index.columns["flag"][genes["column"]] & (genes["first"] == genes["stop"])
     roles = genes["role"] = np.where(is_idle, UNUSED, genes["role"])

@@ -60,7 +60,7 @@ def value_or_draw(rng: Rng, index: Index, column: int, row: int) -> float:
 
 @inline
 def centre_on_row(rng: Rng, index: Index, gene: Gene, row: int, factor: float) -> None:
-    """Give a gene the row's label, or an interval around its value: the range over `factor`."""
+    """Give a gene the row's label, or an interval around its value, range / `factor` wide."""
     domain, centre = index.columns[gene.column], value_or_draw(rng, index, gene.column, row)
     reach = 0.0 if domain.nominal else max_width(domain, factor) / 2
     reach = np.floor(reach) if domain.whole else reach

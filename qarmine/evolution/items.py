@@ -21,7 +21,7 @@ Binning = Literal["width", "frequency"]
 
 _EVERYDAY_RANGE = (0.01, 10_000)
 _FEW_BINS = 8
-_MAGNITUDE = np.int64(2**63 - 1)  # the bits of a float but for its sign
+_MAGNITUDE = np.int64(2**63 - 1)  # all bits of a float except the sign
 
 
 @by_reference
@@ -92,8 +92,8 @@ def _cuts(attribute: Attribute, cells: np.ndarray, partitions: int, binning: Bin
 def _equal_width_cuts(low: float, high: float, partitions: int) -> np.ndarray:
     """Cut the domain evenly.
 
-    Rounding can put a cut just under a value that lies on it. In everyday units we round as KEEL
-    does, on which the published counts rest. In others each cut is raised by a rounding error, so
+    Rounding can put a cut just under a value that lies on it. For ranges of ordinary size we round
+    as KEEL does, to reproduce its published counts. For others we raise each cut very slightly, so
     that rescaling a table does not push such values into the upper bin.
     """
     half_width = (high / 2 - low / 2) / partitions  # halves, because a range can overflow

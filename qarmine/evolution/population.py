@@ -27,7 +27,7 @@ MEMBER = np.dtype(
 
 @by_reference
 class Population(NamedTuple):
-    """Slots for some rules. How many of them are in use is the caller's to know.
+    """Slots for some rules. The caller tracks how many are in use.
 
     The members are those in the first slots or, where sorting and copying should move no genes,
     those that `order` lists. A miner of the first kind may use `order` and `spare` as scratch.

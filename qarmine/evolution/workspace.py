@@ -76,9 +76,9 @@ def as_settings(params: BaseParameters, **derived: float) -> Settings:
 
 @inline
 def keep_outcome(work: Workspace, gene: Gene) -> None:
-    """Make a gene predict the outcome, if it is on the column of one. Call this after changing it.
+    """Make a gene on the target's column predict the chosen outcome. Call this after a change.
 
-    Otherwise a search could spend itself on the opposite outcome, whose rules are not reported.
+    Otherwise a search could waste its budget on the opposite outcome, which is not reported.
     """
     if work.has_outcome and gene.column == work.target:
         set_bounds(gene, YES, YES)

@@ -1,4 +1,4 @@
-"""What has changed between two records of an experiment, in words."""
+"""Describe what has changed between two records of an experiment."""
 
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest
 from qarmine.store.table import RunKey

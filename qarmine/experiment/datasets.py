@@ -27,7 +27,7 @@ from qarmine.store.records import DatasetRecord, Fingerprint, SplitRecord, fold_
 class RunData:
     """A dataset ready for runs: the rows to search, and any rows held out from the search.
 
-    They include the column of groups, which only a miner with a parameter `group` is shown.
+    Both include the group column. Only a miner with a parameter `group` gets to see it.
     """
 
     record: DatasetRecord

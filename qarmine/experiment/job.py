@@ -68,7 +68,7 @@ def failure(status: str, message: str, trace: str = "") -> JobResult:
 
 
 def perform(job: Job, announce_compiling: Callable[[], None]) -> JobResult:
-    """Do a run. Whatever goes wrong in it becomes its outcome."""
+    """Do a run. A failure is returned as its outcome, not raised."""
     try:
         with plain_interrupts(), on_first_compile(announce_compiling):
             return _mine(job)
@@ -116,7 +116,7 @@ def _mine(job: Job) -> JobResult:
         "run": job.id,
         "message": as_message("; ".join(mined.notes)),
     }
-    if budget and budget.seconds:  # which is for the search; the referee takes what it needs
+    if budget and budget.seconds:  # the budget covers the search, not the recount
         row["seconds"] = mined.search_seconds
         row["recount_seconds"] = mined.seconds - mined.search_seconds
     snapshots = [_snapshot(*at, data) for at in kept]
@@ -151,7 +151,7 @@ def _stored_rules(scored: ScoredRules, tested: ScoredRules | None) -> Iterator[p
 
 
 def _thinned(snapshots: list[tuple[int, ScoredRules]]) -> list[tuple[int, ScoredRules]]:
-    """Keep every snapshot, or every second or third, as far as their rules fit."""
+    """Keep every k-th snapshot, for the smallest k at which their rules fit the limit."""
     for step in range(1, len(snapshots) + 1):
         if sum(len(rules) for _, rules in snapshots[::step]) <= MAX_SNAPSHOT_RULES:
             return snapshots[::step]

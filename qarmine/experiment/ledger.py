@@ -1,4 +1,4 @@
-"""The state of a results folder against a plan: which runs are done, which are due, and why."""
+"""Compare a results folder with a plan: which runs are done, which remain, and why."""
 
 import time
 from collections import Counter
@@ -100,7 +100,7 @@ class Ledger:
             self.update()
 
     def update(self) -> None:
-        """Show the work so far, if that loses nothing. A file that is in use can wait."""
+        """Write runs.csv so far, unless that would lose rows or the file is in use."""
         if self._is_held:
             return
         try:
@@ -118,9 +118,9 @@ class Ledger:
         self._write()
 
     def _write(self) -> None:
-        """Write runs.csv in the plan's order, seldom enough to take 1% of the time at most.
+        """Write runs.csv in the plan's order. Writes are spaced to take at most 1% of the time.
 
-        It goes before experiment.yaml, which must never stand over rows of another plan.
+        It is written first, so that a new experiment.yaml never sits beside an old plan's rows.
         """
         started = time.monotonic()
         lines = (self._lines.get(job.key, b"") for job in self._plan)
@@ -149,7 +149,7 @@ def _recorded_rows(folder: ResultsFolder) -> dict[table.RunKey, Row] | None:
 
 
 def _setback(row: Row | None, job: Job) -> str:
-    """Say what became of a run that has no file."""
+    """Say why a run has no file."""
     if row and row["status"] != "ok":
         return f"failed last time ({row['status']})"
     return "the run's file is missing" if row and row.get("run") == job.id else "not run yet"

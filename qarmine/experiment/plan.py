@@ -1,4 +1,4 @@
-"""The plan: an experiment checked to the last detail, as a grid of jobs."""
+"""The plan: a fully validated experiment, as a grid of jobs."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""What is stored of each rule's form, so that measures of it need neither data nor a parser."""
+"""Figures on each rule's form, stored so that `stats` needs neither the data nor a parser."""
 
 from weakref import WeakKeyDictionary
 
@@ -34,7 +34,7 @@ def shapes_of(rules: RuleSet, dataset: Dataset | None = None) -> dict[str, np.nd
 def _widths(rules: RuleSet, dataset: Dataset | None) -> np.ndarray:
     """Find the share of its column's range that each condition takes.
 
-    As in NiaARM, labels take none of it and a constant column all.
+    As in NiaARM, the share is 0 for a label and 1 for a constant column.
     """
     column, negated, starts, low, high = rules.conditions
     used, at = np.unique(column, return_inverse=True)
@@ -64,7 +64,7 @@ def _extremes_of(dataset: Dataset) -> np.ndarray:
 def _sum_up(
     items: np.ndarray, starts: np.ndarray, columns: np.ndarray, widths: np.ndarray, n_columns: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each rule's number of distinct columns, and 1 less the mean width of its conditions."""
+    """Give each rule's number of distinct columns, and 1 minus the mean width of its conditions."""
     n_rules = len(starts) // 2
     n_attributes, amplitude = np.zeros(n_rules, np.int64), np.empty(n_rules)
     last_rule = np.full(n_columns, -1)

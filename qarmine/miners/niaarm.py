@@ -238,7 +238,7 @@ def _evaluate(work: Workspace, vectors: Vectors, vector: np.ndarray, archive: Ar
     if counts.is_new and (work.settings.rhs_support_weight or work.settings.interestingness_weight):
         counts.y = count_consequent(work.index, work.cover, rule)[1]
     fitness = _fitness(work, rule, counts, width)
-    # Only by amplitude can a rule on the same rows be fitter than when it was last seen.
+    # A rule on the same rows as before can be fitter only through its amplitude.
     if counts.xy and (counts.is_new or work.settings.amplitude_weight):
         place = archive.size[0]
         archive.size[0] += 1

@@ -84,7 +84,7 @@ def mark_rows(
     for number, rule in enumerate(bound, 1):
         try:
             antecedent = binder.required(rule.antecedent)
-            # Where the consequent plays no part, the antecedent fills its place.
+            # The consequent is needed only for exceptions; otherwise repeat the antecedent.
             consequent = binder.required(rule.consequent) if as_exceptions else antecedent
         except InputError as error:
             raise source.placed(error.at(f"rule {number}")) from None

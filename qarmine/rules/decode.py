@@ -55,7 +55,7 @@ def _codes(attribute: Attribute, intervals: list[tuple[float, float]]) -> list[i
 
 
 def _as_bound(labels: tuple[str, ...], codes: list[int]) -> tuple[str, str] | None:
-    """Find the bound of a run of two labels or more that reaches one end of their order."""
+    """Express two or more ordered labels as `>=` or `<=`, if they run to one end of the order."""
     if 1 < len(codes) < len(labels):
         if max(codes) == len(codes) - 1:
             return "<=", labels[max(codes)]

@@ -1,4 +1,4 @@
-"""Rules in flat arrays, which is how millions of them travel from a search to the disk."""
+"""Rules in flat arrays, so that millions of them can be counted and written quickly."""
 
 from __future__ import annotations
 
@@ -144,7 +144,7 @@ class RuleSet:
         return sources(self.attributes)[self.conditions.column]
 
     def settled(self, dataset: Dataset) -> RuleSet:
-        """Let this table say which columns are flags, unless the rules say so already."""
+        """Decide from this table which columns are flags, unless the rules already know."""
         if self.flags is not None:
             return self
         return replace(self, flags=self._test_values_of(blanks_of(dataset).is_flag))

@@ -86,7 +86,7 @@ def _tested(
     dataset = scored.dataset
     effects, dependence = design_effects(scored.rules, dataset, find_suspects(dataset), group)
     scored = scored.with_design_effects(effects)
-    if scored.rules.fuzzy:  # no test fits degrees: the least of two is large even by chance
+    if scored.rules.fuzzy:  # Fisher's test does not apply to sums of degrees
         return scored, [dependence]
     notes, mined = [dependence], ""
     if len(brought) == len(scored) > 0:
@@ -109,7 +109,7 @@ def _tested(
 
 
 def _notes_on_blanks(rule_set: RuleSet, rules: list[Rule]) -> Iterator[str]:
-    """Yield a note for each `is missing` that its own rule keeps from holding.
+    """Yield a note for each `is missing` that can never hold within its rule.
 
     `x > 5 or x is missing` looks as if it took in the blanks, but `x > 5` leaves them out.
     """

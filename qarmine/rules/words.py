@@ -10,7 +10,7 @@ _is_bare = re.compile(BARE_WORD).fullmatch
 
 
 def name_text(name: str) -> str:
-    """Write a column's name, in quotes also if a spreadsheet would take it for a formula."""
+    """Write a column's name like `word`, but also quote it if it looks like a formula."""
     return _quoted(name) if name.startswith(("+", "-", "@")) else word(name)
 
 
@@ -20,7 +20,7 @@ def bound_text(bound: float | str | None) -> str:
 
 
 def word(text: str) -> str:
-    """Write a name or label, in quotes if it could be taken for anything else."""
+    """Write a name or label, in quotes if it would be ambiguous without them."""
     if _is_bare(text) and text.lower() not in KEYWORDS and not text.startswith("#"):
         return text
     return _quoted(text)

@@ -31,7 +31,7 @@ def fingerprint(parts: Sequence[Dataset]) -> Fingerprint:
 def share_rows(first: Fingerprint, second: Fingerprint) -> bool:
     """Say whether far more of one table's rows are in the other than chance would put there.
 
-    A new row of the same population equals one of a table's about as often as the table's own rows
+    The chance that a new row equals one in the table is about the share of the table's rows that
     repeat (Good and Turing). So tables of a few labels match only if they are equal.
     """
     if first.columns != second.columns or first.rows == second.rows:
@@ -66,7 +66,7 @@ def _cell_bits(attribute: Attribute, cells: np.ndarray) -> np.ndarray:
 
 
 def _as_number(label: str) -> float:
-    """Give a label's number, or else its hash: one file may have as labels another's numbers."""
+    """Parse a label as a number, or else hash it. Two files may type one column differently."""
     with suppress(ValueError):
         return float(label) + 0.0
     return float(_hash(label))

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from qarmine.errors import InputError
 from qarmine.store.records import FORMAT_VERSION, History, Manifest
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # for a list of thousands of seeds
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # quick on thousands of seeds
 
 
 class NewerFormatError(InputError):

@@ -20,7 +20,7 @@ _TEXTS = ("dataset", "algorithm", "digest", "stop", "clock", "run", "message")
 def runs_frame(folder: ResultsFolder) -> pd.DataFrame:
     """Read runs.csv, and note which folder it came from.
 
-    That is noted twice, because a column outlasts `concat` and `attrs` a selection of columns.
+    It goes in a column, which survives `concat`, and in `attrs`, which survive selecting columns.
     """
     import pandas as pd
 

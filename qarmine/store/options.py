@@ -27,7 +27,7 @@ class StatsOptions(BaseModel):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if self.functions is None:  # its names are known only once it has run
+        if self.functions is None:  # a file's measures are known only once it has run
             known = [key for key, measure in variants(top=1).items() if measure.better]
             if wrong := [name for name in (*self.measures, *self.rope) if name not in known]:
                 raise InputError.unknown("measure to test", wrong[0], known)

@@ -1,4 +1,4 @@
-"""Which datasets of an experiment are parts of one, and so are one observation in a test."""
+"""Find the datasets that are partitions of one table. A statistical test counts them once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -12,7 +12,7 @@ from qarmine.store.records import DatasetRecord
 FOLDS = "folds"
 SHARED_ROWS = "they share rows"
 
-_SIZE_SPREAD = 1.05  # of the folds of one table
+_SIZE_SPREAD = 1.05  # the largest ratio between the sizes of one table's folds
 
 Item = TypeVar("Item")
 
@@ -29,7 +29,7 @@ def families(records: Sequence[DatasetRecord]) -> list[Family]:
     """Group the datasets that are not shares of another, in their order."""
     wholes = [record for record in records if record.share_of is None]
     places = {record.name: place for place, record in enumerate(wholes)}
-    leaders = list(range(len(wholes)))  # of each dataset, the first of its family
+    leaders = list(range(len(wholes)))  # the first member of each dataset's family
     reasons = [""] * len(wholes)
     for reason, pairs in _links(wholes):
         for pair in pairs:

@@ -31,12 +31,12 @@ class Fingerprint(BaseModel):
 
     columns: str
     rows: str
-    repeated_share: float  # of the rows, those that equal another
+    repeated_share: float  # the share of rows that equal another
     sample: str
 
 
 class SplitRecord(BaseModel):
-    """Which rows a hold-out or folds kept `together`, and why like rows may still be `apart`."""
+    """Which rows a split kept `together`, and why similar rows may still be `apart`."""
 
     together: list[str] = []
     apart: list[str] = []
@@ -143,10 +143,10 @@ class AlgorithmRecord(BaseModel):
 def run_id(
     dataset: DatasetRecord, algorithm: AlgorithmRecord, seed: int, snapshots: tuple[int, ...]
 ) -> str:
-    """Hash what decides a run's result. Names and labels do not.
+    """Hash everything that decides a run's result. Names and labels are left out.
 
-    `verify` derives the IDs of old runs from their records, so a new field of a record may enter
-    its identity only where it is set.
+    `verify` derives the IDs of old runs from their records, so a new field must leave the identity
+    unchanged when it is unset.
     """
     if not dataset.blanks_matter_to(algorithm):
         dataset = dataset.model_copy(update={"blanks": None})

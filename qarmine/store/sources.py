@@ -42,7 +42,7 @@ def files_of(source: SourceEntry, base: Path, data_dir: Path | None = None) -> l
 
 
 def beside(path: str, base: Path) -> Path | None:
-    """Find a file or folder relative to the experiment. A folder hides no name of the catalogue."""
+    """Find a file or folder relative to the experiment. A catalogue name wins over a folder."""
     file = base / Path(path).expanduser()
     is_table = file.is_dir() and path not in catalogue.all_entries() and parquet_parts(file)
     return file if file.is_file() or is_table else None
@@ -52,7 +52,7 @@ def _locate(path: str, base: Path, data_dir: Path | None) -> Path:
     """Find a file relative to the experiment, or else by its name alone."""
     file = base / Path(path).expanduser()
     if found := beside(path, base) or (data_dir and beside(file.name, data_dir)):
-        return found.absolute() if found.name == "-" else found  # which is not standard input
+        return found.absolute() if found.name == "-" else found  # a bare "-" would mean stdin
     return catalogue.locate(path if path == file.stem else str(file), data_dir)
 
 

@@ -61,7 +61,7 @@ def _lock_file(folder: ResultsFolder) -> Path:
 
 @contextmanager
 def locked(folder: ResultsFolder) -> Iterator[None]:
-    """Create the folder and keep other runners out. A killed runner's lock goes with it."""
+    """Create the folder and keep other runners out. Killing a runner releases its lock."""
     with ExitStack() as stack:
         try:
             folder.runs_folder.mkdir(parents=True, exist_ok=True)
@@ -104,7 +104,7 @@ def write_whole(file: Path, pieces: Pieces) -> None:
 
 
 def keep_replaced(folder: ResultsFolder) -> Path:
-    """Copy the experiment's record and its table to names of their own. Returns the table's."""
+    """Back up experiment.yaml and runs.csv, and return where the copy of runs.csv is."""
     files = [file for file in (folder.manifest_file, folder.runs_table_file) if file.exists()]
     for number in count(1):
         copies = [file.with_stem(f"{file.stem}.replaced-{number}") for file in files]

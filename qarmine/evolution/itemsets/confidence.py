@@ -50,7 +50,7 @@ def new_rows(
 
 @inline
 def count_least_x(trie: Trie, antecedent: int, rows: FilledRows) -> int:
-    """Give the least x that an antecedent can have with any consequent.
+    """Give a lower bound on an antecedent's x that holds for every consequent.
 
     Call this for the antecedents in depth-first order, since each one's rows come from its
     parent's.

@@ -21,7 +21,7 @@ from qarmine.evolution.itemsets.supersets import SupersetWalk, new_walk, visit
 from qarmine.evolution.itemsets.trie import ROOT, WORK_PER_STEP, Trie, find_child, next_depth_first
 
 _RULES_PER_STEP = 1 << 16
-_LOOKUP_WORK = 30  # of finding an itemset in the trie
+_LOOKUP_WORK = 30  # the cost of finding an itemset in the trie
 
 
 class Wanted(NamedTuple):
@@ -60,7 +60,7 @@ def derive_rules(
 def _derive_some(
     walk: SupersetWalk, trie: Trie, node: int, goal: _Goal, scratch: np.ndarray, sides: np.ndarray
 ) -> tuple[int, int]:
-    # The work is in a routine because numba counts no references there, which is faster.
+    # A routine does the work, because numba skips reference counting there.
     return _walk_on(walk, trie, node, goal, scratch, sides)
 
 
@@ -153,7 +153,7 @@ def _find_union(trie: Trie, first: int, second: int, items: np.ndarray) -> int:
             first, second = second, first
         items[n_items] = trie[first].item
         first, n_items = signed(trie[first].parent), n_items + 1
-    union = max(first, second)  # what is left of one is a prefix of the union
+    union = max(first, second)  # the remaining itemset is a prefix of the union
     while n_items and union != ROOT:
         n_items -= 1
         union = find_child(trie, union, items[n_items])

@@ -1,6 +1,6 @@
-"""A walk through the frequent itemsets that knows the supersets of each, one item longer.
+"""Walk the frequent itemsets, listing for each the supersets that have one more item.
 
-An itemset P and its superset P + y make the rule P -> y. No superset is searched for. When the walk
+An itemset P and its superset P + y make the rule P -> y. Supersets need no look-up. When the walk
 goes from P to its child P + a, the superset P + a + y is a child of P + y if y comes before a, and
 else of P + a. The items a come in ascending order, so a cursor among the children of P + y only
 moves forward.

@@ -66,7 +66,7 @@ def grow(
             trie = enlarged(trie, size, 2 * len(trie))
         old_size = size
         size, node = step(trie, size, node)
-        # Every subset of a frequent itemset is frequent, so a long one shows early what is to come.
+        # Every subset of a frequent itemset is frequent, so a long one reveals an overflow early.
         n_certain = max(size, 2 ** int(trie["length"][old_size:size].max(initial=0)))
         if is_depth_first:
             n_certain = max(n_certain, _n_implied_by_path(trie, size, node))
@@ -76,7 +76,7 @@ def grow(
 
 
 def _n_implied_by_path(trie: Trie, size: int, node: int) -> int:
-    """Give a number of itemsets that a depth-first search is sure to find, when it is at a node.
+    """Give a lower bound on the itemsets that a depth-first search at this node will find.
 
     All the nodes since an ancestor's first child descend from it. Each of them stays frequent
     without any subset of the ancestor's items, and all those itemsets differ.

@@ -109,7 +109,7 @@ class DatasetEntry(_Reading, _StrictModel):
     data_dir: _Path | None = None
     target: str | None = None
     test: _Path | None = None
-    # Python's False is the "" that keeps no rows together.
+    # `group=False` in Python means the same as "": keep no rows together.
     group: Annotated[str | None, BeforeValidator(lambda name: "" if name is False else name)] = None
     row_shares: _Shares = []
     attribute_shares: _Shares = []
@@ -146,7 +146,7 @@ class _EvenSnapshots(_StrictModel):
 
 
 def _dataset_entry(given: Any) -> Any:
-    """Let a name stand for the whole entry, or for its path."""
+    """Expand a bare name to an entry, and let an entry's `path` default to its `name`."""
     if isinstance(given, dict):
         return {"path": given["name"]} | given if "name" in given else given
     return {"path": given}
@@ -219,7 +219,7 @@ def read_experiment(path: Path) -> Experiment:
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put a place in front of any complaint about the input."""
+    """Prefix any input error with the place where it occurred."""
     try:
         yield
     except ValidationError as error:

@@ -65,7 +65,7 @@ def _entries(
 
 
 def _is_dataset_entry(given: dict[str, Any]) -> bool:
-    """Tell an entry from tables by name, such as {"data": frame} or {"train": a, "test": b}."""
+    """Tell one entry, like {"data": frame}, from named tables, like {"train": a, "test": b}."""
     others = given.keys() - {"data", "test"}
     return bool(others) and others <= DatasetEntry.model_fields.keys()
 
@@ -75,7 +75,7 @@ def _is_algorithm_entry(given: dict[str, Any]) -> bool:
 
 
 def _stage_tables(entry: dict[str, Any], name: str, staging: Path, data_dir: Path | None) -> None:
-    """If the entry has a table in memory, read it and its test table, and put files for them."""
+    """If the entry has a table in memory, save it and its test table as files."""
     if "data" in entry and "path" not in entry:
         entry["path"] = entry.pop("data")
     parts = {key: entry[key] for key in ("path", "test") if entry.get(key) is not None}

@@ -98,7 +98,7 @@ def cluster_outcomes(
 
 @contextmanager
 def _when_no_workers(client: Any, announce: Callable[[], None]) -> Iterator[None]:
-    """Announce each time that the cluster comes to have no worker, from the start on."""
+    """Tell the user whenever the cluster has no workers, also at the start."""
     is_over = Event()
 
     def watch() -> None:
@@ -150,7 +150,7 @@ def _connected(cluster: Cluster) -> Iterator[Any]:
 
 
 def _dask_installer() -> str:
-    """Give the command that adds Dask to this very Python. Where uv made it, it has no pip."""
+    """Give the command that installs Dask in this environment. One made by uv has no pip."""
     python = quoted(sys.executable)
     install = (
         f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
@@ -163,7 +163,7 @@ def _scheduler_lost(address: str) -> LimitError:
 
 
 def _check_versions(client: Any) -> None:
-    def installed_version() -> str:  # being local, it travels as code and needs no qarmine there
+    def installed_version() -> str:  # a nested function is sent as code and needs no qarmine
         try:
             return __import__("qarmine").__version__
         except ImportError:

@@ -18,7 +18,7 @@ from qarmine.threads import n_cores
 
 _SECONDS_DEAF = 0.2  # on Windows, Ctrl-C is not heard during a wait
 _BATCH_SECONDS = 0.02
-_LEAST_SECONDS = 0.001  # that a job takes, with the writing of its file
+_LEAST_SECONDS = 0.001  # the least time that a job takes, including writing its file
 
 _Pairing = tuple[
     str, str
@@ -66,7 +66,7 @@ def _pool_outcomes(
     seconds: dict[_Pairing, float] = {}  # of the latest run
     batches = _batches(jobs, seconds)
     names = list(dict.fromkeys(method.record.name for method in plan.methods))
-    # Helpers would take cores that the user has not given, or that a timed run needs.
+    # Helper processes would exceed the allowed cores, or slow down a timed run.
     is_timed = plan.experiment.budget and plan.experiment.budget.seconds
     with (
         helpers_for([] if n_workers == 1 or is_timed else names) as get_help,

@@ -11,7 +11,7 @@ from qarmine.store.table import run_name
 
 class RunProgress:
     def __init__(self) -> None:
-        self._said_compiling = Lock()  # the first thread to take it keeps it
+        self._said_compiling = Lock()  # never released, so only one thread prints
         self._shown_tracebacks: set[str] = set()
         self._advance = lambda: None
 

@@ -1,4 +1,4 @@
-"""Doing jobs in another process, which can be stopped on time and whose death costs one run."""
+"""Run jobs in another process, so that a timeout can stop them and a crash loses one run."""
 
 import time
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _held: dict[str, Any] = {}  # inside a worker: its latest data, and each method 
 
 
 class _Signal(Enum):
-    """What a worker may tell before a job's outcome."""
+    """A message that a worker may send before a job's outcome."""
 
     CLOCK_ON = auto()
     CLOCK_OFF = auto()
@@ -44,7 +44,7 @@ class Worker(Process):
                 return [*outcomes, failure("timeout", message)]
             except ProcessError as error:
                 return [*outcomes, failure("lost", f"its worker {error}")]
-            if self.has_timed_out:  # just as the job ended, so the next one is not to blame
+            if self.has_timed_out:  # it fired as this job ended; do not fail the next one
                 break
         return outcomes
 
@@ -76,7 +76,7 @@ class Worker(Process):
 def perform_in(
     pool: ProcessPool[Worker], jobs: list[Job], announce_compiling: Callable[[], None]
 ) -> list[JobResult]:
-    """Do some jobs in this thread's worker. After a death, a new worker does the rest.
+    """Do some jobs in this thread's worker. If it dies, a new worker does the rest.
 
     If that one cannot start, the list ends early. If the first cannot, this raises `StartError`.
     """

@@ -1,1 +1,1 @@
-"""Checking that recorded results still come out, and packing them for a reviewer."""
+"""Checking that recorded results reproduce, and packing them for a reviewer."""

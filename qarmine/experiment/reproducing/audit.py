@@ -1,4 +1,4 @@
-"""Faults of runs.csv that show without doing a run, judged by what its own version wrote."""
+"""Check runs.csv without doing any run, against the format of the version that wrote it."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Checking that recorded results still come out, from experiment.yaml and runs.csv alone."""
+"""Checking that recorded results reproduce, from experiment.yaml and runs.csv alone."""
 
 import hashlib
 import math
@@ -216,7 +216,7 @@ class _RunChecker:
         )
 
     def _guess(self, job: Job, old: Row, new: Row, is_faulty: bool) -> str:
-        """Explain a difference although the data and the algorithm's revision are as recorded."""
+        """Guess why a run differs when its data and its algorithm's revision have not changed."""
         label = job.method.record.label
         if {old["status"], new["status"]} & {"timeout", "lost"}:
             return "this machine's speed or memory"

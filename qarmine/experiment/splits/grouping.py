@@ -30,7 +30,7 @@ def choose_grouping(
     """Choose the rows that stay together in a split into so many parts; None for single rows.
 
     The column that `group` names decides. Without `group`, duplicates stay together, and so do the
-    groups of a key that plainly names a unit.
+    groups of a column that is clearly a key, such as a patient's number.
     """
     units = find_units(table, None if target is None else table.position(target))
     rows = np.arange(table.n_rows)
@@ -55,7 +55,7 @@ def choose_grouping(
 
 
 def notes_on(split: SplitRecord, group: str | None) -> Iterator[str]:
-    """Tell the user what was decided unasked, and what may still flatter the held-out measures."""
+    """Tell the user which rows were kept together, and what may inflate held-out measures."""
     kept = " and ".join(split.together)
     if kept and group is None:
         yield f"{kept} stay on one side of each split; `group: none` turns that off"
@@ -72,7 +72,7 @@ def _groups_in(units: Units, table: Dataset) -> Iterator[Grouping]:
 
 
 def _without_defaults(numbers: np.ndarray, what: str, apart: list[str]) -> np.ndarray:
-    """Break up the groups that would upset the sizes of the parts, and add that to `apart`."""
+    """Break up groups so large that they would unbalance the split, and note it in `apart`."""
     is_large = np.bincount(numbers)[numbers] > _LARGEST_SHARE * len(numbers)
     if is_large.any():
         apart.append(f"among {what}, {is_large.sum():,} rows are too many alike to hold out whole")
@@ -80,7 +80,7 @@ def _without_defaults(numbers: np.ndarray, what: str, apart: list[str]) -> np.nd
 
 
 def _joined(groupings: list[np.ndarray]) -> np.ndarray:
-    """Give each row the first row of its group in each grouping in turn.
+    """Merge groupings: map each row to the first row of its group, one grouping after another.
 
     Duplicates have the same key, so their groups lie within the key's unless that is blank.
     """

@@ -47,7 +47,7 @@ def hold_out(
 def folds(
     dataset: Dataset, n_folds: int, group: Grouping | None
 ) -> Iterator[tuple[Dataset, Dataset]]:
-    """Hold out each row once. Groups go whole, from the largest, to the fold with fewest rows."""
+    """Hold out each row once. Each group, largest first, goes to the smallest fold."""
     units = _drawn_units(dataset, group, n_folds, f"{n_folds} folds")
     sizes = np.bincount(units)
     places = np.arange(len(sizes)) % n_folds
@@ -95,7 +95,7 @@ def share_of_columns(
 
 
 def fitted(dataset: Dataset) -> Dataset:
-    """Describe each column by these rows alone, so that it tells nothing about any others."""
+    """Take each column's range and labels from these rows alone, so held-out rows cannot leak."""
     if dataset.baskets is not None:
         items = zip(dataset.attributes, dataset.baskets.counts, strict=True)
         attributes = tuple(item if count else replace(item, labels=()) for item, count in items)

@@ -1,9 +1,9 @@
 """Random search.
 
 It draws rules independently and keeps those with the highest netconf, so it shows what a budget of
-evaluations buys without any learning: the floor that every method should beat. Each rule is built
-around a random row. A numeric condition spans that row's value and another random row's, and a
-nominal one takes that row's label. Rules with the same columns and counts are kept once.
+evaluations achieves without learning. Every method should beat it. Each rule is built around a
+random row. A numeric condition spans that row's value and another random row's, and a nominal one
+takes that row's label. Rules with the same columns and counts are kept once.
 
 This file is also the worked example of a plug-in: a copy of it runs as one.
 """
@@ -32,7 +32,7 @@ def search(problem: Problem, params: Parameters) -> Batch:
         if len(waiting) == 0:
             waiting = draw_rules(problem, min(BATCH_SIZE, problem.remaining), params.max_antecedent)
             to_beat = -best_keys[-1, 0] if len(best) == params.n_rules else 0
-        # Stopping at each snapshot lets it hold the best rules of exactly that many evaluations.
+        # End a batch at each snapshot, so that the snapshot is taken at the exact count.
         batch, waiting = waiting[: problem.until_snapshot], waiting[problem.until_snapshot :]
         scores = problem.evaluate_batch(batch)
         good = (scores["support"] >= params.min_support) & (scores["netconf"] > to_beat)

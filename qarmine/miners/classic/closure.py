@@ -26,8 +26,8 @@ _ITEMS_PER_STEP = 1 << 20
 # One itemset on the path of the search.
 LEVEL = np.dtype(
     [
-        ("length", "i8"),  # its itemset is the first so many of `chosen`
-        ("n_passed", "i8"),  # the earlier items that it lacks are the first so many of `passed`
+        ("length", "i8"),  # its itemset is `chosen[:length]`
+        ("n_passed", "i8"),  # the earlier items that it lacks are `passed[:n_passed]`
         ("next", "i8"),  # the candidates from `next` to `stop` - 1 are still to be branched on
         ("stop", "i8"),
         ("n_candidates", "i8"),  # those from `stop` on are frequent all together
@@ -51,7 +51,7 @@ class ClosureStack(NamedTuple):
     counts: np.ndarray  # uint32, (levels, items): the rows with each candidate added
     chosen: np.ndarray  # int32, (items,): the items of the deepest level's itemset
     passed: np.ndarray  # uint32, (items,): the earlier items whose branches are done
-    tally: np.ndarray  # int64, (items + 1,): for `_earlier_item_has`; the last is its zero
+    tally: np.ndarray  # int64, (items + 1,): for `_earlier_item_has`; the last is its base
 
 
 def find_closed(
@@ -104,7 +104,7 @@ def _search_on(
 
     Returns the next depth, or -1 at the end, and the numbers of itemsets and of items written.
     """
-    # The work is in a routine because numba counts no references there, which is faster.
+    # A routine does the work, because numba skips reference counting there.
     return _take_steps(search, depth, items, sizes)
 
 
@@ -254,8 +254,8 @@ def _complete(search: ClosureStack, depth: int) -> tuple[int, int]:
 def _earlier_item_has(search: ClosureStack, depth: int, count: int, needed: int) -> bool:
     """Say whether `needed` of a level's `count` rows hold some item before the projected one.
 
-    Those items have no bitmaps, so the rows are read until the answer is certain. Each call
-    counts up from a zero above all earlier tallies, which saves clearing them.
+    Those items have no bitmaps, so the rows are read until the answer is certain. Each call counts
+    from a base above all earlier tallies, so they need no clearing.
     """
     data, tally, level = search.data, search.tally, search.levels[depth]
     first_item = search.levels[0].next - 1

@@ -160,9 +160,9 @@ def _count_in_lists(
 def _is_redundant(
     judge: Judge, antecedent: np.ndarray, consequent: np.ndarray, x: int, xy: int
 ) -> bool:
-    """Say whether a part of the antecedent is as confident. The likeliest, long ones go first."""
+    """Say whether part of the antecedent is as confident. Long parts are likeliest, so go first."""
     picks, part = judge.picks[0], judge.picks[1]
-    # If some part has no exception, nor has any longer part that holds it.
+    # If a part has no exceptions, neither has any longer part that contains it.
     shortest = max(len(antecedent) - 1, 1) if xy == x else 1
     for size in range(len(antecedent) - 1, shortest - 1, -1):
         for i in range(size):

@@ -18,7 +18,7 @@ from qarmine.data.dataset import Dataset
 from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions, starts_of
 
-_SPARSE = 16  # lists pay if fewer than one cell in so many holds its item
+_SPARSE = 16  # lists are faster if under 1 / _SPARSE of the cells hold their item
 
 
 @by_reference

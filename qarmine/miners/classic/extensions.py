@@ -11,7 +11,7 @@ from qarmine.core.compile import inline
 from qarmine.evolution.itemsets.trie import Bounds, Trie, add_child, siblings_stop
 from qarmine.miners.classic.database import Database, Projection, new_projection, project, words_of
 
-_CANDIDATE_WORK = 4  # where that of a bitmap's word is 1
+_CANDIDATE_WORK = 4  # the cost of a candidate, if one bitmap word costs 1
 
 
 @by_reference

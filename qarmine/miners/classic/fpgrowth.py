@@ -55,10 +55,10 @@ LINK = np.dtype(
         ("child", "u4"),  # its latest child, while its own tree is being built
         ("weight", "u4"),  # its count in the paths being added up, and otherwise 0
         ("image", "u4"),  # where those paths have got to in the tree being built from them
-        ("queued", "u4"),  # an item's links lend this field to list those that are on the paths
+        ("queued", "u4"),  # across an item's links: a list of those that are on the paths
     ]
 )
-_LONGEST_PATH = 100  # the mean number of frequent items in a row, beyond which trees do not pay
+_LONGEST_PATH = 100  # the mean number of frequent items in a row, above which trees are slower
 _TOP = 0  # the link that is the root of every tree
 
 

@@ -29,7 +29,7 @@ from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
 ItemsetSearch = Callable[
     [Database, Bounds], Step
-]  # what an algorithm adds: its step of the trie's growth
+]  # each algorithm supplies its own step for growing the trie
 ItemsetKind = Literal["frequent", "closed", "maximal"]
 
 Limit = Annotated[Count, Field(ge=1, le=10**9)]
@@ -123,7 +123,7 @@ def _grow_trie(
     method: ItemsetSearch,
     longest: int | None = None,
 ) -> Trie:
-    too_long = params.max_itemsets.bit_length() + 1  # so long an itemset has too many subsets
+    too_long = params.max_itemsets.bit_length() + 1  # such an itemset has too many subsets
     longest = min(too_long, params.max_length or too_long, longest or too_long)
     step = method(items.data, Bounds(items.min_count, longest))
     return grow(items.data.counts, items.data.n_rows, step, params.max_itemsets)

@@ -109,7 +109,7 @@ def dictionary_order(rules: JoinedLists) -> np.ndarray:
 
 @kernel
 def _sort_keys(rules: JoinedLists, width: int) -> np.ndarray:
-    """Give a row for each rule: its antecedent, 0, whether its consequent is long, and that."""
+    """Give each rule's sort key: antecedent, 0, whether the consequent is long, consequent."""
     items, starts = rules
     keys = np.zeros((len(starts) // 2, width), np.uint32)
     for rule in range(len(keys)):

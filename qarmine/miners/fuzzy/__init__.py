@@ -1,1 +1,1 @@
-"""KEEL's fuzzy miners. Each chooses labels for the numeric columns, and all then mine alike."""
+"""KEEL's fuzzy miners. They differ only in how they choose the numeric columns' labels."""

@@ -2,15 +2,15 @@
 
 Each numeric column gets triangular labels of equal width, whose peaks run from its least value to
 its greatest. A value belongs to a label by a degree from 0 to 1, and a row to an itemset by the
-least of its degrees. Support is the mean degree. Every frequent itemset gives a rule for each of
-its items that follows from the others with enough confidence. [Fuzzy rules](../fuzzy.md) explains
-the output.
+least of its degrees. Support is the mean degree. Each item of a frequent itemset is tried as the
+consequent of the others, and the confident rules are kept. [Fuzzy rules](../fuzzy.md) explains the
+output.
 
 Departures from KEEL, here and in the three miners that learn their labels:
 
 - A blank has no degree, and its row is left out of the rule's confidence. KEEL reads it as a
   number.
-- Vertices do not snap to 0 or to the maximum, which distorts tiny ranges.
+- Vertices do not snap to 0 or to the maximum, since that distorts tiny ranges.
 - A constant column has one label, where KEEL divides by zero. Dates and times are left out.
 - Itemsets are found depth first, which gives the same ones.
 - Too many itemsets or rules end the run with a message.

@@ -8,7 +8,7 @@ Departures from KEEL:
 
 - Sorting labels keeps each peak with its width; KEEL's sort swaps widths.
 - Coverage is exact, also for a triangle that lies within another.
-- A mutant does not mutate again in its generation, so a probability of 1 ends.
+- A mutant does not mutate again in its generation, so a probability of 1 cannot loop forever.
 - If the first population uses up the budget, its best is taken; KEEL drops every numeric column.
 - Vertices are rounded to five digits of the column's range, and the rules are counted on those.
 """

@@ -1,8 +1,8 @@
 """Genetic fuzzy Apriori, by divide and conquer.
 
 Each numeric column has a population of its own, which rewards the support of its frequent labels
-and not their number. The populations take turns and share one budget. In all else, its departures
-from KEEL included, it is [genetic-fuzzy-apriori](genetic-fuzzy-apriori.md).
+and not their number. The populations take turns and share one budget. Everything else, including
+the departures from KEEL, is as in [genetic-fuzzy-apriori](genetic-fuzzy-apriori.md).
 """
 
 from qarmine.algorithms.algorithm import Algorithm

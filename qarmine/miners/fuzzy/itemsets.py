@@ -59,7 +59,7 @@ class LabelSearch(NamedTuple):
         return self._grow(step)
 
     def _probe(self, bounds: Bounds) -> None:
-        """Look where itemsets are densest, so as to pass the limit now if they will in the end.
+        """Search briefly where itemsets are densest, to find out early if there are too many.
 
         A search spends most of its time at the greatest length, where nearly every candidate fails.
         A little short of that length, and on the commonest items, nearly every one is frequent.

@@ -35,7 +35,7 @@ def numeric_columns(task: Task, n_labels: int) -> list[int]:
 
 
 def check_degrees(n_labels: int, dataset: Dataset) -> None:
-    """Refuse to hold the degree of so many labels in every row."""
+    """Raise if the degrees of these labels in every row would take too much memory."""
     if n_labels * dataset.n_rows > MAX_DEGREES:
         raise LimitError(
             f"{n_labels:,} labels × {dataset.n_rows:,} rows are more than {MAX_DEGREES:,}; "

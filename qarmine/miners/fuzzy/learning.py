@@ -19,8 +19,8 @@ from qarmine.core.rng import Rng
 from qarmine.evolution.workspace import as_settings
 from qarmine.miners.fuzzy.rules import FuzzyParameters
 
-N_DIGITS = 5  # of a column's range, in a learned vertex; four would shift the results
-UNEVALUATED = -1.0  # a fitness below any other, for what the budget did not reach
+N_DIGITS = 5  # a learned vertex keeps this many digits of the range; four change the results
+UNEVALUATED = -1.0  # the lowest fitness, for members left when the budget ran out
 
 
 class LearningParameters(FuzzyParameters):
@@ -49,7 +49,7 @@ class Learner(NamedTuple):
 
 @by_reference
 class Ranking(NamedTuple):
-    """A population, best first, with room after it for those who compete for its places."""
+    """A population, best first, followed by spare slots for its children."""
 
     genes: np.ndarray  # (slots, genes)
     fitness: np.ndarray  # (slots,)

@@ -1,4 +1,4 @@
-"""Every frequent, confident rule over some fuzzy labels."""
+"""Every frequent, confident rule over a given set of fuzzy labels."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ from qarmine.rules.referee.scan import ItemBitmaps
 from qarmine.rules.ruleset import RuleSet
 
 _MOST_RULES = 5_000_000  # or itemsets, by default, ...
-_MOST_CELLS = 20_000_000_000  # ... unless so many × the rows would be more than this
+_MOST_CELLS = 20_000_000_000  # ... but lower if rules × rows would exceed this
 _RULES_PER_RECOUNT = 500_000
 
 
@@ -94,7 +94,7 @@ def _frequent_itemsets(
     for position, item in enumerate(items):  # in place, as there may be gigabytes
         degrees[position] = degrees[item]
 
-    too_long = limit.bit_length() + 1  # so long an itemset has too many subsets
+    too_long = limit.bit_length() + 1  # such an itemset has too many subsets
     longest = min(too_long, params.max_length or too_long, len(set(columns)))
     try:
         search = LabelSearch(degrees, columns, sums[items], dataset.n_rows, limit)

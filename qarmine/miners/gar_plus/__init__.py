@@ -21,8 +21,8 @@ Our own choices:
   column. Parents come from the survivors, which do not mutate. With each rule's columns fixed, as
   in that package, the search did no better than random draws on some tables.
 - Below `min_support`, confidence counts in proportion, so that a rule on one row cannot win.
-- A round keeps the fittest rule that it saw reach both thresholds, so that a fitter one that the
-  filter would drop does not waste the round.
+- A round keeps the fittest rule that it saw reach both thresholds, since a fitter rule below them
+  would be dropped and the round wasted.
 - Recovery counts the cells that earlier rules cover. That package divides by all the marks in a
   row, so its penalty for repeating a rule fades as other rules cover the same rows.
 
@@ -187,7 +187,7 @@ def _populate(work: Workspace, population: Population, attribute_probability: fl
 
 @kernel
 def _evolve(work: Workspace, parents: Population, children: Population) -> bool:
-    """Run generations, and say whether the last one is now in `children`: the two take turns."""
+    """Run generations in two alternating populations. Say whether the last is in `children`."""
     is_swapped = False
     while has_budget(work.meter) and goes_on(work.meter):
         _generation(work, parents, children)

@@ -17,9 +17,9 @@ from qarmine.evolution.workspace import NO_TARGET, Workspace, keep_outcome
 from qarmine.miners.gar_plus.fitness import evaluate
 
 # The first three are those of the implementation in `rule-mining-algs`.
-_NEW_REACH_DIVISOR = 7  # a new interval reaches up to the range over this, to either side
-_MUTATION_DIVISOR = 17  # a mutation moves a bound by up to the range over this
-_RELABEL_ONE_IN = 4  # of the mutations of a label, one in so many draws another
+_NEW_REACH_DIVISOR = 7  # a new interval extends up to range / this on either side
+_MUTATION_DIVISOR = 17  # a mutation moves a bound by up to range / this
+_RELABEL_ONE_IN = 4  # a mutating label is redrawn with a chance of 1 / this
 _MOST_SPANNED_ROWS = 17
 
 

@@ -76,7 +76,7 @@ def offer(
     x: int,
     xy: int,
 ) -> None:
-    """Admit a rule unless one beats it. Of two on the same rows, the shorter or earlier stays."""
+    """Admit a rule unless another beats it. Of two on equal rows, keep the shorter or earlier."""
     entries = archive.entries
     at, previous = archive.firsts[consequent], _END
     rows_hash = np.uint64(0)  # found when a tie needs it

@@ -1,8 +1,8 @@
 """Boolean expressions over items, written as in gene expression programming.
 
 A genome is read breadth first: its first symbol is the root, and each function in turn takes the
-next unread symbols as its arguments. What is left over is silent. `OR AND NOT a b c` is therefore
-(a and b) or not c. Functions stand only in the head, so the tail always has terminals enough.
+next unread symbols as its arguments. The rest are ignored. `OR AND NOT a b c` is therefore (a and
+b) or not c. Functions stand only in the head, so the tail always has terminals enough.
 """
 
 from typing import NamedTuple

@@ -5,12 +5,12 @@ column, holding one of its items or nothing, and one for the consequent. The bes
 genetic stage lay the first pheromone trails. From then on ants build rules gene by gene, and only
 the best ant of each iteration adds to the trails.
 
-Their paper could not be obtained, so this is a baseline in its spirit. That it joins the two
-methods, and that it was given [NGEP](ngep.md)'s fitness for their comparison, comes from NGEP's
-paper. The order of the stages, the 30 generations and the lone depositing ant come from a summary
-of the hybrid of the same name for the travelling salesman problem. The encoding, the operators, the
-pheromone formulas and every other default are ours. Items, archive and curves are NGEP's, so that
-the two can be compared; only population diversity has another scale, as genomes differ in length.
+Their paper could not be obtained, so this is a baseline in its spirit. [NGEP](ngep.md)'s paper says
+that GAAA joins the two methods, and was given NGEP's fitness for their comparison. The order
+of the stages, the 30 generations and the lone depositing ant come from a summary of the hybrid of
+the same name for the travelling salesman problem. The encoding, the operators, the pheromone
+formulas and every other default are ours. Items, archive and curves are NGEP's, so that the two can
+be compared; only population diversity has another scale, as genomes differ in length.
 
 GAAA's antecedents are conjunctions, and every rule planted in the `asd` data has an OR. It can find
 only their parts there, so losing to NGEP reflects our encoding and does not confirm the published

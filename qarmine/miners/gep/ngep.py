@@ -10,7 +10,7 @@ one cannot hide a deficit in the other. The population is divided into *niches*,
 generation:
 
 1. Every niche breeds by roulette, recombination, mutation and transposition.
-2. The best children displace the worst parents, and the worse of two similar members gives way to
+2. The best children displace the worst parents, and the worse of two similar members is replaced by
    a random one.
 3. The niches' best members meet in a Cartesian product.
 4. Niches with isomorphic best members fuse, and each niche's size follows its mean fitness.

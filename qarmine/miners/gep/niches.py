@@ -32,7 +32,7 @@ NICHE = np.dtype(
         ("best_weight", "f8"),  # the greatest that any of its members has had
         ("n_stale", "i8"),  # generations since that rose
         ("claim", "f8"),  # its mean fitness + 1, by which places in the population are shared
-        ("n_places", "i8"),  # the size that it is due
+        ("n_places", "i8"),  # its allotted size
     ]
 )
 MEMBER = np.dtype(
@@ -73,7 +73,7 @@ def _terminals(pool: GenePool, niche: Niche) -> Terminals:
 
 @inline
 def _evaluate(pool: GenePool, archive: ItemArchive, niche: Niche, slot: int) -> None:
-    """Score a member. One without fitness weighs up to 1, by how well its two sides correlate."""
+    """Score a member. At a fitness of 0, its weight is the squared correlation of its sides."""
     member, genome, reader = pool.members[slot], pool.genomes[slot], pool.reader
     member.length = read(reader, genome)
     member.rows = find_rows(reader, member.length, slot)

@@ -102,8 +102,8 @@ def graft(
 ) -> None:
     """Edit one place of the tree and leave the rest of its meaning alone.
 
-    A function gives way to one of its arguments, or AND or OR joins something to a part: a new
-    test, or the mate's whole tree. A result that does not fit the genome is not written.
+    Either replace a function by one of its arguments, or join a new test or the mate's whole tree
+    to a subtree with AND or OR. A result that does not fit the genome is not written.
     """
     nodes = reader.nodes
     length = read(reader, genome)

@@ -21,7 +21,7 @@ def spin(rng: Rng, wheel: np.ndarray, start: int, stop: int) -> int:
 
 @inline
 def next_hit(rng: Rng, probability: float, start: int, stop: int) -> int:
-    """Find the first place from `start` on that a chance of `probability` hits, or else `stop`.
+    """Give the first success from `start` on, in trials of this `probability`, or else `stop`.
 
     This takes one draw, not one for each place.
     """

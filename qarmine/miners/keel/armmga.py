@@ -20,7 +20,7 @@ Departures from KEEL:
 
 - The first rules take their bins from a shuffled list of all bins, and each covers some row.
   KEEL's procedure can hang, or admit rules without rows.
-- No draw leaves out the first or last of its choices, which is simpler. Edges close to zero are not
+- Every draw can give its first and last choice, which is simpler. Edges close to zero are not
   moved, because that distorts columns of very small numbers.
 - Bounds are printed as the values that a bin holds, as for every miner here.
 - There is no `difference_boundary`, because it has no effect in KEEL.
@@ -251,7 +251,7 @@ def _cross(
 ) -> None:
     """Give a child the mother's items from `start` to `stop - 1`, and fill up with the father's.
 
-    His are read from `stop` on, round to the front again, skipping columns that the child has.
+    The father's are read from `stop` on, wrapping round, skipping columns that the child has.
     """
     mother, father = pair
     items = population.used

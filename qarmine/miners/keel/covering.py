@@ -33,7 +33,7 @@ from qarmine.evolution.workspace import (
 from qarmine.miners.keel.order import free_other_slots
 
 UNFIT = -np.inf  # the fitness of a member that covers no row
-_CROSSINGS_PER_PLACE = 100  # a generation tries no more, and then goes on with the members it has
+_CROSSINGS_PER_PLACE = 100  # after this many, a generation goes on with the members it has
 
 
 class CoveringParameters(BaseParameters):

@@ -92,7 +92,7 @@ def search(task: Task, params: Parameters) -> Generations:
 
 
 def _populate(budget: Budget, work: Workspace, population: Population, sketch: Sketch) -> int:
-    """Draw itemsets until enough of them cover a row, even past the round's end, and count them.
+    """Draw itemsets until enough of them cover a row, even beyond the round's budget.
 
     On a wide table that takes long, so the kernel returns now and then to let Ctrl-C in.
     """

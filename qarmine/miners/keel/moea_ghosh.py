@@ -10,7 +10,7 @@ Kept from KEEL, so that results can be compared with its own:
 - Interestingness is confidence × the converse rule's confidence × (1 − support / rows). The last
   factor is nearly 1, so rules that hold in every row go unpunished.
 - Only the children of a crossing mutate.
-- A rule of no support is reported if no supported rule is as comprehensible.
+- A rule with zero support is reported if no rule with support is as comprehensible.
 
 Departures from KEEL:
 

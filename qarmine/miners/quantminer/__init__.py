@@ -3,7 +3,7 @@
 Salleb-Aouissi, Vrain and Nortet (2007) fit intervals to *templates*. A template says which columns
 stand on each side of a rule, and which labels the nominal ones take. For each template a genetic
 algorithm looks for the intervals with the greatest *gain*, discounted for their width. Gain is the
-rule's rows less `min_confidence` × the antecedent's rows. A template gives at most one rule, a
+rule's rows minus `min_confidence` × the antecedent's rows. A template gives at most one rule, a
 consequent may have several conditions, and nothing removes redundancy between templates. Gain
 ignores how common the consequent is, so even unrelated columns give a rule: read its lift.
 
@@ -55,7 +55,7 @@ from qarmine.rules.ruleset import Conditions, RuleSet
 from qarmine.wording import counted
 
 _DEFAULT_BUDGET = 20_000_000
-_DEFAULT_ROW_VISITS = 500_000_000_000  # evaluations × rows, which lowers it on a long table
+_DEFAULT_ROW_VISITS = 500_000_000_000  # caps the default budget × the table's rows
 _MOST_COUNTED = 100_000  # templates; any more are taken to be more than a budget can reach
 
 

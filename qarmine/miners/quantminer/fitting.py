@@ -116,7 +116,7 @@ def _evolve(work: Workspace, fitting: Fitting, n_left: int) -> int:
 def _draw_parent(rng: Rng, ranking: np.ndarray) -> int:
     """Draw a member with a chance in proportion to its rank, from 1 for the worst.
 
-    The larger of two different numbers from 0 to n is r in exactly r ways.
+    It takes the larger of two different numbers from 0 to n: exactly r such pairs give r.
     """
     first, second = two_below(rng, len(ranking) + 1)
     return ranking[max(first, second) - 1]

@@ -119,7 +119,7 @@ class Templates:
         )
 
     def _build(self, block: _TemplateGroup, number: int) -> Template:
-        """Give a block's template of this number. Its digits choose the factors of `_count`."""
+        """Build a block's template from its number, read as one digit per factor of `_count`."""
         number, part = divmod(number, len(block.nominal_parts))
         number, shared = _choose(self._shared, block.n_shared, number)
         number, exclusive = _choose(self._exclusive, block.n_exclusive, number)
@@ -133,7 +133,7 @@ class Templates:
 
 
 def _choose(options: Sequence[int], size: int, number: int) -> tuple[int, list[int]]:
-    """Let a number choose `size` of the options, and give what is left of it and that choice.
+    """Decode `size` of the options from a number. Return the rest of the number, and them.
 
     Its remainder by the count of combinations is a rank in the combinatorial number system.
     """

@@ -9,15 +9,15 @@ most 0.99, which keeps its lift below 100.
 
 Kept from KEEL, because the results depend on it:
 
-- A rule competes on the measures that it had before its intervals were tightened to its rows.
+- A rule's intervals are shrunk to fit its rows, but it competes on its earlier measures.
 - A local mate comes from the first `neighborhood_size` slots, not from the slot's neighbours.
 - Certainty factor × support is scaled as if it could be negative, which halves its weight.
 
 Departures from KEEL:
 
 - Reported measures are recounted and not rounded, so that they are true of the printed rule.
-- A negated label can widen to several labels. KEEL prints one of them, and so another rule than it
-  counted; we print all.
+- A negated label can widen to several labels. KEEL prints only one, so its printed rule is not the
+  one that it counted; we print all.
 - A child takes at most `max_replacements` slots, not one more; the archive holds no dominated rule
   and is not pruned; shuffles are unbiased; and mutation may drop a condition. These are simpler,
   and none shifts the results measurably.
@@ -204,7 +204,7 @@ def _generation(
             if not set_objectives(work, population, child, counts):
                 continue
             lift = population.objectives[LIFT, child]
-            if lift > best_lift:  # this changes every score, which a mere copy must not do
+            if lift > best_lift:  # a new best changes every score, so rule out copies first
                 if not _tightens_to_new(work, population, n_slots, child, counts):
                     continue
                 best_lift = lift

@@ -8,18 +8,18 @@ does not cover. New rules that fall in an archived niche are penalised.
 
 Kept from KEEL:
 
-- A rule competes on the measures that it had before its intervals were tightened to its rows. The
+- A rule's intervals are shrunk to fit its rows, but it competes on its earlier measures. The
   results depend on this.
 - The fitness takes netconf as 0 when the antecedent holds in almost no rows or almost all, which
   keeps one-row rules from winning on large data.
-- A restart needs time to converge, so none happens unless twice the evaluations of the first
-  convergence are left.
+- A restart needs time to converge, so it happens only if the remaining budget is at least twice
+  what the first convergence took.
 
 Departures from KEEL:
 
 - Reported measures are recounted, without that cut-off, so that they are true of the printed rule.
-- A negated label can widen to several labels. KEEL prints one of them, and so another rule than it
-  counted; we print all.
+- A negated label can widen to several labels. KEEL prints only one, so its printed rule is not the
+  one that it counted; we print all.
 - Shuffles are unbiased, mutation may drop a condition, and crossover moves only the bounds of
   columns that a parent uses. These are simpler, and none shifts the results measurably.
 """

@@ -8,7 +8,7 @@ does not cover.
 
 Kept from KEEL, because the results depend on it:
 
-- A rule competes on the measures that it had before its intervals were tightened to its rows.
+- A rule's intervals are shrunk to fit its rows, but it competes on its earlier measures.
 - When only part of a front survives, its children do not count as change. So a restart is certain
   once the first front outgrows the population.
 

@@ -19,7 +19,7 @@ from qarmine.miners.thesis.evaluation import evaluate, find_cover, set_key, tigh
 
 MIN_POPULATION = 3  # with fewer members, tournaments may never choose two different parents
 _RESET_AFTER = 1002  # rejections in a row, after which every row may seed a rule again, as in KEEL
-_LONGEST_SHORT_SEED = 5  # conditions in an antecedent; a longer one is drawn again below this
+_LONGEST_SHORT_SEED = 5  # antecedent conditions; a greater length is redrawn below this
 
 
 def fill(

@@ -17,7 +17,7 @@ from qarmine.evolution.workspace import NO_TARGET, Workspace, keep_outcome
 def cross(work: Workspace, population: Population, mother: int, father: int, child: int) -> None:
     """Write two children to slots `child` and `child + 1`.
 
-    They start as copies of the parents, and swap each gene that is neither's consequent by a coin.
+    They start as copies of the parents. Each gene but the consequents swaps with a chance of ½.
     """
     genes, coins = population.genes, np.uint64(0)
     mothers_consequent, fathers_consequent = population.used[mother, 0], population.used[father, 0]
@@ -64,7 +64,7 @@ def _draw_near(rng: Rng, column: ColumnRecord, value: float, reach: float) -> fl
 
 @shared
 def mutate_and_repair(work: Workspace, population: Population, slot: int) -> None:
-    """Perhaps mutate a child, then repair it. This costs an evaluation, whatever becomes of it."""
+    """Perhaps mutate a child, then repair it. This costs an evaluation even if it is dropped."""
     genes = population.genes[slot]
     if random(work.rng) < work.settings.mutation_probability:
         column = below(work.rng, len(genes))

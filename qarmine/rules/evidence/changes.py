@@ -16,7 +16,7 @@ _erfc = np.vectorize(math.erfc, otypes=[float])
 def changes(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.ndarray]:
     """Give the earlier counts, the p-value of a fall and a verdict; nothing without such counts.
 
-    A rule's *lead* is its netconf: its confidence less the outcome's rate in the other rows.
+    A rule's *lead* is its netconf: its confidence minus the outcome's rate in the other rows.
     """
     if scored.rules.earlier is None:
         return {}
@@ -32,7 +32,7 @@ def changes(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.ndar
     log_p = log_p_values(n, counts, effects)
     stands_out = log_p + math.log(max(len(scored), 1)) < math.log(ALPHA)
     is_halved = (2 * after.lead < before.lead) & (2 * after.log_odds < before.log_odds)
-    is_tested = scored.rules.log_corrections is not None  # not so where mined rows are among these
+    is_tested = scored.rules.log_corrections is not None  # false if these include the mined rows
     verdicts = np.select(
         [has_fallen & (is_halved | ~stands_out), has_fallen, stands_out & is_tested],
         [BROKEN, WEAKER, HOLDS],

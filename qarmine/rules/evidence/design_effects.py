@@ -12,7 +12,7 @@ from qarmine.profiling.suspects import Suspect
 from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.ruleset import RuleSet
 
-# How many rules are measured: as many as keep rules × rows within the limit, between these two.
+# The fewest and most rules to measure. Between them, rules × rows must fit `_MOST_CELLS`.
 _FEWEST_RULES, _MOST_RULES = 50, 2000
 _MOST_CELLS = 100_000_000
 
@@ -20,9 +20,9 @@ _MOST_CELLS = 100_000_000
 def design_effects(
     rules: RuleSet, dataset: Dataset, suspects: list[Suspect], group: str | None
 ) -> tuple[np.ndarray | None, str]:
-    """Give each rule's design effect and a note on them, or None if rows count in full.
+    """Give each rule's design effect and a note on them, or None if rows are independent.
 
-    Of very many rules the first are measured, and the rest get the largest effect among those.
+    If there are many rules, only the first are measured; the rest get the largest effect found.
     """
     if (dataset.baskets is not None or not len(rules)) and group is None:
         return None, ""

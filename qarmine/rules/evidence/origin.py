@@ -1,6 +1,6 @@
-"""Whether the rows that rules are scored on are those in which they were found.
+"""Detect whether rules are being scored on the rows that they were mined from.
 
-A search picks the rules that look best, so on its own rows only its own test is fair.
+A search picks the rules that look best, so on those rows only the miner's p-values are valid.
 """
 
 import math
@@ -14,11 +14,11 @@ from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.rule import Counts
 from qarmine.wording import counted
 
-_MOST = 0.5  # of the rules
+_MOST = 0.5  # the share of the rules that must have their old counts
 
 
 def is_unchanged(scored: ScoredRules, brought: list[Counts]) -> np.ndarray:
-    """Mark the rules whose four counts are those that they brought."""
+    """Mark the rules whose four counts equal their stored ones."""
     earlier = np.array([counts[:4] for counts in brought]).T
     return (earlier == [scored.n, *scored.counts]).all(axis=0)
 
@@ -26,7 +26,7 @@ def is_unchanged(scored: ScoredRules, brought: list[Counts]) -> np.ndarray:
 def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
     """Say which rows the rules were mined from, if this table is that one, or has grown from it.
 
-    Most rules must have their old counts there. A mended cell may have changed the others'.
+    Only most rules need have their old counts there, since a few cells may have been edited.
     """
     if not any(counts.is_mined for counts in brought):
         return ""

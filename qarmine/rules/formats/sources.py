@@ -23,7 +23,7 @@ from qarmine.writing import as_input
 
 RulesLike: TypeAlias = str | os.PathLike[str] | Rule | Iterable[Rule | str]
 
-# What a file's name seldom has: an arrow, a comparison, a second line, JSON's start, or nothing.
+# Signs of typed rules, not a file name: an arrow, a comparison, a newline, JSON, or empty text.
 _TYPED = re.compile(rf'{ARROWS}|\sthen\s|[<>]|\s=\s|\n|^\s*\[?\s*{{\s*"|^$', re.IGNORECASE)
 
 
@@ -71,7 +71,7 @@ class RuleSource:
         if not distinct:
             return None
         reading = reduce(joined, distinct)
-        return reading if all(known) else replace(reading, drop=())  # a typed rule may need any
+        return reading if all(known) else replace(reading, drop=())  # no drops for typed rules
 
     def bound(self, binder: Binder) -> list[Rule]:
         """Fit the rules to a table."""
@@ -102,5 +102,5 @@ class RuleSource:
 
 
 def _is_typed(rules: str) -> bool:
-    """Tell the rules themselves from the name of a file."""
+    """Say whether a string holds typed rules, and not the name of a file."""
     return bool(_TYPED.search(rules)) and not os.path.exists(rules)  # noqa: PTH110 - Path raises on too long a name

@@ -14,7 +14,7 @@ from qarmine.rules.syntax.parser import Parser
 
 _TEST = r"[\s<>=!]|in\s|is\s+(?:missing|filled)\b"  # what follows a column's name
 _NO_RULE = re.compile(rf"\s*(?:#.*|note: (?!{_TEST}).*)?")
-_NUMBERING = rf"(?:(?:rule\s*|r)?\d+[.):]|[-*•])\s+(?!{_TEST})"  # in "1. > 5" it is a name
+_NUMBERING = rf"(?:(?:rule\s*|r)?\d+[.):]|[-*•])\s+(?!{_TEST})"  # but "1. > 5" tests a column
 _MARGIN = re.compile(rf"\s*(?:{LEADING_NUMBERS}|{_NUMBERING})?", re.IGNORECASE)
 
 

@@ -22,7 +22,7 @@ def height_of(chart: RateChart) -> float:
 def draw_bars(panel: Axes, chart: RateChart, overall: float, highest: float) -> None:
     """Draw a chart, with a dotted line at the `overall` rate. The longest bar is for `highest`.
 
-    Everything is placed by hand, since measuring text is most of what a drawing would take.
+    Everything is placed by hand, since measuring text would take most of the drawing time.
     """
     panel.set_axis_off()
     panel.set(xlim=(0, 1), ylim=(height_of(chart), 0))

@@ -27,7 +27,7 @@ from qarmine.rules.rule import rule_text
 
 MAX_PANELS = 12  # the rules in one picture
 MAX_LABELLED = 30  # the columns whose fuzzy labels are drawn
-_LETTERS = 58  # that fit above one chart
+_LETTERS = 58  # the characters that fit in a line above one chart
 
 # Lengths, in inches.
 WIDTH = 3.7  # of one panel

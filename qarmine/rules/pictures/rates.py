@@ -41,7 +41,7 @@ class RateChart:
 
 
 def charts_of(scored: ScoredRules, number: int) -> list[RateChart]:
-    """Give a chart for each column of a rule's antecedent. Of many, the first sums them up."""
+    """Give a chart for each antecedent column. If there are many, the first shows them all."""
     rules = alone(scored.rules, number)
     antecedent, consequent = rules.sides(0)
     holds, known = item_rows(rules, scored.dataset, antecedent + consequent)

@@ -19,10 +19,10 @@ MAX_POINTS = 2000
 _FEWEST_COVERED = 30  # a sample is topped up to so many of the antecedent's rows
 _SHADES = ("#fbeedd", "#dcecf7")  # the antecedent's region, and its part that fits the consequent
 
-# Bars show a rule better in any of these cases.
-_FEW_VALUES = 12  # a column has no more
+# Bars replace the scatter plot in any of these cases.
+_FEW_VALUES = 12  # a column has at most this many values
 _SLIVER = 0.05  # a range takes less than this share of its axis
-_CLEAR = 0.8  # the confidence is lower, and the outcome is on neither axis
+_CLEAR = 0.8  # the confidence is below this, and the outcome is on neither axis
 
 # By 2 × antecedent + consequent. The colours are Okabe and Ito's; the shapes tell them apart too.
 _MARKS: tuple[dict, ...] = (

@@ -159,7 +159,7 @@ def referee(rules: RuleSet, dataset: Dataset, *, keep_repeats: bool = False) -> 
         is_first = first_of_each(rules, item_hashes)
         if not is_first.all():
             rules, counts = rules.take(np.flatnonzero(is_first)), counts.compress(is_first, axis=1)
-            # Without blanks n is one number seen many times, which a mask would copy out.
+            # Without blanks n is one broadcast number; a mask would make it a full array.
             n = n[: len(rules)] if blocks.known is None else n[is_first]
     return ScoredRules(rules, dataset, n, counts, n_covered)
 

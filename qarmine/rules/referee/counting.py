@@ -92,7 +92,7 @@ def first_of_each(rules: RuleSet, item_hashes: np.ndarray) -> np.ndarray:
     is_first = np.ones(len(rules), bool)
     all_differ = distinct_items.max(initial=-1) + 1 == len(distinct_items)
     if len(rules) > _FEW_RULES and all_differ and _in_strict_order(rules.items, rules.starts):
-        return is_first  # rules in strict order cannot repeat, and the classic miners' come so
+        return is_first  # strictly sorted rules, like the classic miners', cannot repeat
     keys = _rule_keys(rules.items, rules.starts, distinct_items)
     in_order = np.sort(keys)
     if (in_order[1:] == in_order[:-1]).any():
@@ -223,7 +223,7 @@ def _count_each_on_known_rows(
     covered: np.ndarray,
     totals: tuple[np.ndarray, ...],
 ) -> None:
-    """Count each side where the other is known. It holds only where it is known itself."""
+    """Count each side on the rows where the other side's columns are filled."""
     n, x, y, xy = totals
     for rule in range(len(starts) // 2):
         start, middle, stop = _sides(starts, rule)
@@ -280,7 +280,7 @@ def _mark_common(
         both = first[word] & second[word]
         total += popcount(both) << shifts[word]
         is_new |= both & ~covered[word]
-    if is_new:  # seldom, and the loop above is quicker for storing nothing
+    if is_new:  # rare; keeping stores out of the loop above makes it faster
         for word in range(len(covered)):
             covered[word] |= first[word] & second[word]
     return total
@@ -288,7 +288,7 @@ def _mark_common(
 
 @kernel
 def _in_strict_order(items: np.ndarray, starts: np.ndarray) -> bool:
-    """Tell whether the items of each side ascend, and the rules too, as words in a dictionary."""
+    """Tell whether each side's items ascend, and the rules are in lexicographic order."""
     old_start = old_middle = old_stop = np.uint64(0)
     for rule in range(len(starts) // 2):
         start, middle, stop = _sides(starts, rule)

@@ -84,7 +84,7 @@ def _count_common_rows(
 ) -> None:
     """Add the rows that rules i and j ≤ i both cover to n_common[i, j].
 
-    Covers are stored word by word, so one word of a rule meets that of many others at a stroke.
+    Covers are stored word by word, so one word of a rule is compared with many rules at once.
     """
     bitmaps, shifts = block
     n_rules, chunk = len(n_common), 64  # so many words of every rule stay in the CPU's cache

@@ -1,4 +1,4 @@
-"""Merging the rows that no item tells apart, so that each rule has fewer bits to count.
+"""Merging rows that have the same items, so that each rule has fewer bits to count.
 
 Binned tables repeat their rows many times over. A row that occurs 5 times is kept twice: in a word
 whose bits count 1 each, and in one whose bits count 4.

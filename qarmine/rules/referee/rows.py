@@ -1,4 +1,4 @@
-"""The rows of conditions and rules as Boolean arrays, for those who need more than their counts."""
+"""The rows of conditions and rules as Boolean arrays, for callers that need more than counts."""
 
 from dataclasses import replace
 

@@ -58,8 +58,8 @@ class ItemBitmaps:
     is then scanned only once.
 
     If some condition cannot be judged on every row, more bitmaps follow those of the items.
-    `known[item]` numbers the bitmap of the rows that an item is judged on. An OR holds on none but
-    those; `unrestricted[item]` numbers the bitmap of the rows where any of its branches holds.
+    `known[item]` numbers the bitmap of the rows that an item is judged on. An OR holds only on
+    those rows; `unrestricted[item]` numbers the bitmap of the rows where any of its branches holds.
     """
 
     def __init__(self, rules: RuleSet, dataset: Dataset, block_bytes: int = _BLOCK_BYTES) -> None:

@@ -144,8 +144,8 @@ class _Logic:
 def _values_around(bounds: list[float], attribute: Attribute | None) -> list[float]:
     """Give values at and beside the bounds, of the kind that a column holds, if one is given.
 
-    That a consequent takes in all of a column's labels says nothing about the antecedent, so a
-    column's kind counts only where the antecedent tests it too.
+    The kind is used only if the antecedent tests this column too. Otherwise a consequent that lists
+    all of a column's labels would be dropped as a tautology.
     """
     if attribute is None or attribute.kind == "real":
         return [math.nextafter(b, towards) for b in bounds for towards in (-math.inf, b, math.inf)]

@@ -33,7 +33,7 @@ class Binder:
 
     def __init__(self, dataset: Dataset, *, is_strict: bool = False) -> None:
         self._attributes = {attribute.name: attribute for attribute in dataset.attributes}
-        # An item of counted rules is taken to the letter, whatever these baskets hold.
+        # Items of mined rules keep their exact spelling, even if these baskets lack them.
         self._names = Spellings([*self._attributes, *tested_items(dataset.reading)])
         blanks = blanks_of(dataset)
         self._is_flag = dict(zip(dataset.names, blanks.is_flag.tolist(), strict=True))
@@ -153,12 +153,12 @@ class Binder:
         return replace(strict, intervals=[interval], negated=False)
 
     def _settled_flag(self, name: str) -> bool:
-        """Let the data say whether a column is a flag, for a condition that does not say."""
+        """Decide from the data whether a column is a flag, for a condition that does not know."""
         self._note_blanks(name)
         return self._is_flag[name]
 
     def _note_blanks(self, name: str) -> None:
-        """Tell the user where the rules' own table may have given the blanks another meaning."""
+        """Warn if a column's blanks may have meant something else in the mined table."""
         if self._is_flag[name] and not is_item(self._attributes[name]):
             self.notes[f"blanks mean absent in column {name!r}, which has one value"] = None
         elif name in self._empty:

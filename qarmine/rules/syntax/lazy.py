@@ -17,12 +17,12 @@ from qarmine.rules.syntax.binding import OTHER_KINDS, Binder
 class LazyBinder(Binder):
     """A binder that reads a column only when a condition needs it.
 
-    What is wrong with a column is kept back until a side that tests it is `required`. So a table
-    may lack the outcome, or hold anything there.
+    An error in a column is raised only when a side that tests it is `required`. So a table may lack
+    the outcome, or hold anything there.
 
     A condition that has its `flag` comes from counted rules, not from typed text. It is not fitted
-    until it is required, and its labels are taken to the letter, so that a row's result never
-    depends on the rows beside it.
+    until it is required, and its labels must match exactly, so that a row's result never depends on
+    the rows beside it.
     """
 
     def __init__(self, reader: ColumnReader) -> None:
@@ -36,10 +36,10 @@ class LazyBinder(Binder):
         self._columns: dict[str, ParsedColumn] = {}
         self._faults: dict[str, InputError] = {}
         self._required: set[str] = set()
-        self._settled: set[str] = set()  # the columns of which the data said if they are flags
+        self._settled: set[str] = set()  # columns whose `flag` was decided from the data
 
     def required(self, side: RuleSide) -> RuleSide:
-        """Finish fitting a side, and raise what is wrong with its columns."""
+        """Finish fitting a side, and raise any error that was deferred for its columns."""
         return [
             AnyOf(list(map(self.required, item.branches)))
             if isinstance(item, AnyOf)
@@ -81,7 +81,7 @@ class LazyBinder(Binder):
         return fitted
 
     def _settled_flag(self, name: str) -> bool:
-        self._settled.add(name)  # its note waits too
+        self._settled.add(name)  # its note is added only if the column is required
         return self._is_flag[name]
 
     def _tried(self, given: Condition) -> Condition:

@@ -36,7 +36,7 @@ _SYNONYMS = {
     "then": "->",
     ";": ",",
 }
-# These are signs after a word, and otherwise words themselves.
+# These are operators when they follow a word, and ordinary words elsewhere.
 _SOFT_SIGNS = {"&": "and", "&&": "and", "|": "or", "||": "or", "u": "u"}
 _TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "between", "not")
 _AFTER_A_CONDITION = ("and", "or", ",", "->", ")", "end")

@@ -1,18 +1,18 @@
 """Alatasetal.
 
 Alatas and Akin (2006) use a genetic algorithm for positive and negative interval rules with any
-number of conditions on either side. One fitness rewards support and confidence, and punishes
-length, width and the rows that a parent covers with the same columns. The first population comes
-from a few random rules, whose segments are *inverted* in every combination: each gene there changes
-its role and sign, and widens. Each generation breeds from its two best members, then by tournaments
-and by mutation, which grows more likely as children come to equal the best. The result is the last
+number of conditions on either side. Its fitness rewards support and confidence, and penalises
+length, width, and rows that a parent covers with the same columns. The first population comes from
+a few random rules, whose segments are *inverted* in every combination: each gene there changes its
+role and sign, and widens. Each generation breeds from its two best members, then by tournaments and
+by mutation, which grows more likely as children come to equal the best. The result is the last
 population, with each interval tightened to its rule's rows.
 
 Kept from KEEL, so that results can be compared with its own:
 
 - Widths count in their own units and the penalty counts rows, so the results depend on units and
   on the size of the table. On a large table rare rules win, and there may be none to report.
-- A drawn role is the antecedent two times in three, and never "unused": only inversion drops a
+- A gene's random role is antecedent two times in three, and never "unused": only inversion drops a
   condition. With three equal chances the rules are shorter and far more often trivial.
 - The two best members give two different children, twice each, where the paper has four.
 - Rules with a support below 0.001 are not reported.
@@ -23,8 +23,8 @@ Departures from KEEL:
   before the tightening.
 - Only rules that select the same rows are redundant. KEEL also deletes some that differ.
 - A gene on labels always tests exactly one label. KEEL's can hold none or all, yet print as one.
-- Every copy leaves the population, where KEEL spares one that follows its original; but a negated
-  interval does not count as a copy of its positive mirror image. Both are simpler.
+- All duplicates are removed; KEEL spares one that follows its original. A negated interval does not
+  count as a duplicate of its positive mirror image. Both changes are simpler.
 """
 
 from typing import Self

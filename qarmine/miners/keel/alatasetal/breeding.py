@@ -13,7 +13,7 @@ from qarmine.evolution.workspace import Workspace
 from qarmine.miners.keel.alatasetal.chromosomes import repair_and_set_key
 from qarmine.miners.keel.genome import copy_genes
 
-_ATTEMPTS_PER_CHILD = 100  # a generation tries no more, and then goes on with the children it has
+_ATTEMPTS_PER_CHILD = 100  # after this many, a generation goes on with the children it has
 _N_FROM_BEST = 4  # the children of the two best members
 N_FIELDS = 4  # inversion and blending treat each of these parts of a gene on its own
 _ROLE, _SIGN, _LOW, _HIGH = range(N_FIELDS)

@@ -82,7 +82,7 @@ def search(task: Task, params: Parameters) -> Generations:
     generation = np.zeros(1, _GENERATION)[0]
 
     size = _populate(work, rules)
-    for _ in range(params.max_evaluations):  # the end comes even if no pair ever breeds
+    for _ in range(params.max_evaluations):  # bounded, in case no pair ever breeds
         if size < 2:
             task.note("too few rules of positive fitness were found to breed from")
             yield as_rules(task, rules, size)
@@ -193,7 +193,7 @@ def _replace(work: Workspace, rules: SetRules, generation: Any) -> int:
 def _displace_parents(rules: SetRules, n_parents: int, child: int) -> bool:
     """Delete the less fit parents that are nested with a child, and say whether the child stays.
 
-    The first nested parent that is at least as fit ends both the deleting and the child.
+    At the first nested parent that is at least as fit, deleting stops and the child is dropped.
     """
     population, parent_keys = rules.population, rules.parent_keys
     key, fitness = population.keys[child], population.fitness[child]

@@ -53,7 +53,7 @@ def new_rules(task: Task, params: BinParameters, population_size: int) -> SetRul
 
 
 def as_rules(task: Task, rules: SetRules, size: int) -> RuleSet:
-    """Write the first `size` members as rules, but for the very rare ones."""
+    """Write the first `size` members as rules, except the very rare ones."""
     slots = rules.population.order[:size]
     supports = rules.population.members["xy"][slots] / task.dataset.n_rows
     slots = slots[supports >= MIN_REPORTED_SUPPORT]

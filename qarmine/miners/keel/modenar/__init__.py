@@ -15,10 +15,10 @@ Kept from KEEL, because the results depend on it:
 
 Departures from KEEL:
 
-- Each weight applies to the objective that it names. KEEL reads them one place early, so the
-  defaults here are those that it really uses, not those that it lists (0.8, 0.2, 0.1, 0.4).
-- A label can widen to several labels. KEEL prints one of them, and so another rule than it counted;
-  we print all.
+- Each weight applies to the objective that it names. KEEL's are off by one, so the defaults here
+  are those that it really uses, not those that it lists (0.8, 0.2, 0.1, 0.4).
+- A label can widen to several labels. KEEL prints only one, so its printed rule is not the one that
+  it counted; we print all.
 - Pruning drops every dominated rule, thinning drops the most crowded, a new bound keeps its sign,
   and the last column can be one of the two that a new rule is sure to use. These are simpler, and
   none shifts the results measurably.

@@ -31,8 +31,8 @@ def adjust(
 ) -> None:
     """Refit every gene, used or not, to the rows that satisfy all of them, with KEEL's mistake.
 
-    Where it means the value in the i-th of those rows, KEEL takes that in row i of the file. Only
-    the first value, and the test for a new lower bound, come from the right row.
+    KEEL reads row i of the file where it should read the i-th of those rows. Only the first value,
+    and the test for a new lower bound, come from the right row.
     """
     index, size = work.index, EVERY_ROW
     for gene in genes:

@@ -23,7 +23,7 @@ from qarmine.miners.keel.modenar.vectors import (
     objectives_of,
 )
 
-# How often KEEL draws each before it makes do.
+# How many times KEEL retries each draw before it accepts a bad one.
 _BOUND_TRIES = 16  # for bounds inside the column's domain
 _MUTANT_TRIES = 16  # for a mutant that covers a row
 _TRIAL_TRIES = 21  # for a trial that covers a row

@@ -161,9 +161,9 @@ def _split_labels(text: str, attribute: Attribute) -> tuple[str, ...]:
     """Split labels that KEEL wrote with nothing between them. A whole label is taken as itself."""
     if text in attribute.labels:
         return (text,)
-    readings: dict[int, list[tuple[str, ...]]] = {0: [()]}  # by the length that they explain
+    readings: dict[int, list[tuple[str, ...]]] = {0: [()]}  # by the number of characters used
     for start in range(len(text)):
-        for labels in readings.get(start, [])[:2]:  # two are enough to show a doubt
+        for labels in readings.get(start, [])[:2]:  # two readings already prove it ambiguous
             for label in attribute.labels:
                 if label and label not in labels and text.startswith(label, start):
                     readings.setdefault(start + len(label), []).append((*labels, label))

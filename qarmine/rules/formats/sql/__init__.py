@@ -61,7 +61,7 @@ def _columns(scored: ScoredRules, items: set[Condition | AnyOf]) -> dict[str, Sq
 def _where_judged(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
     """Write an item, limited to the rows that it is judged on.
 
-    Otherwise one true branch would let an OR select a row that a blank in another takes out.
+    Otherwise an OR would select a row where one branch is true and another's column is blank.
     """
     inside = conditions_of([item]) if isinstance(item, AnyOf) else ()
     needed = dict.fromkeys(c.attribute for c in inside if c.needs_value)
@@ -100,7 +100,7 @@ def _tests(column: SqlColumn, condition: Condition) -> Iterator[str]:
 
 
 def _as_stored(bound: Bound, attribute: Attribute, outwards: int) -> Bound:
-    """Move a bound that a short float, widened in the table, would fall on the wrong side of.
+    """Adjust a bound on a float32 or float16 column to the values that the database holds.
 
     A float32 counts as the 0.3 that it prints as, but the table holds 0.30000001192.
     `outwards` is -1 for a low bound and 1 for a high one.

@@ -19,7 +19,7 @@ from qarmine.errors import InputError
 from qarmine.rules.formats.sql.literals import identifier, is_among, literal
 
 _NO_DURATION = -(2**63)  # what pandas stores for a missing one
-_TRIED_CELLS = 2000  # beside one cell of each shape
+_TRIED_CELLS = 2000  # plus one cell of each shape
 _SIGNS = {"%": "e-2", "(": "-", "−": "-"}  # what these mean within a number; others mean nothing
 # Where the year, the month and the day begin, in 2024/12/31, 31/12/2024 and 12/31/2024.
 _DATE_PLACES = ((1, 6, 9), (7, 4, 1), (7, 1, 4))
@@ -55,7 +55,7 @@ class SqlColumn:
         return f"NOT {is_among(self._comparable, self._blanks)}"
 
     def if_filled(self, test: str) -> str:
-        """Keep a test from holding on a word for a blank. On NULL no test holds."""
+        """Make a test false on cells such as "N/A". NULL needs no such guard."""
         return f"{self.is_filled} AND {test}" if self._blanks else test
 
     def has_label(self, labels: Sequence[str]) -> str:
@@ -144,7 +144,7 @@ class SqlColumn:
         """Yield ways to read a date or a time. Each also reads a cell that is in ISO form."""
         kind = self.attribute.kind
         for cell in (self.cell, f"trim({self.cell})"):
-            # The shortened ones lose their offset from UTC, and so keep the clock on the wall.
+            # `substr` cuts off the offset from UTC, so that SQLite keeps the local time.
             whole = [] if self.attribute.offsets else [cell]
             for text in (*whole, f"substr({cell}, 1, 19)", f"substr({cell}, 1, 16)"):
                 yield f"{kind}({text})"
