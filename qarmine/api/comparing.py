@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from qarmine.api.recounting import RECOUNTER
 from qarmine.errors import InputError
 from qarmine.stats.figures.canvas import footed, on_canvas
 from qarmine.stats.lettering import Keys, font_file
@@ -147,7 +146,6 @@ def compare(
     wanted = [measures] if isinstance(measures, str) or callable(measures) else measures
     own = [OwnMeasure(_name(f), f) for f in wanted if callable(f)]
     request = Request(
-        RECOUNTER,
         control=control,
         alpha=alpha,
         better=better,

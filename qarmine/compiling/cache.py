@@ -1,5 +1,6 @@
 """Keeping machine code on disk, in a folder that is named by its sources.
 
+It buys a quick start that is safe: code loads without numba's compiler, and is never stale.
 This builds on private classes of numba. `tests/compiling/test_compile.py` fails if they change.
 """
 

@@ -1,5 +1,7 @@
 """Making the machine code of each function as few times as possible.
 
+It buys a shorter wait at the first search, which is nearly all compiling.
+
 numba optimises each function and makes its machine code, then copies it into its caller and does
 both again. Here only a *unit*, a kernel or a shared function, gets machine code. Other units call
 that code, and whatever else it calls stays as bitcode until it is optimised with it.

@@ -1,5 +1,7 @@
 """Named tuples that compiled functions hand to each other by their address.
 
+It buys quicker compiling and quicker calls.
+
 numba would pass every field of every array in them, some 200 numbers for a workspace and a
 population. That takes most of the time of compiling, and much of the time of a call.
 """

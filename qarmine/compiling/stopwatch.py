@@ -8,68 +8,62 @@ from contextlib import contextmanager
 from numba.core import event
 
 
-class Stopwatch(event.Listener):
+class _Pauses(event.Listener):
+    """Calls `before` and `after` around the outermost of some nested pauses."""
+
+    def __init__(self, before: Callable[[], None], after: Callable[[], None], depth: int) -> None:
+        self._before, self._after, self._depth = before, after, depth
+
+    def on_start(self, _: object = None) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._before()
+
+    def on_end(self, _: object = None) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._after()
+
+
+class Stopwatch:
     """Counts the seconds inside `running`, less those inside `paused` or the compiler."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
-        self._n_pauses = 1  # it stands still until `running`
+        self._pauses = _Pauses(self._stop, self._resume, depth=1)  # still until `running`
 
     @contextmanager
     def running(self) -> Iterator[None]:
         # A full garbage collection walks every loaded module, which takes longer than many runs.
         young, middle, old = gc.get_threshold()
         gc.set_threshold(young, middle, 2**30)
-        self.on_end()
+        self._pauses.on_end()
         try:
-            with event.install_listener("numba:compiler_lock", self):
+            with event.install_listener("numba:compiler_lock", self._pauses):
                 yield
         finally:
-            self.on_start()
+            self._pauses.on_start()
             gc.set_threshold(young, middle, old)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        self.on_start()
+        self._pauses.on_start()
         try:
             yield
         finally:
-            self.on_end()
+            self._pauses.on_end()
 
-    def on_start(self, _: object = None) -> None:
-        """Begin a pause. Pauses nest, and numba begins one whenever its compiler starts."""
-        self._n_pauses += 1
-        if self._n_pauses == 1:
-            self.seconds += time.perf_counter() - self._resumed
+    def _stop(self) -> None:
+        self.seconds += time.perf_counter() - self._resumed
 
-    def on_end(self, _: object = None) -> None:
-        """End a pause."""
-        self._n_pauses -= 1
-        if self._n_pauses == 0:
-            self._resumed: float = time.perf_counter()
-
-
-class _Outermost(event.Listener):
-    """Passes on the start and end of the compiler's work, without the events nested in it."""
-
-    def __init__(self, before: Callable[[], None], after: Callable[[], None]) -> None:
-        self._before, self._after, self._depth = before, after, 0
-
-    def on_start(self, _: object) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._before()
-
-    def on_end(self, _: object) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self._after()
+    def _resume(self) -> None:
+        self._resumed = time.perf_counter()
 
 
 @contextmanager
 def around_compiler(before: Callable[[], None], after: Callable[[], None]) -> Iterator[None]:
     """Call `before` and `after` whenever the block compiles or loads code."""
-    with event.install_listener("numba:compiler_lock", _Outermost(before, after)):
+    with event.install_listener("numba:compiler_lock", _Pauses(before, after, depth=0)):
         yield
 
 

@@ -1,4 +1,7 @@
-"""Steps between Arrow, NumPy and Python. Arrow's own conversions would import pandas."""
+"""Steps between Arrow, NumPy and Python.
+
+Arrow's own conversions would import pandas, which adds a quarter of a second to every command.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

@@ -93,7 +93,7 @@ class Dataset:
     has_independent_rows: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
     files: tuple[Path, ...] = ()
-    source: Any = None  # the path, pipe or table in which `data.written` finds these rows again
+    source: Any = None  # the path, pipe or table where `source_columns.py` finds these rows again
 
     @staticmethod
     def of_baskets(name: str, items: Sequence[str], baskets: Baskets) -> Dataset:

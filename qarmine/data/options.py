@@ -2,8 +2,8 @@
 
 Each field of `ReadOptions` is a keyword of `read_dataset`, an option of the commands that read
 data, a key of an experiment's dataset and a row in the manual. To add one, declare it here, use it
-in a reader and run `python docs/generate.py`. Rules remember it, and `reading.py` hands it on to
-later rows. `qarmine --help` imports this, so it must stay light.
+in a reader and run `python docs/generate.py`. Rules remember it, and `settled_options.py` hands it
+on to later rows. `qarmine --help` imports this, so it must stay light.
 """
 
 import csv
@@ -218,7 +218,7 @@ class ReadOptions:
     has_basket_numbers: bool = False
     has_quoted_lines: bool = False  # each basket's whole line is in quotation marks
 
-    # Not remembered: the options of the rules' own table, and whether to keep `Table.original`.
+    # Not remembered: the options of the rules' own table, and whether to keep its original cells.
     earlier: "ReadOptions | None" = field(default=None, compare=False)
     keeps_original: bool = field(default=False, compare=False)
 

@@ -176,7 +176,7 @@ LENGTH = Measure(
     range="2 or more",
 )
 
-# How far one rule can be trusted. `rules/evidence.py` computes them.
+# How far one rule can be trusted. `rules/evidence/` computes them.
 EVIDENCE = (
     Measure(
         "confidence_low",

@@ -19,22 +19,23 @@ def families_for(text: str) -> list[str]:
     return list(dict.fromkeys([USUAL, *filter(None, map(_family_of, sorted(set(text))))]))
 
 
-def stretches(text: str, test: Callable[[str], bool]) -> list[tuple[bool, str]]:
-    """Cut a text into stretches of letters that pass a test, and of letters that fail it."""
-    return [(passes, "".join(letters)) for passes, letters in groupby(text, test)]
+def has_font(letter: str) -> bool:
+    return _family_of(letter) is not None
 
 
 def _code_points(text: str) -> str:
     return "".join(f"[U+{ord(letter):04X}]" for letter in text)
 
 
-def drawable(text: str, stand_in: Callable[[str], str] = _code_points) -> str:
-    """Put a text on one line, with a stand-in for each stretch that no installed font has."""
+def drawable(
+    text: str, stand_in: Callable[[str], str] = _code_points, test: Callable[[str], bool] = has_font
+) -> str:
+    """Put a text on one line, with a stand-in for each stretch of letters that fail the test."""
     if text.isascii() and text.isprintable():
         return text
     line = " ".join(unicodedata.normalize("NFC", text).split())
-    parts = stretches(line, lambda letter: letter.isprintable() and bool(_family_of(letter)))
-    return "".join(part if has_font else stand_in(part) for has_font, part in parts)
+    stretches = groupby(line, lambda letter: letter.isprintable() and test(letter))
+    return "".join("".join(own) if passes else stand_in("".join(own)) for passes, own in stretches)
 
 
 def fitted(text: str, n_letters: int) -> str:

@@ -10,21 +10,21 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
-from qarmine.pages.fonts import USUAL, drawable, families_for
+from qarmine.pages.fonts import USUAL, drawable, families_for, has_font
 
 KEYS_FILE = "keys.csv"
 _MEASURED_AT = 100  # points
 
 
 class Keys:
-    """Short stand-ins, such as [K1], for the stretches of names that no installed font has."""
+    """Short stand-ins, such as [K1], for the stretches of names that the fonts at hand lack."""
 
     def __init__(self) -> None:
         self.by_text: dict[str, str] = {}
 
-    def printable(self, text: str) -> str:
+    def printable(self, text: str, can_print: Callable[[str], bool] = has_font) -> str:
         """Put a text on one line, with a key in place of each stretch that cannot be printed."""
-        return drawable(text, self._key)
+        return drawable(text, self._key, can_print)
 
     def _key(self, text: str) -> str:
         return self.by_text.setdefault(text, f"[K{len(self.by_text) + 1}]")

@@ -50,15 +50,17 @@ class Report:
     def comparisons(self) -> list[Comparison]:
         return [lead.comparison for lead in self.verdict.leads]
 
+    @property
+    def _exhibits(self) -> list[Table | Figure]:
+        return [item for section in self.sections for item in (*section.shown, *section.folded)]
+
     @cached_property
     def tables(self) -> list[Table]:
-        items = (item for s in self.sections for item in (*s.shown, *s.all_folded))
-        return [self.verdict.table(), *(item for item in items if isinstance(item, Table))]
+        return [self.verdict.table(), *(item for item in self._exhibits if isinstance(item, Table))]
 
     @property
     def figures(self) -> list[Figure]:
-        items = (item for s in self.sections for item in (*s.shown, *s.folded))
-        return [item for item in items if isinstance(item, Figure)]
+        return [item for item in self._exhibits if isinstance(item, Figure)]
 
 
 def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:

@@ -13,7 +13,6 @@ from qarmine.measures.further import DEFAULT_OBJECTIVES, INDICATORS, variants
 from qarmine.progress import step
 from qarmine.stats.filenames import slug
 from qarmine.stats.reading.folders import find_experiments, holds_results, join, read_study
-from qarmine.stats.recomputed.columns import Recounter
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.recomputed.own import OwnMeasure, read_functions
 from qarmine.stats.report import Report, report_on_study, report_on_table
@@ -38,7 +37,6 @@ class Request:
     `own` are the user's functions of the counts.
     """
 
-    recounter: Recounter
     output: Path | None = None
     control: str | None = None
     alpha: float | None = None
@@ -145,7 +143,7 @@ class Request:
         focus = self._focus(study, known, own)
         wanted = (*top_measures(study), *_on_both_rows(focus.tested, known))
         unstored = {m.key: m for m in wanted if m.key not in CATALOGUE}
-        measurer = Measurer(study, [known[key] for key in objectives], functions, self.recounter)
+        measurer = Measurer(study, [known[key] for key in objectives], functions)
         report = report_on_study(measurer.completed(list(unstored.values())), focus, measurer)
         return replace(report, inputs=study.inputs)
 

@@ -2,15 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache
-from unicodedata import east_asian_width
 
-import numpy as np
-from matplotlib.path import Path
-
-from qarmine.pages.fonts import stretches
-from qarmine.stats.lettering import advance, is_usual, outline
+from qarmine.stats.lettering import advance
 
 FONT_SIZE = 8  # points
 LINE = 9.5  # points from one baseline to the next
@@ -35,17 +29,6 @@ _USUAL_EMS = 0.84
 _EMS = {"–": 0.5, "†": 0.45, "‡": 0.45, "_": 0.5, "[": 0.28, "∞": 1, "→": 1, "…": 1.4, " ": 0.34}
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _GREEK = re.compile(r"GREEK SMALL LETTER (?!OMICRON)([A-Z]+)$")
-DRAWN = r"\qarmineletter"
-_DRAWING = re.compile(re.escape(DRAWN) + r"\{(.*?)\}")
-_DRAWING_COMMANDS = r"""% Letters that LaTeX's fonts lack, as outlines from an installed font.
-\def\qarminedraw#1#2#3{\ifcsname qarmine\detokenize{#1}\endcsname\else
-\expandafter\newbox\csname qarmine\detokenize{#1}\endcsname
-\global\setbox\csname qarmine\detokenize{#1}\endcsname\hbox to#2pt{%
-\special{pdf:\ifdefined\XeTeXversion content \fi q #3 f Q}\hss}\fi}%
-\protected\def\qarmineletter#1{%
-\scalebox{\csname strip@pt\endcsname\dimexpr\csname f@size\endcsname pt/8}%
-{\copy\csname qarmine\detokenize{#1}\endcsname}}%
-"""
 
 
 @cache
@@ -63,62 +46,23 @@ def _spelling(character: str) -> str:
     return ""
 
 
+def can_spell(character: str) -> bool:
+    return bool(_spelling(character))
+
+
 @cache
 def escape(text: str) -> str:
-    r"""Make a line of printable text print as itself. `drawings` defines any other letters.
+    r"""Make a line print as itself. A letter that LaTeX's fonts lack is left as it is.
 
     >>> print(escape("a_b & <c> 50%"))
     a\_b \& $<$c$>$ 50\%
     """
-    parts = []
-    for is_spelled, stretch in stretches(text, lambda character: bool(_spelling(character))):
-        if is_spelled:
-            dashes = re.split("(?<=-)(?=-)", stretch)  # -- would be one dash
-            parts.append("{}".join("".join(map(_spelling, part)) for part in dashes))
-        else:
-            parts += (f"{DRAWN}{{{letters}}}" for letters in _drawn_together(stretch))
-    return "".join(parts)
-
-
-def _drawn_together(text: str) -> Iterator[str]:
-    """Cut a text into what is drawn as one: a letter, or a stretch of letters that join."""
-    for is_single, stretch in stretches(text, lambda c: is_usual(c) or east_asian_width(c) in "WF"):
-        yield from stretch if is_single else [stretch]
-
-
-def drawings(latex: str) -> str:
-    """Define the letters of other scripts that some LaTeX uses, as outlines from an installed font.
-
-    So pdflatex, which has no such fonts, prints them without any package.
-    """
-    lines = [
-        rf"\qarminedraw{{{text}}}{{{width_of(text):.2f}}}{{{_painted(text)}}}%" + "\n"
-        for text in dict.fromkeys(_DRAWING.findall(latex))
-    ]
-    return "".join([_DRAWING_COMMANDS, *lines]) if lines else ""
-
-
-@cache
-def _painted(text: str) -> str:
-    """A text's outline in PDF's operators, on short lines."""
-    words, last = [], np.zeros(2)
-    for numbers, code in outline(text, FONT_SIZE).iter_segments(simplify=False):
-        points = numbers.reshape(-1, 2)
-        if code == Path.CURVE3:  # PDF has only cubic curves
-            points = np.array(
-                [(last + 2 * points[0]) / 3, (points[1] + 2 * points[0]) / 3, points[1]]
-            )
-        operator = "m" if code == Path.MOVETO else "l" if len(points) == 1 else "c"
-        spelled = " ".join([*(f"{value:.2f}" for value in points.flat), operator])
-        words.append("h" if code == Path.CLOSEPOLY else spelled)
-        last = points[-1]
-    return "\n".join(" ".join(words[start : start + 4]) for start in range(0, len(words), 4))
+    parts = re.split("(?<=-)(?=-)", text)  # -- would be one dash
+    return "{}".join("".join(_spelling(c) or c for c in part) for part in parts)
 
 
 @cache
 def _ems(character: str) -> float:
-    if not _spelling(character):
-        return advance(character) + 0.01
     if character in _SYMBOLS or not character.isascii() or character == " ":
         return _WIDER * _EMS.get(character, _USUAL_EMS)
     return _WIDER * advance(character, "cmr10")

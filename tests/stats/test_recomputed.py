@@ -4,10 +4,11 @@ import shutil
 from itertools import product
 from pathlib import Path
 
+import niaarm
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
+from mlxtend import frequent_patterns as patterns
 
 import qarmine
 from qarmine.api.comparing import compare
@@ -15,8 +16,6 @@ from qarmine.measures.further import OF_A_RULE
 from qarmine.stats.recomputed.formulas import FORMULAS
 from qarmine.stats.recomputed.indicators import ObjectiveSpace
 from qarmine.stats.recomputed.own import OwnMeasure
-from qarmine.store.records import History
-from qarmine.store.runfile import encode_run, read_row
 
 RELEASED = Path(__file__).parents[1] / "experiment" / "released"
 PLANE = [OF_A_RULE["netconf"], OF_A_RULE["support"]]
@@ -47,7 +46,6 @@ def test_formulas_by_hand_and_where_they_are_undefined():
 
 
 def test_formulas_agree_with_mlxtend():
-    patterns = pytest.importorskip("mlxtend.frequent_patterns")
     items = pd.DataFrame(np.random.default_rng(1).random((80, 5)) < 0.6, columns=list("abcde"))
     rules = patterns.association_rules(patterns.apriori(items, 0.1), 80, min_threshold=0.1)
     shares = rules[["antecedent support", "consequent support", "support"]].to_numpy().T
@@ -56,8 +54,7 @@ def test_formulas_agree_with_mlxtend():
         assert found == pytest.approx(rules[name.replace("zhang", "zhangs_metric")].to_numpy())
 
 
-def test_measures_agree_with_niaarm_also_on_runs_that_did_not_store_them(tmp_path):
-    niaarm = pytest.importorskip("niaarm")
+def test_measures_agree_with_niaarm(tmp_path):
     table = qarmine.read_dataset("wine").to_pandas()
     table["cultivar"] = "c" + table.cultivar.astype(str)
     table.to_csv(tmp_path / "wine.csv", index=False)
@@ -82,24 +79,16 @@ def test_measures_agree_with_niaarm_also_on_runs_that_did_not_store_them(tmp_pat
     ]
     names = ["amplitude", "inclusion", "comprehensibility", "zhang", "leverage"]
     expected = [np.mean([getattr(rule, name) for rule in theirs]) for name in names]
-    (file,) = folder.glob("runs/*.parquet")
-    for lacking in ([], ["amplitude", "n_attributes", "consequent_length"]):
-        rules = pq.read_table(file).drop_columns(lacking)
-        file.write_bytes(encode_run(iter(rules.to_batches()), read_row(file), History()))
-        compared = compare(folder, measures=[f"top_{name}" for name in names], top=25)
-        assert [cell(compared, f"top_{name}", "apriori") for name in names] == pytest.approx(
-            expected
-        )
+    compared = compare(folder, measures=[f"top_{name}" for name in names], top=25)
+    assert [cell(compared, f"top_{name}", "apriori") for name in names] == pytest.approx(expected)
 
 
-def test_a_released_folder_gives_every_further_measure(tmp_path):
+def test_a_released_folder_gives_the_measures_of_its_counts_and_none_of_form(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "then") / "results" / "study"
-    keys = [*FORMULAS, "amplitude", "inclusion", "comprehensibility", "hypervolume", "igd_plus"]
-    means = compare(folder, measures=keys)["means_by_dataset"]
+    keys = [*FORMULAS, "hypervolume", "igd_plus"]
+    means = compare(folder, measures=[*keys, "amplitude"])["means_by_dataset"]
     assert means.loc[means.rules > 0, keys].notna().all(axis=None)
-    shutil.copytree(folder, tmp_path / "moved")
-    with pytest.raises(qarmine.InputError, match="is gone or has changed"):
-        compare(tmp_path / "moved", measures="amplitude")
+    assert means.amplitude.isna().all()
 
 
 def test_indicators_by_hand():

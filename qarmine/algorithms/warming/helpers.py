@@ -33,9 +33,8 @@ def helpers_for(names: Sequence[str], *, is_thorough: bool = False) -> Iterator[
     with ProcessPool(Process, most_helpers) as pool:
         if not any(cache_folder().glob("*")):
             start()
-        from qarmine.compiling.stopwatch import (
-            on_first_compile,  # they need not wait for this import
-        )
+        # The helpers need not wait for this import.
+        from qarmine.compiling.stopwatch import on_first_compile
 
         with on_first_compile(start):
             yield start

@@ -7,6 +7,7 @@ import click
 
 from qarmine.cli import note
 from qarmine.cli.data_options import data_dir_option
+from qarmine.wording import listed
 
 _MOST_NAMED = 5
 
@@ -30,8 +31,7 @@ def command(results: Path, output: Path | None, **options: Any) -> None:
     left_out = [Path(name).name for name in pack(results, archive, **options).left_out]
     click.echo(archive)
     if left_out:
-        more = f" and {len(left_out) - _MOST_NAMED:,} more" if len(left_out) > _MOST_NAMED else ""
         note(
-            f"It has only the checksums of {', '.join(left_out[:_MOST_NAMED])}{more}. The reviewer "
+            f"It has only the checksums of {listed(left_out, _MOST_NAMED)}. The reviewer "
             "needs that data too; --with-data adds it."
         )

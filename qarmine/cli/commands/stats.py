@@ -1,5 +1,6 @@
 """`qarmine stats`."""
 
+import gc
 import shutil
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from qarmine.cli import note
 from qarmine.errors import InputError
 from qarmine.measures import BY_INTEREST
 from qarmine.measures.further import DEFAULT_OBJECTIVES, INDICATORS, MORE_FROM_COUNTS, OF_FORM
+
+# Importing takes most of a small report's time, and each collection walks all the new modules.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.command("stats")
@@ -114,12 +118,7 @@ def command(
     dataset, algorithm, any seed or fold, and a value. If its rows are the folds of one dataset,
     head the first column "fold".
     """
-    from qarmine.stats.assistants import assisted
-
-    # Processes that assist start first, and import their slow library while this one imports.
-    click.get_current_context().with_resource(assisted("scikit_posthocs"))
-
-    from qarmine.api.recounting import RECOUNTER
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from qarmine.stats.recomputed.own import read_functions
     from qarmine.stats.render import terminal
     from qarmine.stats.render.output import PAGE, write_report
@@ -128,7 +127,7 @@ def command(
 
     widths = Widths.in_inches(column_width, page_width)
     own = read_functions(functions) if functions else ()
-    request = Request(RECOUNTER, own=own, rope=dict(map(_rope, rope)), **options)
+    request = Request(own=own, rope=dict(map(_rope, rope)), **options)
     as_text = terminal.full if full else terminal.brief
     width = shutil.get_terminal_size((120, 0)).columns
     for position, (report, folder) in enumerate(request.reports(sources)):

@@ -80,12 +80,7 @@ class Source:
         """Give all the bytes, unpacked."""
         with self._open() as raw:
             stream = self._unpacked(raw)
-            if stream is raw:
-                return raw.read()
-            if (whole := self._drain_if_promising(stream, raw)) is not None:
-                return whole
-        with self._open() as raw:
-            return self._drain(self._unpacked(raw))
+            return raw.read() if stream is raw else self._drain(stream)
 
     def text(self) -> str:
         text, self.encoding = decode(self.read(), self.place, self._encoding, self._likely)
@@ -132,41 +127,14 @@ class Source:
         return archive.open(names[0])
 
     def _drain(self, stream: IO[bytes]) -> bytes:
-        whole = io.BytesIO()
-        for chunk, _, _ in self._chunks(stream):
-            whole.write(chunk)
-        return whole.getvalue()
-
-    def _drain_if_promising(self, stream: IO[bytes], packed: IO[bytes]) -> bytes | None:
-        """Unpack a stream, but only count the rest once it is heading past a limit.
-
-        Filling gigabytes of memory would take most of the time of a refusal. The result is None
-        if the stream fits after all.
-        """
-        n_packed = self._path.stat().st_size if self._piped is None else len(self._piped)
-        whole: io.BytesIO | None = io.BytesIO()
-        for chunk, n_bytes, n_lines in self._chunks(stream):
-            scale = n_packed / packed.tell()
-            try:
-                self._check(int(scale * n_bytes), int(scale * n_lines))
-            except InputError:
-                whole = None
-            if whole is not None:
-                whole.write(chunk)
-        return None if whole is None else whole.getvalue()
-
-    def _chunks(self, stream: IO[bytes]) -> Iterator[tuple[bytes, int, int]]:
-        """Yield each chunk, with the bytes and the lines so far. Stop once a limit is passed."""
-        n_bytes = n_lines = 0
+        """Read a stream of unknown length, and stop as soon as it passes a limit."""
+        whole, n_lines = io.BytesIO(), 0
         while chunk := stream.read(_CHUNK_BYTES):
-            n_bytes += len(chunk)
+            whole.write(chunk)
             n_lines += chunk.count(b"\n")
-            self._check(n_bytes, n_lines)
-            yield chunk, n_bytes, n_lines
-
-    def _check(self, n_bytes: int, n_lines: int) -> None:
-        check_bytes(self.place, n_bytes)
-        check_size(self.place, n_lines - 1, 1)
+            check_bytes(self.place, whole.tell())
+            check_size(self.place, n_lines - 1, 1)
+        return whole.getvalue()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -2,17 +2,11 @@
 
 import codecs
 import logging
-import re
-from functools import cache
 from pathlib import Path
 
 from qarmine.errors import InputError, Place
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of an empty file
-
-# A table has too few words to tell one Latin page from another, or from Thai or Big5, so only
-# these guesses are believed. For any other, the library takes Windows-1252.
-_BELIEVED = re.compile("utf.*|cp125[12356]|gb18030|cp932|shift_jis.*|cp949|euc_kr")
 
 
 def read_text(path: Path) -> str:
@@ -30,7 +24,8 @@ def decode(
 ) -> tuple[str, str]:
     """Give the text, whose lines end in a plain newline, and the name of its encoding.
 
-    Bytes that are not Unicode are tried in the `likely` encoding before any guess.
+    Bytes that are not Unicode are tried in the `likely` encoding, and then in Windows-1252. A table
+    has too few words for a guess: detectors take a Spanish header over numbers for Thai or Chinese.
     """
     text: str | None
     if encoding:
@@ -39,9 +34,8 @@ def decode(
     else:
         from bs4.dammit import UnicodeDammit  # slow to import, and not every command reads text
 
-        tried = ["utf-8", *([likely] if likely and not likely.startswith("utf") else [])]
-        doubted = [name for name in _doubted() if name not in tried]
-        found = UnicodeDammit(data, user_encodings=tried, exclude_encodings=doubted)
+        usual = likely if likely and not likely.startswith("utf") else "cp1252"
+        found = UnicodeDammit(data, user_encodings=["utf-8", usual, "cp1252"])
         text = found.unicode_markup
         encoding = found.original_encoding or "utf-8"
         is_damaged = found.contains_replacement_characters and bool(text)
@@ -55,15 +49,6 @@ def decode(
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text, codecs.lookup(encoding).name
-
-
-@cache
-def _doubted() -> list[str]:
-    """List every name under which chardet may offer an encoding that is not believed."""
-    from chardet.registry import REGISTRY
-
-    others = [known for known in REGISTRY.values() if not _BELIEVED.match(known.name)]
-    return ["ibm855", "ibm866", *(name for own in others for name in (own.name, *own.aliases))]
 
 
 def _decode_as(data: bytes, place: Place, encoding: str) -> str:

@@ -4,7 +4,6 @@ import io
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path as File
 from typing import Any, NamedTuple, cast
 
@@ -19,7 +18,6 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from qarmine.progress import step, tracked
-from qarmine.stats.assistants import with_assistants
 from qarmine.stats.figures.sheet import FONT_SIZE, MARKERS, Lines, Markers, Sheet, Text, width_of
 from qarmine.stats.lettering import font_file, is_usual, outline
 
@@ -127,8 +125,8 @@ def render(sheet: Sheet, font: str) -> Image:
 def render_all(sheets: Sequence[Sheet]) -> list[Image]:
     sheets = list(map(footed, sheets))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        work = partial(render, font=_small_font(sheets, File(scratch, "font.ttf")))
-        return list(tracked(with_assistants(work, sheets), len(sheets)))
+        font = _small_font(sheets, File(scratch, "font.ttf"))
+        return [render(sheet, font) for sheet in tracked(sheets, len(sheets))]
 
 
 def _small_font(sheets: Sequence[Sheet], file: File) -> str:

@@ -1,4 +1,7 @@
-"""A surface to draw on, in points from its top left corner, and the look of what is drawn."""
+"""A surface to draw on, in points from its top left corner, and the look of what is drawn.
+
+It buys time: one layout serves SVG, PDF and PNG, several times quicker than matplotlib's axes.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,9 +1,10 @@
 """Tests of mean ranks between all pairs of algorithms."""
 
 from collections.abc import Sequence
-from math import comb
+from math import comb, sqrt
 
 import numpy as np
+from scipy import special
 
 from qarmine.stats.inference.nonparametric import (
     chance_of_agreement,
@@ -19,18 +20,18 @@ def all_pairs(ranks: np.ndarray) -> dict[str, list[float]]:
 
     Each kind of p-value has a list, in the order of `itertools.combinations`.
     """
-    import scikit_posthocs  # takes longer than all the tests, as it brings pandas and seaborn
-
     n, k = ranks.shape
-    first, second = upper = np.triu_indices(k, 1)
+    first, second = np.triu_indices(k, 1)
     means = ranks.mean(axis=0)
     gaps = means[first] - means[second]
     p = [normal_p(gap / rank_error(n, k)) for gap in gaps]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        nemenyi = scikit_posthocs.posthoc_nemenyi_friedman(ranks).to_numpy()[upper]
-        conover = scikit_posthocs.posthoc_conover_friedman(ranks).to_numpy()[upper]
+    nemenyi = range_p(sqrt(2) * np.abs(gaps) / rank_error(n, k), k)
     if (ranks == ranks[0]).all():  # Conover's variance is 0, and would make any gap certain
         conover = np.where(gaps == 0, 1, chance_of_agreement(ranks))
+    else:
+        degrees = (n - 1) * (k - 1)
+        error = sqrt(2 * np.square(ranks - means).sum() / (n * degrees))
+        conover = 2 * special.stdtr(degrees, -np.abs(gaps) / error)
     return {
         "p": p,
         "shaffer": shaffer(p, k),
@@ -38,6 +39,19 @@ def all_pairs(ranks: np.ndarray) -> dict[str, list[float]]:
         "conover": holm(conover.tolist()),
         "conover_unadjusted": conover.tolist(),
     }
+
+
+def range_p(ranges: np.ndarray, k: int) -> np.ndarray:
+    """Give the chance that `k` standard normal values span more than each of these ranges.
+
+    This is `scipy.stats.studentized_range`, whose import would take a fifth of a report's time.
+    """
+    largest, step = np.linspace(-10, 30, 801, retstep=True)
+    below = special.ndtr(largest)
+    far_below = special.ndtr(largest - ranges[:, None]) / below
+    some_far_below = -special.expm1((k - 1) * special.log1p(-far_below))
+    density = k * np.exp(-(largest**2) / 2) / sqrt(2 * np.pi) * below ** (k - 1)
+    return np.minimum(1, step * some_far_below @ density)
 
 
 def shaffer(p: Sequence[float], k: int) -> list[float]:

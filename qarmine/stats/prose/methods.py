@@ -15,7 +15,7 @@ from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
 from qarmine.stats.study import Study
-from qarmine.stats.typeset import DRAWN, escape
+from qarmine.stats.typeset import escape
 from qarmine.store.partitions import FOLDS
 from qarmine.store.records import AlgorithmRecord
 from qarmine.wording import counted, listed
@@ -54,11 +54,9 @@ def _references() -> dict[str, str]:
 def _entry(key: str, citation: str) -> str:
     """Make a BibTeX entry of a citation in plain text.
 
-    Braces are dropped, since BibTeX counts even escaped ones. Letters that LaTeX's fonts lack stay
-    as they are, since a bibliography cannot define drawings of them.
+    Braces are dropped, since BibTeX counts even escaped ones.
     """
-    letters = (c for c in " ".join(citation.split()) if c not in "{}")
-    note = "".join(c if DRAWN in escape(c) else escape(c) for c in letters)
+    note = "".join(escape(c) for c in " ".join(citation.split()) if c not in "{}")
     return f"@misc{{{key},\n  key = {{{key}}},\n  note = {{{note}}}\n}}"
 
 
@@ -69,7 +67,7 @@ def methods_of_study(study: Study, comparisons: list[Comparison], scaling: str) 
         sentences.append(scaling.replace("IGD+", "IGD+ [@zitzler1999,ishibuchi2015]", 1))
     made_with = (listed([f"{n} {v}" for n, v in m.versions.items()]) for m in study.manifests)
     runs = f"The runs were made with {'; and with '.join(dict.fromkeys(made_with))}."
-    sentences += [*_tests(comparisons), runs, _software(study.further, comparisons)]
+    sentences += [*_tests(comparisons), runs, _software(study.further)]
     return Methods(" ".join(sentences), study.algorithms)
 
 
@@ -78,7 +76,7 @@ def methods_of_table(comparisons: list[Comparison]) -> Methods:
     design = f"We compared {listed(given.algorithms)} on {counted(len(given.datasets), 'dataset')}."
     if given.seeds:
         design += " Values were averaged over any folds, and then over seeds."
-    return Methods(" ".join([design, *_tests(comparisons), _software((), comparisons)]))
+    return Methods(" ".join([design, *_tests(comparisons), _software(())]))
 
 
 def _design(study: Study) -> Iterator[str]:
@@ -215,11 +213,7 @@ def _has_indicators(measures: Sequence[Measure]) -> bool:
     return any(m.plain_key == indicator.key for m in measures for indicator in INDICATORS)
 
 
-def _software(further: Sequence[Measure], comparisons: list[Comparison]) -> str:
-    libraries = ["scipy"]
-    if any(c.omnibus for c in comparisons):
-        libraries.append("scikit-posthocs")
-    if _has_indicators(further):
-        libraries.append("moocore")
+def _software(further: Sequence[Measure]) -> str:
+    libraries = ["scipy", "moocore"] if _has_indicators(further) else ["scipy"]
     versions = [f"qarmine {__version__}", *(f"{name} {version(name)}" for name in libraries)]
     return f"The statistics were computed with {listed(versions)}."

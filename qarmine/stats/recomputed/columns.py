@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +9,6 @@ from qarmine.measures import HELD_OUT_PREFIX, MEASURES
 from qarmine.stats.recomputed.formulas import MeasureFormula
 from qarmine.stats.recomputed.own import COUNTS
 from qarmine.store.records import DatasetRecord
-
-Columns = Mapping[str, np.ndarray]
-
-
-class Recounter(NamedTuple):
-    """Two functions that the caller lends, since `stats` may not import the referee.
-
-    `measures` gives the seven main measures from n, the other three counts and the table's rows.
-    """
-
-    measures: Callable[[np.ndarray, np.ndarray, int], Columns]
 
 
 @dataclass(frozen=True)
@@ -35,7 +23,6 @@ class RuleColumns:
     read: Callable[[str], np.ndarray]
     dataset: DatasetRecord
     formulas: Mapping[str, MeasureFormula]
-    recounter: Recounter
     _known: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> np.ndarray:
@@ -50,9 +37,11 @@ class RuleColumns:
             return self.formulas[plain](*(self[prefix + count] for count in COUNTS))
         n_rows = self.dataset.test_rows if prefix else self.dataset.rows
         if plain in MEASURES:
+            from qarmine.core.measures import measure_all  # loads numba, which few reports need
+
             n, *counts = (self[prefix + count] for count in COUNTS)
-            return self.recounter.measures(n, np.array(counts), n_rows)[plain]
-        if plain == "n":  # version 0.1.0 judged every rule on all the rows
+            return measure_all(n, np.array(counts), n_rows)[plain]
+        if plain == "n":  # a run that stores none judged every rule on all the rows
             return np.full(len(self[prefix + "x"]), float(n_rows))
         if prefix and plain not in COUNTS:  # a measure of the form is the same on any rows
             return self[plain]

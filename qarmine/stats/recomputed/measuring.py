@@ -10,7 +10,7 @@ from qarmine.data.arrow import floats
 from qarmine.measures import HELD_OUT_PREFIX, N_RULES, TOP_PREFIX, Measure
 from qarmine.measures.further import HYPERVOLUME, IGD_PLUS, NEVER_FIRE
 from qarmine.progress import tracked
-from qarmine.stats.recomputed.columns import Recounter, RuleColumns
+from qarmine.stats.recomputed.columns import RuleColumns
 from qarmine.stats.recomputed.formulas import FORMULAS
 from qarmine.stats.recomputed.indicators import ObjectiveSpace
 from qarmine.stats.recomputed.own import OwnMeasure
@@ -28,15 +28,11 @@ class Measurer:
     """
 
     def __init__(
-        self,
-        study: Study,
-        objectives: Sequence[Measure],
-        own: Sequence[OwnMeasure],
-        recounter: Recounter,
+        self, study: Study, objectives: Sequence[Measure], own: Sequence[OwnMeasure]
     ) -> None:
         self.objectives = objectives
         self.spaces: dict[tuple[str, bool], ObjectiveSpace] = {}
-        self._study, self._recounter = study, recounter
+        self._study = study
         self._formulas = FORMULAS | {measure.name: measure for measure in own}
         self._records = {record.name: record for record in study.datasets}
         self._ranking = {algorithm.label for algorithm in study.algorithms if algorithm.ranks_rules}
@@ -73,7 +69,6 @@ class Measurer:
             read=lambda key: floats(file.read([key], use_threads=False)[key]),
             dataset=record,
             formulas=self._formulas,
-            recounter=self._recounter,
         )
 
     def of_snapshot(self, snapshot: Snapshot, run: Run, measure: Measure) -> float:
@@ -86,7 +81,6 @@ class Measurer:
             read=lambda key: np.array(lists[key], dtype=float),
             dataset=self._records[run.dataset],
             formulas=self._formulas,
-            recounter=self._recounter,
         )
         return self._value(measure, rules, run)
 

@@ -28,7 +28,7 @@ def to_html(
     report: Report, sheets: Mapping[str, Sheet], files: Mapping[str, bytes], folder: Path
 ) -> str:
     """Make the page for `folder`, where the `sheets` and `files` lie at the paths they have."""
-    sections = [s for s in report.sections if any(map(_is_filled, [*s.shown, *s.all_folded]))]
+    sections = [s for s in report.sections if any(map(_is_filled, [*s.shown, *s.folded]))]
     return render(
         "qarmine.stats.render",
         "report.html",

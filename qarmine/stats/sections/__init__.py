@@ -1,8 +1,7 @@
 """Which tables and figures a report has, and in what order."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 from typing import NamedTuple
 
 from qarmine.measures import Measure
@@ -29,20 +28,11 @@ _MOST_PANELS = 6
 
 @dataclass(frozen=True)
 class Section:
-    """Tables and figures on one topic. The `folded` ones open on a click.
-
-    `slow_tables` are folded too. They are made last, which gives an assistant the time to import
-    what they need while figures are drawn.
-    """
+    """Tables and figures on one topic. The `folded` ones open on a click."""
 
     title: str
     shown: Sequence[Table | Figure] = ()
     folded: Sequence[Table | Figure] = ()
-    slow_tables: Callable[[], Iterable[Table]] = tuple
-
-    @cached_property
-    def all_folded(self) -> list[Table | Figure]:
-        return [*self.folded, *self.slow_tables()]
 
 
 class Focus(NamedTuple):
@@ -124,7 +114,7 @@ def _tests(comparisons: list[Comparison], alpha: float) -> Iterator[Section]:
     ]
     folds = further_tests.folds_table(comparisons, alpha)
     yield Section("Tests", [*overview, *by_measure[:1], folds], [*pairs, *by_measure[1:]])
-    yield Section("Further tests", slow_tables=partial(_further_tests, comparisons, alpha))
+    yield Section("Further tests", folded=list(_further_tests(comparisons, alpha)))
 
 
 def _further_tests(comparisons: list[Comparison], alpha: float) -> Iterator[Table]:

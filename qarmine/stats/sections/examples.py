@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
-from qarmine.data.arrow import floats
+from qarmine.data.arrow import as_array, floats
 from qarmine.measures import CATALOGUE
 from qarmine.stats.recomputed.columns import strongest
 from qarmine.stats.study import Run, Study
@@ -141,9 +140,7 @@ def _rules_at(file: pq.ParquetFile, positions: np.ndarray, keys: list[str]) -> l
     start = 0
     for batch in file.iter_batches(_BATCH, columns=keys, use_threads=False):
         here = positions[(positions >= start) & (positions < start + len(batch))]
-        # pa.array would import pandas.
-        rows = pa.Array.from_buffers(pa.int64(), len(here), [None, pa.py_buffer(here - start)])
-        found |= zip(here.tolist(), batch.take(rows).to_pylist(), strict=True)
+        found |= zip(here.tolist(), batch.take(as_array(here - start)).to_pylist(), strict=True)
         start += len(batch)
         if len(found) == len(positions):
             break

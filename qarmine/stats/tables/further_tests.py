@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import combinations, groupby
 from math import nan
 
-from qarmine.stats.assistants import by_assistant
 from qarmine.stats.inference.all_pairs import all_pairs
 from qarmine.stats.inference.bayesian import DRAWS, PRIOR_WEIGHT
 from qarmine.stats.inference.comparison import NOT_SHOWN, Comparison
@@ -44,7 +43,7 @@ def all_pairs_table(comparisons: list[Comparison], alpha: float) -> Table:
 def _all_pairs_rows(comparison: Comparison) -> StackedRows:
     if comparison.omnibus is None:
         return
-    found = by_assistant(all_pairs, comparison.ranks)
+    found = all_pairs(comparison.ranks)
     for place, (first, second) in enumerate(combinations(comparison.algorithms, 2)):
         p = {key: values[place] for key, values in found.items()}
         yield {
@@ -91,13 +90,7 @@ def _bayesian_rows(comparison: Comparison) -> StackedRows:
 
 
 def folds_table(comparisons: list[Comparison], alpha: float) -> Table:
-    tests = [
-        Column("folds", "Folds", decimals=0),
-        Column("t", "t", decimals=2),
-        P,
-        HOLM,
-        VERDICT,
-    ]
+    tests = [Column("folds", "Folds", decimals=0), Column("t", "t", decimals=2), P, HOLM, VERDICT]
     note = (
         "Nadeau and Bengio's t-test, which allows for the rows that folds share. A positive t "
         "favours the first. Holm's adjustment is over the pairs of a dataset, and bold marks an "

@@ -7,7 +7,7 @@ from functools import cache
 from qarmine.stats.lettering import Keys, wrapped
 from qarmine.stats.tables.layout import Block, CellText, TextGrid, lay_out
 from qarmine.stats.tables.table import Table, is_bold
-from qarmine.stats.typeset import FONT_SIZE, LINE, drawings, escape, width_of
+from qarmine.stats.typeset import FONT_SIZE, LINE, can_spell, escape, width_of
 from qarmine.stats.widths import Widths
 
 # Heights, in lines. A float leaves room for its caption.
@@ -31,7 +31,7 @@ def to_latex(table: Table, widths: Widths, keys: Keys) -> tuple[str, str]:
     """Write a table as floats to `\\input`: for the width of a page, and for that of a column."""
     table = table.printed
     grid = _grid(table, keys)
-    title, note = keys.printable(table.title), keys.printable(table.note)
+    title, note = keys.printable(table.title, can_spell), keys.printable(table.note, can_spell)
     if keys.by_text:
         texts = [title, note, *grid.headings, *(entry.text for row in grid.rows for entry in row)]
         note = f"{note} {keys.legend(' '.join(texts))}".strip()
@@ -47,10 +47,7 @@ def to_latex(table: Table, widths: Widths, keys: Keys) -> tuple[str, str]:
             f"% The first layout is for a wide page, and the second for a narrow one.\n"
             f"\\ifdim\\textwidth>{widths.page - 0.1:g}pt\n{wide}\\else\n{narrow}\\fi\n"
         )
-    page, column = (
-        _NEEDS + drawings(text) + text for text in (page, floats("table", widths.column))
-    )
-    return page, column
+    return _NEEDS + page, _NEEDS + floats("table", widths.column)
 
 
 def _grid(table: Table, keys: Keys) -> TextGrid:
@@ -59,7 +56,7 @@ def _grid(table: Table, keys: Keys) -> TextGrid:
     @cache
     def entry(text: str, is_numeric: bool, bold: bool) -> CellText:
         text = re.sub(r"(?<!e)-", "−", text) if is_numeric else text.replace(" -> ", " → ")
-        return CellText(keys.printable(text), bold)
+        return CellText(keys.printable(text, can_spell), bold)
 
     numeric = [column.numeric for column in table.columns]
     rows = [
@@ -67,9 +64,8 @@ def _grid(table: Table, keys: Keys) -> TextGrid:
         for texts, row in zip(table.texts, table.rows, strict=True)
     ]
     groups = [row[0].text for row in rows] if table.n_keys > 1 else []
-    return TextGrid(
-        [keys.printable(c.heading) for c in table.columns], numeric, rows, table.n_keys, groups
-    )
+    headings = [keys.printable(column.heading, can_spell) for column in table.columns]
+    return TextGrid(headings, numeric, rows, table.n_keys, groups)
 
 
 def _floats(
@@ -172,10 +168,8 @@ def _tabular(block: Block, rows: range, width: float) -> Iterator[str]:
     yield rf"\smallskip\tabcolsep={int(block.gap(width)) / 2:g}pt"
     yield rf"{_KEEP_WITHIN}{{\begin{{tabular}}{{@{{}}{alignments}@{{}}}}"
     yield r"\toprule"
-    yield (
-        " & ".join(cell(CellText(grid.headings[column]), column, "b") for column in columns)
-        + r" \\"
-    )
+    headings = (cell(CellText(grid.headings[column]), column, "b") for column in columns)
+    yield " & ".join(headings) + r" \\"
     yield r"\midrule"
     for row in rows:
         if row > rows.start and _opens_group(grid, row):
@@ -191,12 +185,12 @@ def _tabular(block: Block, rows: range, width: float) -> Iterator[str]:
 
 def paragraph(text: str, keys: Keys) -> str:
     """Write prose in which each [@key] is a citation."""
-    parts = re.split(r" \[@([\w,-]+)\]", keys.printable(text))
+    parts = re.split(r" \[@([\w,-]+)\]", keys.printable(text, can_spell))
     spelled = (
         rf"~\cite{{{part}}}" if place % 2 else _breakable(part) for place, part in enumerate(parts)
     )
-    latex = f"{''.join(spelled)} {escape(keys.legend(keys.printable(text)))}".rstrip()
-    return f"{drawings(latex)}{{\\emergencystretch=6em\n{latex}\\par}}\n"
+    latex = f"{''.join(spelled)} {escape(keys.legend(keys.printable(text, can_spell)))}".rstrip()
+    return f"{{\\emergencystretch=6em\n{latex}\\par}}\n"
 
 
 def document(tables: Sequence[Table]) -> str:

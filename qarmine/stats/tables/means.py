@@ -29,10 +29,7 @@ _EVALUATIONS, _SECONDS = CATALOGUE["evaluations"], CATALOGUE["seconds"]
 _MAIN = [CATALOGUE[key] for key in (*SUMMARY, "tiny_share")]
 _HELD_OUT = [CATALOGUE[key] for key in HELD_OUT]
 _DATASET, _ALGORITHM = text_column("dataset"), text_column("algorithm")
-_RUNS = [
-    Column("runs", "Runs", decimals=0),
-    Column("runs_with_rules", "With rules", decimals=0),
-]
+_RUNS = [Column("runs", "Runs", decimals=0), Column("runs_with_rules", "With rules", decimals=0)]
 _BOUND = csv_column("bound_by_budget")
 _BEST = "Bold marks the best mean, which is not a test."
 _TINY = "The column ≤ 2 rows is the share of rules that cover two rows or fewer."
@@ -313,10 +310,7 @@ def measure_table(study: Study, measure: Measure) -> Table:
     return Table(
         f"by_measure/{slug(measure.key)}",
         f"{capitalised(measure.title)} by dataset",
-        [
-            _DATASET,
-            *(Column(label, label, decimals=measure.decimals) for label in study.labels),
-        ],
+        [_DATASET, *(Column(label, label, decimals=measure.decimals) for label in study.labels)],
         [[name, *across_algorithms(study, name, measure)] for name in study.independent],
         f"Mean ± standard deviation over seeds; {measure.better} is better. {_BEST}",
     )

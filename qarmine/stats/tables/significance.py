@@ -185,10 +185,7 @@ def ranks_table(comparisons: list[Comparison]) -> Table:
     return Table(
         "ranks",
         "Mean ranks",
-        [
-            text_column("algorithm"),
-            *(Column("", c.measure.heading, decimals=2) for c in ranked),
-        ],
+        [text_column("algorithm"), *(Column("", c.measure.heading, decimals=2) for c in ranked)],
         list(zip(algorithms, *by_measure, strict=True)),
         "Rank 1 is the best on a dataset, and ties share their ranks. Bold marks the best mean.",
         tidy=Table("ranks", "Mean ranks", tidy_columns, tidy_rows),

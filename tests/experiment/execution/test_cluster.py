@@ -3,12 +3,11 @@ import pickle
 import sys
 from pathlib import Path
 
+import distributed
 import pytest
 
 from qarmine.experiment import methods
 from qarmine.experiment.definition.spec import AlgorithmEntry
-
-distributed = pytest.importorskip("distributed")
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 

@@ -9,10 +9,11 @@ import scikit_posthocs
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats as twin
+from scipy.stats import studentized_range
 
 from qarmine.measures import Measure
 from qarmine.stats.inference import nonparametric
-from qarmine.stats.inference.all_pairs import all_pairs, shaffer
+from qarmine.stats.inference.all_pairs import all_pairs, range_p, shaffer
 from qarmine.stats.inference.bayesian import signed_rank
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.inference.rank_sum import rank_sum
@@ -70,6 +71,12 @@ def test_quade_on_two_datasets_by_hand():
 def test_ties_and_infinities_give_a_p(test):
     assert test(np.ones((4, 3)))[:2] == (0, 1)
     assert 0 < test(np.array([[np.inf, 1, 0], [np.inf, 2, -np.inf], [np.inf] * 3])).p < 1
+
+
+@pytest.mark.parametrize("k", [3, 10, 150])
+def test_the_range_of_normal_values_is_that_of_scipy(k):
+    ranges = np.linspace(0, 12, 25)
+    assert range_p(ranges, k) == pytest.approx(studentized_range.sf(ranges, k, np.inf), abs=1e-10)
 
 
 def test_all_pairs_are_those_of_scikit_posthocs_on_the_values():

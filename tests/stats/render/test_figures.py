@@ -10,7 +10,6 @@ from matplotlib import cbook
 
 from qarmine.api.comparing import compare
 from qarmine.pages import fonts
-from qarmine.stats import assistants
 from qarmine.stats.figures import canvas
 from qarmine.stats.figures.boxplots import box_of, draw_boxplots
 from qarmine.stats.figures.charts import LineChart, draw_charts
@@ -114,13 +113,10 @@ def test_a_script_with_a_font_is_drawn_in_it():
     assert first.pdf != second.pdf
 
 
-def test_an_assistant_draws_the_same_bytes(monkeypatch):
-    monkeypatch.setenv("QARMINE_THREADS", "2")
-    sheets = [drawn(partial(draw_boxplots, [name], {"m": ["none"]})) for name in "abcdef"]
+def test_a_figure_has_the_same_bytes_each_time_and_no_type_3_font():
+    sheets = [drawn(partial(draw_boxplots, ["a"], {"m": ["none"]}))]
     images = canvas.render_all(sheets)
-    with assistants.assisted():
-        assert assistants.by_assistant(canvas.render_all, sheets) == images
-        assert canvas.render_all(sheets) == images
+    assert canvas.render_all(sheets) == images
     assert re.search(rb"/MediaBox \[ 0 0 240 ", images[0].pdf)
     assert b"/Type3" not in images[0].pdf
 

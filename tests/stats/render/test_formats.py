@@ -30,6 +30,14 @@ def test_markdown_and_latex_mark_the_best():
     assert r"@a$|$b & \textbf{$-$0.12 $\pm$ 0.50} \\" in in_latex(TABLE)[0]
 
 
+def test_a_script_that_latex_lacks_gets_a_key():
+    keys, table = Keys(), Table("t", "T", [text_column("name")], [["año Москва"]])
+    text, _ = latex.to_latex(table, Widths(240, (468,)), keys)
+    assert "año {[}K1]" in text
+    assert "keys.csv" in text
+    assert keys.by_text == {"Москва": "[K1]"}
+
+
 def test_a_wide_table_is_split_for_the_terminal():
     table = Table("t", "T", [text_column("k"), *[Column("v", "Value")] * 9], [["key", *[1.0] * 9]])
     text = plain.to_terminal(table, 30)
