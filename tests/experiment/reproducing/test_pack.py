@@ -31,7 +31,7 @@ def unpacked(lab, *options):
 
 def test_a_reviewer_verifies_a_pack_with_nothing_else(lab, study):
     without, said = unpacked(lab)
-    assert "only the checksums of w.csv, w.csv" in said
+    assert "only the checksums of w.csv and w.csv" in said
     assert not list(without.glob("data/**/*.csv"))
     digest = hashlib.sha256(Path("mine/b/w.csv").read_bytes()).hexdigest()
     assert f"{digest}  data/2/w.csv\n" in (without / "data" / "SHA256SUMS").read_text()

@@ -104,10 +104,9 @@ def test_a_script_without_a_font_gets_keys_and_a_legend(results, stats, monkeypa
 
 
 def test_a_script_with_a_font_is_drawn_in_it():
-    if fonts.drawable("城市") != "城市":
-        pytest.skip("no font with Chinese letters is installed")
-    sheets = [drawn(partial(draw_boxplots, [name], {"m": ["–"]})) for name in ("城", "市")]
-    assert [sheet.texts[0].text for sheet in sheets] == ["城", "市"]
+    names = ["א", "ב"]  # matplotlib's own font has Hebrew, which is drawn as outlines
+    sheets = [drawn(partial(draw_boxplots, [name], {"m": ["–"]})) for name in names]
+    assert [sheet.texts[0].text for sheet in sheets] == names
     first, second = canvas.render_all(sheets)
     assert first.png != second.png
     assert first.pdf != second.pdf
