@@ -48,6 +48,6 @@ if __name__ == "__main__":
     for shape in planted.SHAPES:
         print_row(shape, *(recovery(shape, *setting) for setting in SETTINGS))
     print(f"\nOf {len(SHAPE_SEEDS)} tables each:")
-    print_header("Shape", "Any rule, without a cause", "The planted rule is not all")
+    print_header("Shape", "Any confirmed rule, without a cause", "The planted rule is not all")
     for shape in shapes.SHAPES:
         print_row(shape.replace("_", " "), str(misses(shape, 0)), str(misses(shape, 1)))

@@ -33,14 +33,16 @@ except ImportError as error:
     ) from error
 
 NO_RULE = "no rule"
+_MOST_CLASSES = 20  # a y of whole numbers with more values is an amount
 
 
 class RuleFeatures(TransformerMixin, BaseEstimator):
     """Mine rules in `fit`, and give a column of 0 and 1 for each antecedent in `transform`.
 
     X may have numbers, labels, dates and blanks, as a table of pandas, polars or Arrow or as an
-    array. With y, the rules are about y. If none is found, there is one column of zeros named
-    "no rule", so that the next step of a pipeline still has something to fit.
+    array. With y, the rules are about y; a y of a few whole numbers is taken for classes. No column
+    is left out as structure, and unconfirmed rules count too. If no rule is found, there is one
+    column of zeros named "no rule", so that the next step of a pipeline has something to fit.
 
     Parameters
     ----------
@@ -72,7 +74,7 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
     >>> X, y = wines.drop(columns="cultivar"), wines["cultivar"]
     >>> model = make_pipeline(RuleFeatures(top=3), LogisticRegression()).fit(X, y)
     >>> model[0].get_feature_names_out()[0], model.score(X, y) > 0.9
-    ('flavanoids <= 1.4 and color_intensity >= 3.8', True)
+    ('flavanoids <= 1.4 and color_intensity > 3.8', True)
     """
 
     def __init__(
@@ -99,7 +101,10 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
             check_consistent_length(table, y)
             (*_, target), _ = name_columns([*table, str(getattr(y, "name", None) or "y")])
             table[target] = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
-        dataset = read_dataset(table, **self.reading or {})
+        reading = dict(self.reading or {})
+        if target is not None and _has_classes(table[target]):
+            reading["types"] = {target: "nominal"} | dict(reading.get("types") or {})
+        dataset = read_dataset(table, **reading)
         self.rules_: list[ScoredRule] = []
         try:
             check_minable(dataset)
@@ -107,10 +112,12 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
             self.notes_ = [f"no rules: {error.problem}"]
             return self
         length = {} if self.max_length is None else {"max_length": self.max_length}
-        own = {**length, **(self.parameters or {})}
+        # Whatever predicts y is a feature, even a copy of it.
+        keeps_all = {"keep_structure": True} if self.algorithm == "sieve" else {}
+        own = {**length, **keeps_all, **(self.parameters or {})}
         found = mine(dataset, self.algorithm, seed=self.seed, target=target, top=self.top, **own)
         by_antecedent: dict[frozenset, ScoredRule] = {}
-        for rule in found:
+        for rule in found.shown():
             by_antecedent.setdefault(frozenset(rule.antecedent), rule)
         self.rules_ = list(by_antecedent.values())
         self.notes_ = [*dataset.notes, *found.notes]
@@ -157,3 +164,7 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
     def _names(self) -> list[str]:
         numbered = (f"x{position}" for position in range(self.n_features_in_))
         return list(getattr(self, "feature_names_in_", numbered))
+
+
+def _has_classes(y: pd.Series) -> bool:
+    return pd.api.types.is_integer_dtype(y) and y.nunique() <= _MOST_CLASSES

@@ -4,6 +4,7 @@ nothing else does. `SHAPES` gives each one's function and target.
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter
 from scipy.signal import lfilter
 
 
@@ -156,12 +157,133 @@ def small_survey(rng, effect):
     return table.assign(y=answers(rng, 0.3 + 0.3 * effect * (table.x == "b")))
 
 
+def _with_effect(table, effect):
+    return table.assign(y=table.y + effect * table.x).round(2)
+
+
+def _levels(rng, numbers_of_groups, spread=1.0):
+    """Give each group a level of its own in each column."""
+    levels = rng.normal(size=(numbers_of_groups.max() + 1, 4))[numbers_of_groups]
+    return pd.DataFrame(spread * levels, columns=list("xpqy"))
+
+
+def _each(draw):
+    return pd.DataFrame({name: draw() for name in "xpqy"})
+
+
+def few_sites(rng, effect, n_sites=12):
+    site = rng.integers(n_sites, size=2400)
+    table = numbers(rng, 2400, "x p q y") + _levels(rng, site, 0.7)
+    return _with_effect(table, effect).assign(site=[f"site {number}" for number in site])
+
+
+def few_sites_in_blocks(rng, effect):
+    return few_sites(rng, effect, 8).sort_values("site", kind="stable")
+
+
+def numbered_sites(rng, effect):
+    """The sites have numbers for names, and all but the outcome describes the whole site."""
+    site = rng.integers(30, size=1500)
+    table = _levels(rng, site)
+    return _with_effect(table.assign(y=table.y + rng.normal(size=1500)), 3 * effect).assign(
+        site=site
+    )
+
+
+def states_by_years(rng, effect):
+    """Each state has its level, and so has each year."""
+    state, year = np.divmod(np.arange(600), 15)
+    table = numbers(rng, 600, "x p q y") / 2 + _levels(rng, state) + _levels(rng, year)
+    return _with_effect(table, effect).assign(site=[f"state {s}" for s in state], year=1990 + year)
+
+
+def panel_of_series(rng, effect):
+    """Twenty firms, one after the other, each on a random walk."""
+    table = _each(lambda: rng.normal(size=(20, 40)).cumsum(axis=1).ravel())
+    return _with_effect(table, effect).assign(site=np.repeat([f"firm {f}" for f in range(20)], 40))
+
+
+def panel_by_period(rng, effect):
+    """Fifty firms report in each period, and each drifts on its own."""
+    table = _each(lambda: np.array([drift(rng, 30, 0.9) for _ in range(50)]).T.ravel())
+    return _with_effect(table, effect).assign(site=[f"firm {f}" for f in range(50)] * 30)
+
+
+def trends(rng, effect):
+    """Every column has a slope of its own, and noise about it."""
+    table = _each(lambda: rng.normal(0, 4) * np.linspace(0, 1, 300) + rng.normal(size=300))
+    return _with_effect(table, effect)
+
+
+def seasons(rng, effect):
+    """Every column has a slow cycle of its own length."""
+    steps = np.arange(700)
+    table = _each(lambda: 2 * np.sin(steps / rng.uniform(15, 80) + rng.uniform(0, 7)))
+    return _with_effect(table + numbers(rng, 700, "x p q y"), effect)
+
+
+def short_walks(rng, effect):
+    return _with_effect(numbers(rng, 120, "x p q y").cumsum(), 2 * effect)
+
+
+def noisy_walks(rng, effect):
+    table = numbers(rng, 500, "x p q y").cumsum() / 5 + numbers(rng, 500, "x p q y")
+    return _with_effect(table, effect)
+
+
+def walks_with_years(rng, effect, n_years=12):
+    """The file is sorted by a year, which does not account for the drift."""
+    return noisy_walks(rng, effect).assign(year=2000 + np.arange(500) * n_years // 500)
+
+
+def walks_with_seasons(rng, effect):
+    table = walks_with_years(rng, effect, 25)
+    return table.assign(year=[f"season {year}" for year in table.year])
+
+
+def faint_drift(rng, effect):
+    """A slow drift under much noise."""
+    table = _each(lambda: drift(rng, 3000, 0.995) / 2 + rng.normal(size=3000))
+    return _with_effect(table, effect)
+
+
+def overlapping_windows(rng, effect):
+    table = numbers(rng, 1030, "x p q y").rolling(30).sum().dropna()
+    return _with_effect(table, effect)
+
+
+def map_cells(rng, effect):
+    """The cells of a map, line by line. Each is like those beside, above and below it."""
+    table = _each(lambda: gaussian_filter(rng.normal(size=(50, 50)), 3).ravel() * 10)
+    return _with_effect(table + numbers(rng, 2500, "x p q y") / 3, effect)
+
+
+def partial_duplicates(rng, effect):
+    """A join has repeated the rows, and one column differs between the copies."""
+    table = numbers(rng, 400, "x p q y").iloc[rng.integers(400, size=2000)]
+    return _with_effect(table, effect).assign(r=rng.normal(size=2000).round(2))
+
+
+def some_duplicates(rng, effect):
+    """A few rows come twenty times."""
+    times = np.where(np.arange(600) < 25, 20, 1)
+    table = numbers(rng, 600, "x p q y").iloc[rng.permutation(np.repeat(np.arange(600), times))]
+    return _with_effect(table, effect)
+
+
+# In these, `y` truly differs between the values of `site` and `year`: a rule on those is not false.
+DEPENDENT = (
+    *(few_sites, few_sites_in_blocks, large_sites, numbered_sites, states_by_years),
+    *(panel_of_series, panel_by_period, trends, seasons, short_walks, noisy_walks),
+    *(walks_with_years, walks_with_seasons),
+    *(faint_drift, overlapping_windows, map_cells, partial_duplicates, some_duplicates),
+)
+
 SHAPES = {
     shape.__name__: (shape, None if shape in (accounts, garages, regimes, shuffled_days) else "y")
     for shape in (
         *(uneven_groups, sensors_in_turn, shuffled_days, sorted_by_price, regimes, appended_twice),
         walks_with_odometer,
-        large_sites,
         sorted_answers,
         *(visits_without_key, accounts, garages, leaks, weekends, one_of_hundreds, small_survey),
     )

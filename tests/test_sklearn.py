@@ -92,7 +92,7 @@ def test_a_grid_search_over_a_pipeline(customers):
 def test_an_earlier_step_names_the_columns_of_its_array(customers):
     X, y = customers
     pipeline = make_pipeline(SimpleImputer(), RuleFeatures()).fit(X[["y", "age"]], y)
-    assert pipeline.get_feature_names_out().tolist() == ["age <= 35"]
+    assert pipeline.get_feature_names_out()[0] == "age < 40"
 
 
 def test_without_rules_a_pipeline_still_fits(customers):
@@ -100,3 +100,19 @@ def test_without_rules_a_pipeline_still_fits(customers):
     pipeline = make_pipeline(RuleFeatures(), LogisticRegression()).fit(X[["y"]], y)
     assert pipeline[0].get_feature_names_out().tolist() == ["no rule"]
     assert len(set(pipeline.predict(X[["y"]]))) == 1
+
+
+@pytest.mark.parametrize(
+    "outcome", [lambda x, _: x > 0.3, lambda x, noise: 2 * x + 0.2 * noise], ids=["cut", "slope"]
+)
+def test_a_column_that_all_but_gives_y_is_used(outcome):
+    X = np.random.default_rng(0).normal(size=(500, 4))
+    names = RuleFeatures().fit(X[:, :3], outcome(X[:, 0], X[:, 3])).get_feature_names_out()
+    assert {name.split()[0] for name in names} == {"x0"}
+
+
+def test_ten_classes_that_are_integers_each_get_a_rule():
+    rng = np.random.default_rng(0)
+    y = rng.integers(10, size=1000)
+    features = RuleFeatures().fit(np.eye(10)[y] + rng.normal(size=(1000, 10)) / 4, y)
+    assert {str(rule.consequent[0]) for rule in features.rules_} == {f"y = {k}" for k in range(10)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -89,6 +89,8 @@ def run_algorithm(
             rules = about_condition(rules, aim, dataset)
         elif aim and not algorithm.aims_at_target:
             rules = about_column(rules, aim.column)
+        if rules.unconfirmed is not None:
+            rules = replace(rules, unconfirmed=admitted(rules.unconfirmed))
         return rules.settled(dataset)
 
     driver = _Driver(task, dataset, admitted)
@@ -105,7 +107,7 @@ def run_algorithm(
         seconds=task.stopwatch.seconds,
         search_seconds=driver.search_seconds,
         evaluations=task.budget.spent,
-        notes=task.notes + _closing_notes(algorithm, task, driver, len(scored)),
+        notes=task.notes + _closing_notes(algorithm, task, driver, scored, top),
         inputs=(*dataset.files, *algorithm.files),
         snapshots=driver.snapshots,
         curves=dict(task.curves),
@@ -171,7 +173,9 @@ class _Driver:
         return referee(admitted, self._dataset)
 
 
-def _closing_notes(algorithm: Algorithm, task: Task, driver: _Driver, n_rules: int) -> list[str]:
+def _closing_notes(
+    algorithm: Algorithm, task: Task, driver: _Driver, scored: ScoredRules, top: int | None
+) -> list[str]:
     name, notes = algorithm.name, []
     if task.budget.has_stalled:
         notes.append("the search stopped early, because its population bred no more rules")
@@ -182,6 +186,10 @@ def _closing_notes(algorithm: Algorithm, task: Task, driver: _Driver, n_rules: i
         notes.append(f"dropped {which} whose consequent follows from the antecedent by form alone")
     if task.target is not None and not algorithm.aims_at_target:
         notes.append(f"{name} cannot aim at a target, so its rules were filtered")
+    n_rules = len(scored) + len(scored.unconfirmed)
+    if top is not None and 0 < n_rules < top:
+        reason = task.why_no_more or f"{name} found no more with these settings"
+        notes.append(f"only {counted(n_rules, 'rule')} of the {top:,} asked for: {reason}")
     if n_rules == 0:
         advice = f"`qarmine algorithms {name}` lists its parameters"
         reason = task.why_empty or f"{name} found none with these settings; {advice}"

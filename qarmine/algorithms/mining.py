@@ -14,21 +14,22 @@ from qarmine.data.read import DataLike, read_dataset
 from qarmine.errors import InputError
 from qarmine.profiling.suspects import IDENTIFIER, Suspect, find_suspects
 from qarmine.rules.encode import encode
-from qarmine.rules.evidence.design_effects import design_effects
+from qarmine.rules.evidence.design_effects import FEWEST_RULES, as_independent, design_effects
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.syntax.target import parse_target
 
 _MOST_SUSPECTS = 5
+_ON_ROWS = ("group", "independent")  # every miner can be given these
 
 
 def checked_parameters(
     algorithm: Algorithm, values: dict[str, Any], top: int | None
 ) -> BaseParameters:
-    """Check a user's parameters. `top` and `group` go to an algorithm only if it takes them."""
+    """Check a user's parameters. `top` and those on rows go only to a miner that takes them."""
     own = algorithm.parameters.model_fields
     if top is not None and top < 1:
         raise InputError("must be at least 1", place=f"top = {top}")
-    values = {name: value for name, value in values.items() if name != "group" or name in own}
+    values = {name: value for name, value in values.items() if name in own or name not in _ON_ROWS}
     if top is not None and "top" in own:
         values["top"] = top
     try:
@@ -63,8 +64,10 @@ def mine_dataset(
     target: str | None,
     top: int | None,
     group: str | None,
+    independent: bool,
 ) -> Mined:
     """Search without the identifiers, and allow for dependent rows in the rules' intervals."""
+    judged = as_independent(dataset, group) if independent else dataset
     if algorithm.vets_columns:
         return run_algorithm(dataset, algorithm, parameters, seed, target=target, top=top)
     check_minable(dataset)
@@ -83,7 +86,8 @@ def mine_dataset(
     if searched is not dataset:
         found = replace(found, rules=found.rules.widened(dataset.attributes, kept), dataset=dataset)
 
-    effects, dependence = design_effects(found.rules, dataset, suspects, group)
+    # Measuring a classic miner's thousands of rules would take far longer than finding them.
+    effects, dependence = design_effects(found.rules, judged, suspects, group, FEWEST_RULES)
     notes = [
         *(f"left out {dataset.names[column]!r}, which {IDENTIFIER}" for column in identifiers),
         *found.notes,

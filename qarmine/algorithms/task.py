@@ -49,6 +49,8 @@ class Task:
         The numbers of evaluations at which the driver has yet to keep the rules, ascending.
     why_empty
         A miner that finds no rules may give the reason here.
+    why_no_more
+        The same, for fewer rules than were asked for.
     """
 
     def __init__(
@@ -70,7 +72,7 @@ class Task:
         self.whole_target: tuple[Attribute, int, np.ndarray] | None = None
         self.report: Callable[[Rules], None] = lambda rules: None
         self.notes: list[str] = []
-        self.why_empty = ""
+        self.why_empty = self.why_no_more = ""
         self.curves: dict[str, list[float]] = defaultdict(list)
         self.curve_evaluations: dict[str, list[int]] = defaultdict(list)
 

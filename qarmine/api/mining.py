@@ -28,6 +28,7 @@ def mine(
     target: str | None = None,
     top: int | None = None,
     group: str | None = None,
+    independent: bool = False,
     **parameters: Any,
 ) -> Mined:
     """Find association rules.
@@ -48,6 +49,8 @@ def mine(
         with the highest certainty factor × support.
     group
         A column whose equal values make rows one unit. Most such keys are found without it.
+    independent
+        Take every row for a unit of its own, whatever the data shows. Then no rule is unconfirmed.
     **parameters
         The algorithm's own parameters, and the options of `read_dataset`, such as `baskets`.
 
@@ -64,10 +67,20 @@ def mine(
         chosen = as_algorithm(chosen)
     reading = _take_reading_options(parameters, chosen.parameters)
     parameters |= {} if group is None else {"group": group}
+    parameters |= {"independent": True} if independent else {}
     checked = checked_parameters(chosen, parameters, top)
     dataset = read_for(chosen, checked, target, data, **reading)
     with helpers_for([chosen.name]):
-        return mine_dataset(dataset, chosen, checked, seed, target=target, top=top, group=group)
+        return mine_dataset(
+            dataset,
+            chosen,
+            checked,
+            seed,
+            target=target,
+            top=top,
+            group=group,
+            independent=independent,
+        )
 
 
 def itemsets(data: DataLike, algorithm: str = "eclat", **parameters: Any) -> Itemsets:

@@ -14,6 +14,12 @@ group_option = click.option(
     metavar="COLUMN",
     help="Test the rows that share this column's value, such as a customer's, as one unit.",
 )
+independent_option = click.option(
+    "--independent",
+    is_flag=True,
+    default=None,
+    help="Take every row for a unit of its own, whatever the data shows.",
+)
 labels_option = click.option(
     "--labels", metavar="FILE", help="KEEL's file of fuzzy labels, if it is not beside RULES."
 )

@@ -17,7 +17,7 @@ import click
 from qarmine.cli import discard_output, is_closed_pipe, note
 from qarmine.errors import InputError
 from qarmine.progress import step
-from qarmine.rules.formats import BINARY, FORMATS, format_of
+from qarmine.rules.formats import BINARY, FORMATS, WITH_UNCONFIRMED, format_of
 from qarmine.rules.pictures import picture_format_of
 from qarmine.writing import STANDARD_STREAM, as_input, check_output
 
@@ -65,7 +65,13 @@ class Output:
                 scored.save(self.file, self.form)
         else:
             print_bytes(scored.pieces(self.form))
-        if self.plot and len(scored):
+        if scored.rules.unconfirmed and self.form not in WITH_UNCONFIRMED:
+            from qarmine.rules.formats.table import unconfirmed_note
+
+            note(
+                f"note: {unconfirmed_note(scored, 'are not written; --independent includes them')}"
+            )
+        if self.plot and len(scored.shown()):
             with step("drawing"):
                 scored.plot(self.plot)
         elif self.plot:

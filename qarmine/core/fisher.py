@@ -1,9 +1,8 @@
 """Fisher's exact test, in portable arithmetic because a search decides by it."""
 
 from qarmine.core.compile import routine
-from qarmine.core.portable import exp2, log
+from qarmine.core.portable import LOG2_E, exp2, log
 
-_LOG2_E = 1.4426950408889634
 _HALF_LOG_2_PI = 0.9189385332046728
 
 
@@ -14,7 +13,7 @@ def log_fisher_p(n: int, x: int, y: int, xy: int) -> float:
         return _log_upper_tail(n, x, y, xy)
     if xy <= max(0, x + y - n):
         return 0.0
-    return log(1 - exp2(_LOG2_E * _log_upper_tail(n, x, n - y, x - xy + 1)))
+    return log(1 - exp2(LOG2_E * _log_upper_tail(n, x, n - y, x - xy + 1)))
 
 
 @routine

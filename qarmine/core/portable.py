@@ -8,6 +8,7 @@ import math
 
 from qarmine.core.compile import kernel, routine
 
+LOG2_E = 1.4426950408889634
 _LN_2 = 0.6931471805599453
 
 

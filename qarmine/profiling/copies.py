@@ -36,17 +36,29 @@ def find_copies(dataset: Dataset, n_distinct: dict[int, int]) -> dict[int, int]:
 
 
 def _relabelled(dataset: Dataset, n_distinct: dict[int, int]) -> Iterator[tuple[int, int]]:
-    """Pair columns, one of them nominal, that sort the rows into the same groups."""
+    """Pair columns, one of them nominal, that sort the rows into the same groups.
+
+    The other must be nominal too, or a code. A number that a label merely fixes, as a product does
+    its price, says more than the label.
+    """
     nominal = {c for c in n_distinct if dataset.attributes[c].kind == "nominal"}
     label_counts = {n_distinct[column] for column in nominal}
     groups: dict[bytes, list[int]] = {}
     for column in (c for c, count in n_distinct.items() if count in label_counts):
         values = dataset.values[column]
-        _, first_row, group = np.unique(values, return_index=True, return_inverse=True)
+        distinct, first_row, group = np.unique(values, return_index=True, return_inverse=True)
+        if column not in nominal and not _is_code(distinct[~np.isnan(distinct)]):
+            continue
         grouping = np.where(np.isnan(values), -1, first_row[group])
         groups.setdefault(hashlib.sha256(grouping.data).digest(), []).append(column)
     for first, *others in groups.values():
         yield from ((other, first) for other in others if first in nominal or other in nominal)
+
+
+def _is_code(distinct: np.ndarray) -> bool:
+    """Say whether some sorted values are only two, or whole numbers with few gaps."""
+    is_dense = distinct[-1] - distinct[0] < 2 * len(distinct)
+    return len(distinct) == 2 or bool(is_dense and (np.floor(distinct) == distinct).all())
 
 
 def _rescaled(dataset: Dataset, columns: list[int]) -> Iterator[tuple[int, int]]:

@@ -9,34 +9,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qarmine.core import portable
-from qarmine.core.compile import from_python, kernel
+from qarmine.core.compile import kernel
 from qarmine.core.lists import count_below
+from qarmine.core.portable import log
 from qarmine.data.dataset import DAY
 from qarmine.profiling.features import Feature
-from qarmine.profiling.roundness import gap_for_bound, roundest, roundness_of_scale
+from qarmine.profiling.roundness import gap_for_bound, roundest
 
-MAX_COARSE_BINS = 64  # of a column of labels
-_COARSE_BINS = 16  # of any other column, about
+_COARSE_BINS = 16  # the most of a number
 _FINE_BINS = 1024  # the most labels, and the most windows in which a number is cut
-_FEWEST_IN_TAIL = 5  # rows that a coarse cut must leave on either side
-_COARSE_SHARE = 0.85  # of a column's error budget, for its few coarse cuts
-_MOST_DIGITS = 5  # a longer bound costs no more
-
-_MINUTE, _HOUR = 60, 3600
-_ROUND_TIMES = (15 * _MINUTE, _HOUR, DAY)  # a bound costs a digit for each that does not divide it
-_CLOCK_STEPS = (_MINUTE, 5 * _MINUTE, *_ROUND_TIMES)
-_MOST_CLOCK_BINS = 400
-
-_log = from_python(portable.log)
+_CLOCK_STEPS = (1, 60, 300, 900, 3600, DAY)  # seconds
 
 
 @dataclass(frozen=True)
 class Cuts:
-    """A column's fine bins, and the coarse ones that the first screening uses.
+    """A column's fine bins, and the coarse ones that screening uses.
 
     Cut c lies between bins c - 1 and c, so 0 and `n_bins` stand for no bound. A nominal column has
-    a bin for each label, commonest first, and its last bin of either kind gathers any rare ones.
+    a bin for each label, commonest first, and its last bin gathers any rare ones.
     Two labels, ordered labels and flags are cut like numbers.
     """
 
@@ -44,8 +34,7 @@ class Cuts:
     largest: np.ndarray
     sizes: np.ndarray  # (bins,): its rows
     coarse: np.ndarray  # the coarse cuts, from 0 to n_bins
-    digits: np.ndarray  # (2, cuts): the digits that each cut takes as a lower and an upper bound
-    surprises: np.ndarray  # (cuts,): minus the log of each cut's share of the column's error budget
+    costs: np.ndarray  # (cuts,): the nats that it takes to name each cut; round ones take fewer
     n_labels: int = 0  # the leading bins that each hold a single label
 
     @property
@@ -97,9 +86,8 @@ def _by_label(sizes: np.ndarray) -> Cuts:
         smallest=codes,
         largest=codes,
         sizes=np.append(sizes[codes[:-1]], sizes[by_size[n_bins - 1 :]].sum()),
-        coarse=np.append(np.arange(min(n_bins, MAX_COARSE_BINS)), n_bins),
-        digits=np.zeros((2, n_bins + 1)),
-        surprises=np.zeros(n_bins + 1),
+        coarse=np.arange(n_bins + 1),
+        costs=np.zeros(n_bins + 1),
         n_labels=n_bins - has_rest,
     )
 
@@ -107,51 +95,50 @@ def _by_label(sizes: np.ndarray) -> Cuts:
 def _by_clock(ordered: np.ndarray) -> Cuts:
     """Cut at whole minutes, hours or days, so that a bin runs from 10:00 to 10:59."""
     span = ordered[-1] - ordered[0]
-    longer = DAY * math.ceil(span / DAY / _MOST_CLOCK_BINS)
-    step = next((step for step in _CLOCK_STEPS if span <= step * _MOST_CLOCK_BINS), longer)
-    precision = next(unit for unit in (DAY, _HOUR, _MINUTE, 1) if not (ordered % unit).any())
+    longer = DAY * math.ceil(span / DAY / _FINE_BINS)
+    step = next((step for step in _CLOCK_STEPS[1:] if span <= step * _FINE_BINS), longer)
+    precision = next(unit for unit in _CLOCK_STEPS[::-1] if not (ordered % unit).any())
     step = max(step, precision)
     floored = ordered // step * step
     ranks = np.append(_starts_of_runs(floored), len(ordered))
     smallest = floored[ranks[:-1]]
     largest = np.append(smallest[1:], smallest[-1] + step) - precision
-    digits = np.zeros((2, len(ranks)))
-    digits[:, 1:-1] = 1 + sum(smallest[1:] % unit != 0 for unit in _ROUND_TIMES)
-    return _with_coarse_cuts(smallest, largest, ranks, digits)
-
-
-def _with_coarse_cuts(
-    smallest: np.ndarray, largest: np.ndarray, ranks: np.ndarray, digits: np.ndarray
-) -> Cuts:
-    """Choose the coarse cuts, and share the column's error budget among all cuts.
-
-    `ranks` has the number of rows below each cut.
-    """
-    coarse = _coarse_cuts(ranks, digits.mean(axis=0))
-    n_coarse, n_fine = len(coarse) - 2, len(ranks) - len(coarse)
-    surprises = np.full(len(ranks), _log(max(n_fine, 1) / (1 - _COARSE_SHARE)))
-    surprises[coarse] = _log(max(n_coarse, 1) / (_COARSE_SHARE if n_fine else 1))
-    return Cuts(smallest, largest, np.diff(ranks), coarse, digits, surprises)
+    roundness = (smallest[1:, None] % _CLOCK_STEPS == 0).sum(axis=1)
+    return Cuts(smallest, largest, np.diff(ranks), _coarse_cuts(ranks), _costs(roundness, ranks))
 
 
 def _by_value(ordered: np.ndarray, has_digits: bool) -> Cuts:
     """Cut sorted numbers between all different values or, if those are many, at round ones."""
-    n = len(ordered)
     ranks = _starts_of_runs(ordered)
     if len(ranks) > _FINE_BINS:
         ranks = _ranks_of_round_values(ordered)
-    ranks = np.append(ranks, n)
+    ranks = np.append(ranks, len(ordered))
     smallest, largest = ordered[ranks[:-1]], ordered[ranks[1:] - 1]
+    gaps = (smallest[1:], largest[:-1]), (largest[:-1], smallest[1:])  # for a lower or upper bound
+    roundness = np.maximum(*(roundest(*gap_for_bound(*gap))[1] for gap in gaps)) * has_digits
+    return Cuts(smallest, largest, np.diff(ranks), _coarse_cuts(ranks), _costs(roundness, ranks))
 
-    digits = np.zeros((2, len(ranks)))
-    if has_digits:
-        spread = ordered[9 * n // 10] - ordered[n // 10] or ordered[-1] - ordered[0]
-        as_lower, as_upper = (smallest[1:], largest[:-1]), (largest[:-1], smallest[1:])
-        for side, gap in enumerate([as_lower, as_upper]):
-            finer = roundness_of_scale(spread) - roundest(*gap_for_bound(*gap))[1]
-            digits[side, 1:-1] = 1 + np.clip(finer / 2, 0, _MOST_DIGITS - 1)
 
-    return _with_coarse_cuts(smallest, largest, ranks, digits)
+@kernel
+def _costs(roundness: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Give the cost of each cut, from the roundness of those between the bins.
+
+    A cut stands for the rows up to the next one on either side that is as round. Its share grows
+    with those rows to the power 1.5, up to a coarse bin's, so a few round cuts get most.
+    """
+    costs, total = np.zeros(len(ranks)), 0.0
+    for cut in range(1, len(ranks) - 1):
+        low, high = cut - 1, cut + 1
+        while low > 0 and roundness[low - 1] < roundness[cut - 1]:
+            low -= 1
+        while high < len(roundness) + 1 and roundness[high - 1] < roundness[cut - 1]:
+            high += 1
+        n_rows = min((ranks[high] - ranks[low]) / 2, ranks[-1] / _COARSE_BINS)
+        costs[cut] = n_rows * math.sqrt(n_rows)
+        total += costs[cut]
+    for cut in range(1, len(ranks) - 1):
+        costs[cut] = log(total / costs[cut])
+    return costs
 
 
 def _starts_of_runs(ordered: np.ndarray) -> np.ndarray:
@@ -168,21 +155,14 @@ def _ranks_of_round_values(ordered: np.ndarray) -> np.ndarray:
     return distinct[distinct < len(ordered)]
 
 
-def _coarse_cuts(ranks: np.ndarray, digits: np.ndarray) -> np.ndarray:
-    """Choose a cut near each of a few quantiles: a round one, or the edge of a common value."""
-    n, cuts = ranks[-1], np.arange(1, len(ranks) - 1)
-    n_windows = min(_COARSE_BINS, max(4, math.isqrt(n) // 2 * 2))
-    if len(cuts) >= n_windows:
-        places = ranks[cuts] * n_windows / n
-        windows = np.rint(places)
-        centres = windows.clip(0.25, n_windows - 0.25)  # a cut in each tail as well
-        larger_bin = np.maximum(ranks[cuts] - ranks[cuts - 1], ranks[cuts + 1] - ranks[cuts])
-        drawback = digits[cuts] / 4 + np.abs(places - centres) - larger_bin * n_windows / n
-        best_first = np.lexsort((drawback, windows))
-        cuts = cuts[best_first[np.unique(windows[best_first], return_index=True)[1]]]
-        smaller_side = np.minimum(ranks[cuts], n - ranks[cuts])
-        cuts = cuts[smaller_side >= min(_FEWEST_IN_TAIL, n // 4)]
-    return np.concatenate([[0], cuts, [len(ranks) - 1]])
+def _coarse_cuts(ranks: np.ndarray) -> np.ndarray:
+    """Choose the cut nearest to each of a few quantiles. `ranks` has the rows below each cut."""
+    n_windows = min(_COARSE_BINS, max(2, math.isqrt(ranks[-1]) // 2))
+    if len(ranks) <= n_windows + 1:
+        return np.arange(len(ranks))
+    between = (ranks[1:-2] + ranks[2:-1]) / 2
+    nearest = 1 + between.searchsorted(np.arange(1, n_windows) * ranks[-1] / n_windows)
+    return np.array([0, *dict.fromkeys(nearest.tolist()), len(ranks) - 1])
 
 
 @kernel

@@ -23,11 +23,6 @@ def roundest(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return multiples * _STEPS[steps], steps
 
 
-def roundness_of_scale(spread: float) -> int:
-    """Give the roundness of the numbers that are one digit long on this scale."""
-    return int(np.searchsorted(_STEPS, spread * (1 + 1e-9))) - 2
-
-
 def gap_for_bound(inside: np.ndarray, outside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the range of the bounds that keep the values `inside` and drop those `outside`."""
     limit = outside * (1 - _OPEN) + inside * _OPEN

@@ -17,7 +17,8 @@ IDENTIFIER = "is an identifier"
 _FEWEST_ROWS = 10  # below this, a column may count up or lack repeats by chance
 _NEARLY_ALL = 0.95
 _IDENTIFIER_WORDS = {"id", "key", "index", "idx", "code", "uid", "row", "serial", "#"}
-_TIME_WORDS = {"year", "yr", "month", "week", "day", "hour", "time", "age", "año", "jahr"}
+_TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "hour", "time", "age", "año", "jahr"}
+_YEARS = 1500, 2100
 
 
 class Suspect(NamedTuple):
@@ -65,16 +66,58 @@ def _look_at(dataset: Dataset, column: int) -> tuple[str, int]:
 
 
 def _is_identifier(attribute: Attribute, values: np.ndarray, n_distinct: int) -> bool:
-    """Look for labels that hardly repeat, or whole numbers that count up or are named as a key."""
+    """Look for labels that hardly repeat, or whole numbers that are named or spaced as a key."""
     if len(values) < _FEWEST_ROWS or n_distinct < _NEARLY_ALL * len(values):
         return False
     if attribute.kind == "nominal":
         return True
-    if attribute.kind not in ("integer", "real") or (np.floor(values) < values).any():
+    if not _are_whole(attribute, values):
         return False
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", attribute.name).lower()
-    words = re.findall(r"[^\W\d_]+|#", spaced) or [""]
+    words = _words_in(attribute.name)
     is_dense = float(values.max()) - float(values.min()) < 2 * len(values)
-    if words[-1] == "id" or words[0] == "id" or (words[-1] in _IDENTIFIER_WORDS and is_dense):
+    if "id" in (words[0], words[-1]) or (words[-1] in _IDENTIFIER_WORDS and is_dense):
         return True
-    return bool((np.abs(np.diff(values)) == 1).all()) and _TIME_WORDS.isdisjoint(words)
+    return not _tells_time(words, values) and _is_serial(values)
+
+
+def numbers_groups(attribute: Attribute, cells: np.ndarray, is_key: bool) -> bool:
+    """Say whether a number with repeats only names groups of rows, so that no bound means anything.
+
+    It does if it is called an id, or if it `is_key` to groups and counts up through the file.
+    """
+    words = _words_in(attribute.name)
+    is_named = "id" in (words[0], words[-1])
+    if not (is_named or is_key) or not _are_whole(attribute, values := cells[~np.isnan(cells)]):
+        return False
+    n_rises, n_falls = (values[1:] > values[:-1]).sum(), (values[1:] < values[:-1]).sum()
+    counts_up = n_rises >= _NEARLY_ALL * (n_rises + n_falls)
+    is_once = n_rises + n_falls < 2 * len(np.unique(values))  # a counter of visits starts anew
+    return is_named or bool(counts_up and is_once and not _tells_time(words, values))
+
+
+def _are_whole(attribute: Attribute, values: np.ndarray) -> bool:
+    return attribute.kind in ("integer", "real") and bool((np.floor(values) == values).all())
+
+
+def _words_in(name: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return re.findall(r"[^\W\d_]+|#", spaced) or [""]
+
+
+def _tells_time(words: list[str], values: np.ndarray) -> bool:
+    are_years = _YEARS[0] <= values.min() and values.max() <= _YEARS[1]
+    return bool(are_years) or not _TIME_WORDS.isdisjoint(words)
+
+
+def _is_serial(values: np.ndarray) -> bool:
+    """Say whether whole numbers count the rows, or avoid each other as no measurement does.
+
+    A measurement repeats a value about half as often as it has two that differ by 1. A serial
+    number with gaps has such neighbours too, but no repeats. Without gaps it must be in order,
+    since it could be a rank.
+    """
+    gaps = np.diff(np.sort(values))
+    n_repeats, n_neighbours = np.count_nonzero(gaps == 0), np.count_nonzero(gaps == 1)
+    if n_neighbours == len(gaps):
+        return bool((np.abs(np.diff(values)) == 1).all())
+    return bool(n_neighbours >= _FEWEST_ROWS and n_repeats <= (1 - _NEARLY_ALL) * n_neighbours)

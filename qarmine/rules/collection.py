@@ -19,7 +19,7 @@ from qarmine.rules.formats.batches import numbers_of, rule_table
 from qarmine.rules.joining import joined
 from qarmine.rules.picking import positions_of, ranks_of, with_columns, within_bounds
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rule import Counts
+from qarmine.rules.rule import NEW_ROWS, Counts
 from qarmine.rules.single import ScoredRule
 from qarmine.writing import write_file
 
@@ -60,6 +60,14 @@ class RuleCollection(ScoredRules):
     notes: list[str] = field(default_factory=list, kw_only=True)
     inputs: tuple[Path, ...] = field(default=(), kw_only=True)  # files read, and never replaced
 
+    @property
+    def unconfirmed(self) -> RuleCollection:
+        """The sieve's further rules, which pass its test only if rows are taken as independent.
+
+        They are true of this table, and not shown beyond it. `found + found.unconfirmed` has both.
+        """
+        return RuleCollection(**vars(super().unconfirmed), inputs=self.inputs)
+
     def __iter__(self) -> Iterator[ScoredRule]:
         for part in self.parts(1024):
             yield from self._rules_in(part)
@@ -79,7 +87,7 @@ class RuleCollection(ScoredRules):
                 raise IndexError(f"there is no position {key} among {len(self)} rules")
             position %= len(self)
             return next(self._rules_in(slice(position, position + 1)))
-        chosen = self.rules.take(positions_of(key, len(self)))
+        chosen = replace(self.rules.take(positions_of(key, len(self))), unconfirmed=None)
         return replace(self, **vars(referee(chosen, self.dataset, keep_repeats=True)))
 
     def __add__(self, other: RuleCollection) -> RuleCollection:
@@ -155,6 +163,10 @@ class RuleCollection(ScoredRules):
         """
         write_file(Path(path), self.pieces(format or format_of(Path(path))), self.inputs)
 
+    def shown(self) -> RuleCollection:
+        """Give these rules, followed by any unconfirmed ones."""
+        return self if self.rules.unconfirmed is None else self + self.unconfirmed
+
     def pieces(self, format: str) -> Iterable[bytes]:
         if format.lower() != "html":
             return write(self, format)
@@ -166,7 +178,7 @@ class RuleCollection(ScoredRules):
         """Draw the first twelve rules on the data, in a .png, .pdf or .svg file."""
         from qarmine.rules.pictures.plot import picture
 
-        write_file(Path(path), [picture(self, Path(path))], self.inputs)
+        write_file(Path(path), [picture(self.shown(), Path(path))], self.inputs)
 
     def plot_labels(self, path: str | PathLike[str]) -> None:
         """Draw each column's fuzzy labels over its histogram, beside the uniform ones."""
@@ -193,14 +205,14 @@ class RuleCollection(ScoredRules):
     def _rules_in(self, part: slice) -> Iterator[ScoredRule]:
         precedent = reading_of(self.dataset, self.rules.source_columns)
         numbers = {name: values.tolist() for name, values in numbers_of(self, part).items()}
-        is_mined = not self.rules.assumes_new_rows
         items, effects = self.rules.item_objects, self.design_effects[part].tolist()
         for i, effect in enumerate(effects):
             own = {name: values[i] for name, values in numbers.items()}
             antecedent, consequent = (
                 tuple(items[item] for item in side) for side in self.rules.sides(part.start + i)
             )
-            log10_p = own.get("log10_corrected_p") if is_mined else None
+            log10_p = None if own.get("p_assumes") else own.get("log10_corrected_p")
+            is_mined = own.get("p_assumes") != NEW_ROWS
             counts = Counts(own["n"], own["x"], own["y"], own["xy"], effect, is_mined, log10_p)
             own = {name: value for name, value in own.items() if name in _RULE_FIELDS}
             yield ScoredRule(antecedent, consequent, counts=counts, precedent=precedent, **own)

@@ -20,12 +20,14 @@ def joined(first: ScoredRules, second: ScoredRules) -> ScoredRules:
     rules = replace(
         encode([*first.rules, *second.rules], dataset.attributes),
         log_corrections=_stacked([part.log_corrections for part in sets if len(part)]),
-        assumes_new_rows=any(part.assumes_new_rows for part in sets),
+        doubt=first.rules.doubt or second.rules.doubt,
         earlier=_stacked([part.earlier for part in sets if len(part)]),
     )
     if any(part.design_effects is not None for part in sets):
         effects = np.concatenate([first.design_effects, second.design_effects])
         rules = replace(rules, design_effects=effects)
+    if any(part.p_assumes is not None for part in sets):
+        rules = replace(rules, p_assumes=np.concatenate([first.p_assumes, second.p_assumes]))
     if any(part.structure is not None for part in sets):
         rules = replace(rules, structure=tuple(dict.fromkeys(first.structure + second.structure)))
     return referee(rules, dataset)

@@ -12,6 +12,7 @@ from qarmine.data.options import ReadOptions
 from qarmine.rules.words import bound_text, name_text, word
 
 AND, ARROW = " and ", " -> "
+NEW_ROWS, INDEPENDENT_ROWS = "new rows", "independent rows"  # what a p-value may take for granted
 _OPPOSITES = {"<=": ">", ">=": "<"}
 
 Bound = float | str | None  # a number, a date or time in ISO form, or no bound
@@ -113,13 +114,13 @@ class Counts(NamedTuple):
         """Take counts from a file, if it has all four and they can be true."""
         try:
             n, x, y, xy = (int(cells[name]) for name in ("n", "x", "y", "xy"))
-            effect, is_mined = float(cells.get("design_effect", 1)), "p_assumes" not in cells
+            effect, assumed = float(cells.get("design_effect", 1)), cells.get("p_assumes")
             log10_p = float(cells.get("log10_corrected_p", "nan"))
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
         is_possible = 0 <= xy <= min(x, y) and x + y - xy <= n < 2**40 and 1 <= effect < 2**40
-        own_p = log10_p if is_mined and -(2**40) < log10_p <= 0 else None
-        return cls(n, x, y, xy, effect, is_mined, own_p) if is_possible else None
+        own_p = log10_p if not assumed and -(2**40) < log10_p <= 0 else None
+        return cls(n, x, y, xy, effect, assumed != NEW_ROWS, own_p) if is_possible else None
 
 
 @dataclass(frozen=True, eq=False)

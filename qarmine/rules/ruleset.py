@@ -19,7 +19,7 @@ from qarmine.rules.fuzzy import Fuzzy
 from qarmine.rules.rule import AnyOf, Condition, Rule
 
 Branches = tuple[tuple[int, ...], ...]
-PER_RULE = ("log_corrections", "design_effects", "earlier")  # the arrays with a row for each rule
+PER_RULE = ("log_corrections", "design_effects", "earlier", "p_assumes")  # a row for each rule
 
 
 class Conditions(NamedTuple):
@@ -90,8 +90,12 @@ class RuleSet:
     log_corrections
         From a miner that knows how many rules it could have reported: for each rule, the log of
         the factor by which its p-value must be multiplied.
-    assumes_new_rows
-        The corrections allow only for these rules, and not for any search that found them.
+    p_assumes
+        For each rule, what its p-value takes for granted: `NEW_ROWS`, `INDEPENDENT_ROWS` or "".
+    unconfirmed
+        Further rules that the miner found, which pass its test only if rows are independent.
+    doubt
+        Of such rules: why the rows are not, in plain words.
     design_effects
         Where rows are not independent: for each rule, how many of them count as one.
     flags
@@ -115,7 +119,9 @@ class RuleSet:
     structure: tuple[Structure, ...] | None = None
     earlier: np.ndarray | None = None
     fuzzy: Fuzzy | None = None
-    assumes_new_rows: bool = False
+    p_assumes: np.ndarray | None = None
+    unconfirmed: RuleSet | None = None
+    doubt: str = ""
 
     @staticmethod
     def without_sharing(

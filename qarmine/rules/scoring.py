@@ -15,11 +15,11 @@ from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.encode import encode
-from qarmine.rules.evidence.design_effects import design_effects
+from qarmine.rules.evidence.design_effects import as_independent, design_effects
 from qarmine.rules.evidence.origin import is_unchanged, mined_rows, with_miners_test
 from qarmine.rules.formats.sources import RulesLike, RuleSource
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rule import Counts, Rule, conditions_of
+from qarmine.rules.rule import NEW_ROWS, Counts, Rule, conditions_of
 from qarmine.rules.ruleset import RuleSet, is_about_blanks
 from qarmine.rules.syntax.binding import Binder
 
@@ -36,6 +36,7 @@ def score(
     rules: RulesLike,
     *,
     group: str | None = None,
+    independent: bool = False,
     labels: str | PathLike[str] | None = None,
     **reading: Any,
 ) -> RuleCollection:
@@ -55,6 +56,8 @@ def score(
         of `mine`, or a list of `Rule`s or texts.
     group
         A column whose equal values make rows one unit. Most such keys are found without it.
+    independent
+        Take every row for a unit of its own, whatever the data shows.
     labels
         For KEEL's fuzzy rules, the file of their triangles, if it is not found beside them.
     **reading
@@ -72,6 +75,8 @@ def score(
     binder = Binder(dataset)
     bound = source.bound(binder)
     dataset = replace(binder.fitted(dataset), name=name or dataset.name)
+    if independent:
+        dataset = as_independent(dataset, group)
     scored = referee(encode(bound, dataset.attributes), dataset, keep_repeats=True)
     brought = [rule.counts for rule in bound if rule.counts]
     scored, notes = _tested(scored, brought, group, remembers=source.reading is not None)
@@ -99,7 +104,9 @@ def _tested(
             notes.append(_NOT_COMPARED)
     if not mined:
         corrections = np.full(len(scored), math.log(max(len(scored), 1)))
-        rules = replace(scored.rules, log_corrections=corrections, assumes_new_rows=True)
+        rules = replace(
+            scored.rules, log_corrections=corrections, p_assumes=np.full(len(scored), NEW_ROWS)
+        )
         return replace(scored, rules=rules), notes
     if not (own := with_miners_test(scored, brought)):
         return scored, [*notes, f"the rules were mined from {mined}; {_ONLY_OTHERS}"]

@@ -77,3 +77,27 @@ def test_inspect(tmp_path):
         "x       real           1         2  0.5 to 2",
         "zip     nominal        0         2  9, 10",
     ]
+
+
+def test_a_serial_number_with_gaps_is_an_identifier_in_any_order():
+    rng = np.random.default_rng(4)
+    serial = np.cumsum(rng.geometric(0.05, 900))
+    assert suspects({"seq": serial}) == {"seq": "is an identifier"}
+    assert suspects({"seq": rng.permutation(serial)}) == {"seq": "is an identifier"}
+
+
+def test_years_ranks_and_sorted_measurements_are_no_serial_numbers():
+    rng = np.random.default_rng(5)
+    for cells in (
+        np.arange(1900, 2020),
+        np.sort(rng.choice(np.arange(1700, 2020), 200, replace=False)),
+        rng.permutation(300) + 1,
+        np.sort(rng.integers(20_000, size=900)),
+    ):
+        assert not suspects({"x": cells})
+
+
+def test_a_number_that_a_label_fixes_is_no_copy_of_it():
+    product = np.random.default_rng(6).integers(4, size=200)
+    prices = np.array([2.5, 4, 9, 30])
+    assert not suspects({"product": np.array(list("abcd"))[product], "price": prices[product]})

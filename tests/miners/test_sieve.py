@@ -1,5 +1,3 @@
-import itertools
-import math
 from dataclasses import replace
 
 import naive
@@ -11,17 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.algorithms.task import Task
-from qarmine.core.compile import kernel
-from qarmine.miners.sieve import shares
-from qarmine.miners.sieve.grid import TERM
-from qarmine.miners.sieve.merit import STRENGTH, merit
-from qarmine.miners.sieve.pairs import best_pairs
-from qarmine.miners.sieve.table import prepare_table
 from qarmine.profiling.roundness import round_bound
 from qarmine.rules.rule import rule_text
-
-surprise_of = kernel(shares.surprise_of.py_func)
 
 
 def texts(table, **options):
@@ -32,10 +21,6 @@ def columns_of(rule):
     return {item.attribute for item in (*rule.antecedent, *rule.consequent)}
 
 
-def whole_table(dataset):
-    return prepare_table(Task(dataset, 1), ((), ()), None, keep_structure=True)
-
-
 def test_noise_seldom_gives_a_rule():
     assert sum(len(qarmine.mine(planted.noise_table(seed))) > 0 for seed in range(200)) <= 10
 
@@ -44,7 +29,11 @@ def test_noise_seldom_gives_a_rule():
 @pytest.mark.parametrize("shape", planted.SHAPES)
 def test_a_planted_rule_is_recovered(shape, target):
     dataset, rows = planted.planted_table(shape, 2000, seed=100)
-    assert planted.recovered_share(qarmine.mine(dataset, target=target), dataset, rows) >= 0.85
+    found = qarmine.mine(dataset, target=target)
+    if shape == "parity of three" and target is None:  # any of the four follows from the others
+        assert list(map(columns_of, found)) == [{"x2", "x7", "x12", "y"}] * 4
+    else:
+        assert planted.recovered_share(found, dataset, rows) >= 0.85
 
 
 def test_no_condition_is_on_a_column_of_noise():
@@ -149,37 +138,51 @@ def test_a_rounded_bound_parts_the_same_two_values(inside, outside):
         assert inside <= bound < outside or outside < bound <= inside
 
 
-@pytest.mark.parametrize("cells", [list("ab"), list("abc"), list("abcdefg"), range(5), range(60)])
-def test_the_shares_of_a_columns_conditions_sum_to_one_at_most(cells):
-    grid = whole_table(
-        naive.table(x=list(cells) * 3, y=sorted(cells) * 2 + sorted(cells)[::-1])
-    ).grid
-    n_bins, terms = grid.columns["n_bins"][0], []
-    if grid.columns["n_labels"][0]:
-        sizes = range(1, n_bins // 2 + 1)
-        terms = [(0, 0, size, 0, 0) for size in sizes for _ in range(math.comb(n_bins, size))]
-    else:  # a half-line and the other half-line are one split
-        terms = [(0, start, stop, 0, 0) for stop in range(1, n_bins) for start in range(stop)]
-    total = sum(2 * math.exp(-surprise_of(grid, term)) for term in np.array(terms, TERM))
-    assert 0.7 < total <= 1 + 1e-6
+@pytest.mark.parametrize("has_target", [False, True])
+@pytest.mark.parametrize("name", ["wine", "segment", "wdbc"])
+def test_the_order_of_columns_and_rows_changes_no_rule(name, has_target):
+    dataset, rng = qarmine.read_dataset(name), np.random.default_rng(0)
+    options = {"target": dataset.names[-1] if has_target else None, "independent": True}
+    moved = dataset.take_columns(rng.permutation(len(dataset.names)).tolist())
+    moved = replace(moved, values=moved.values[:, rng.permutation(dataset.n_rows)].copy())
+
+    def sides(table):
+        found = qarmine.mine(table, **options)
+        return [(set(map(str, rule.antecedent)), str(rule.consequent[0])) for rule in found]
+
+    assert sides(moved) == sides(dataset) != []
 
 
-def test_the_screening_finds_the_strongest_pair_of_coarse_intervals():
-    dataset = naive.awkward_tables()["plain"].take_columns([0, 1, 2])
-    table, n = whole_table(dataset), dataset.n_rows
-    grid = table.grid
-    intervals = [
-        [
-            (bins >= i) & (bins < j)
-            for j in range(n_coarse + 1)
-            for i in range(j)
-            if j - i < n_coarse
-        ]
-        for bins, n_coarse in zip(grid.coarse_bins, grid.columns["n_coarse"], strict=True)
-    ]
-    strongest = max(
-        merit.py_func(STRENGTH, n, x.sum(), y.sum(), abs((x & y).sum() * n - x.sum() * y.sum()))
-        for first, second in itertools.permutations(intervals, 2)
-        for x, y in itertools.product(first, second)
-    )
-    assert best_pairs(grid, table.relations, 1)[STRENGTH]["merit"][0] == pytest.approx(strongest)
+def test_a_numbers_drivers_are_found_however_well_they_add_up():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(2000, 5)), columns=list("abcde"))
+    table["y"] = 2 * table.a + table.b - table.c + rng.normal(size=2000) / 20
+    assert set().union(*map(columns_of, qarmine.mine(table, target="y"))) == set("abcy")
+
+
+def test_a_wider_spread_is_no_higher_mean():
+    def is_fooled(seed):
+        rng = np.random.default_rng(seed)
+        x = rng.random(1500)
+        table = pd.DataFrame({"x": x, "y": rng.standard_t(3, 1500) * np.where(x > 0.8, 8, 1)})
+        return len(qarmine.mine(table, target="y")) > 0
+
+    assert sum(map(is_fooled, range(40))) <= 2
+
+
+def test_the_reason_for_fewer_rules_than_were_asked_for_is_given():
+    dataset, _ = planted.planted_table("two conditions", 2000, seed=101)
+    assert qarmine.mine(dataset, target="y", top=1).notes == []
+    (note,) = qarmine.mine(dataset, target="y", top=30).notes
+    assert "30" in note
+    assert "chance" in note
+
+
+def test_a_step_is_seldom_told_again_by_nearly_the_same_bound():
+    def repeats_itself(seed):
+        x, noise = np.random.default_rng(seed).random((2, 2000))
+        table = pd.DataFrame({"x": x, "y": noise < 0.2 + 0.4 * (x > 0.6)})
+        first, *others = qarmine.mine(table, target="y").covers(table).T.to_numpy()
+        return any(abs(np.corrcoef(first, other)[0, 1]) > 0.9 for other in others)
+
+    assert sum(map(repeats_itself, range(100))) <= 2

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
-from qarmine.miners.sieve.baskets.index import BasketIndex
+from qarmine.miners.sieve.prepare.baskets import BasketIndex
 
 
 def shop(seed=0, n=6000):
@@ -83,7 +83,7 @@ def test_a_best_seller_does_not_take_every_rule():
 
 def test_equal_baskets_are_separate_customers():
     found = qarmine.mine([["a", "b"]] * 30 + [["c"]] * 30 + [["d"]] * 30)
-    assert texts(found) == ["b -> a"]
+    assert texts(found) == ["a -> b"]
     assert found.rules.design_effects is None
 
 

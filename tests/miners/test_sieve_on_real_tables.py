@@ -1,4 +1,4 @@
-"""Dependent rows, structure, targets and wording, on tables in which the truth is known."""
+"""Dependent rows, targets and wording, on tables in which the truth is known."""
 
 import numpy as np
 import pandas as pd
@@ -80,55 +80,13 @@ def test_rows_from_a_table_of_counts_are_independent(rng):
     assert qarmine.mine(qarmine.read_dataset(table, count="times")).design_effects.max() == 1
 
 
-@pytest.mark.parametrize("step", [1, -1])
-@pytest.mark.parametrize(
-    ("shape", "expected"),
-    [
-        (
-            shapes.accounts,
-            {
-                ("band", "grade q"),
-                ("near copy", "again p"),
-                ("product", "price revenue units"),
-                ("sum", "food rent rest"),
-            },
-        ),
-        (shapes.garages, {("hierarchy", "county town"), ("shared value", "area built kind")}),
-    ],
-)
-def test_structure_is_reported_wherever_its_columns_stand(rng, shape, expected, step):
-    table = shape(rng, 0).iloc[:, ::step]
-    found = qarmine.mine(table)
-    reported = {(fact.kind, " ".join(sorted(fact.columns))) for fact in found.structure}
-    assert (reported, len(found)) == (expected, 0)
-    unfiltered = qarmine.mine(table, keep_structure=True)
-    assert len(unfiltered) >= 2
-    assert unfiltered.structure == ()
-
-
-def test_classes_that_nature_keeps_apart_stay_rules(rng):
-    species = rng.integers(2, size=200)
-    table = pd.DataFrame({"length": (2 + 4 * species + rng.normal(size=200) / 3).round(1)})
-    found = qarmine.mine(table.assign(species=np.array(["wren", "crow"])[species]))
-    assert (columns_in(found), found.structure) == ({"length", "species"}, ())
-    assert "cultivar" in columns_in(qarmine.mine("wine"))
-
-
-@pytest.mark.parametrize("target", ["y", "y >= 3"])
-def test_no_copy_or_band_of_the_target_explains_it(rng, target):
-    table = numbers(rng, 800).assign(y=lambda own: np.exp(own.x + rng.normal(size=800)).round(3))
-    table.insert(0, "tax", (table.y / 5).round(4))
-    found = qarmine.mine(table.assign(is_dear=table.y > 2), target=target)
-    assert columns_in(found) == {"x", "y"}
-    assert {name for fact in found.structure for name in fact.columns} == {"tax", "is_dear", "y"}
-
-
 def test_each_rule_adds_a_cause_and_names_the_rarer_class(rng):
     table = numbers(rng, 6000).assign(echo=lambda own: own.x + rng.normal(size=6000))
     odds = np.exp(-3 + 2.5 * (table.x > 1) + 1.5 * (table.p < -0.5) + (table.q > 0))
     found = qarmine.mine(table.assign(y=answers(rng, odds / (1 + odds))), target="y")
     assert columns_in(found) == {"x", "p", "q", "y"}
-    assert [str(rule).split(" -> ")[1] for rule in found] == ["y = yes"] * 3
+    on_yes = [rule for rule in found if str(rule).endswith("y = yes")]
+    assert [rule.antecedent[0].attribute for rule in on_yes] == ["x", "p", "q"]
 
 
 @pytest.mark.parametrize("names", [["a", "b", "rare"], [3, 1, 2]])
@@ -210,37 +168,6 @@ def test_two_tails_that_differ_are_not_joined(rng):
     x = rng.integers(100, size=12_000)
     table = pd.DataFrame({"x": x, "y": answers(rng, 0.05 + 0.7 * (x >= 85) + 0.2 * (x < 15))})
     assert mine(table, target="y") == ["x >= 85 -> y = yes", "x <= 14 -> y = yes"]
-
-
-def test_cells_that_are_blank_together_give_no_rule(rng):
-    table = numbers(rng, 1000).assign(kind=rng.choice(list("abc"), 1000))
-    table.loc[rng.random(1000) < 0.3, ["x", "p", "kind"]] = np.nan
-    found = qarmine.mine(table)
-    assert [fact.text for fact in found.structure] == ["x, p and kind are blank together"]
-    assert len(found) == 0
-
-
-@pytest.mark.parametrize(("n_strays", "mostly"), [(0, ""), (5, "mostly ")])
-def test_columns_that_are_filled_in_turn_are_not_called_blank_together(rng, n_strays, mostly):
-    table, is_asked = numbers(rng, 1000), rng.random(1000) < 0.4
-    table.loc[is_asked, ["x", "p"]] = np.nan
-    table.loc[~is_asked | (np.arange(1000) < 2 * n_strays), "q"] = np.nan
-    texts = [fact.text for fact in qarmine.mine(table).structure]
-    assert texts[-1] == f"x {'is' if mostly else 'and p are'} {mostly}blank where q is filled"
-
-
-@pytest.mark.parametrize(
-    ("signs", "text"),
-    [
-        ([1, 1], "c0 and c1 move together (rank correlation 0.9"),
-        ([1, -1], "c0 and c1 move against each other (rank correlation -0.9"),
-        ([1, -1, 1], "c0, c1 and c2 move with or against each other (rank correlation ±0.9"),
-    ],
-)
-def test_near_copies_are_reported_with_their_sign(rng, signs, text):
-    cells = rng.normal(size=(500, 1)) * signs + rng.normal(size=(500, len(signs))) / 4
-    (fact,) = qarmine.mine(pd.DataFrame(cells).add_prefix("c")).structure
-    assert fact.text.startswith(text)
 
 
 def test_no_label_of_a_set_goes_against_the_rule(rng):

@@ -24,7 +24,7 @@ def test_gar_draws_the_same_itemsets_from_a_sketch(table, monkeypatch):
 
 
 def test_fpgrowth_counts_long_rows_in_bitmaps_and_says_so(monkeypatch):
-    in_trees = qarmine.mine("wine", "fpgrowth")
+    in_trees = qarmine.mine("wine", "fpgrowth", independent=True)
     monkeypatch.setattr(fpgrowth, "_LONGEST_PATH", 5)
     found = qarmine.mine("wine", "fpgrowth")
     assert (found.digest, in_trees.notes) == (in_trees.digest, [])

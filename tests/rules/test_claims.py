@@ -11,7 +11,7 @@ from qarmine.cli import main
 
 RNG = np.random.default_rng(0)
 NOISE = pd.DataFrame(RNG.random((300, 8)).round(3), columns=list("abcdefgh"))
-LINKED = NOISE.assign(b=(NOISE["a"] + NOISE["b"] / 2).round(3))
+LINKED = NOISE.assign(b=(NOISE["a"] + NOISE["b"] - 0.5).round(3))
 
 
 def sites(n_sites=60, size=30):

@@ -30,19 +30,20 @@ def warm(name: str) -> None:
         scored = _try_referee(dataset)
         _store(scored)
         scored.export("csv")
+    score(_awkward_table(), "b > 0 -> c > 0")  # `mine` allows for dependent rows in the same way
 
 
 def lend_a_hand(names: Sequence[str], is_thorough: bool, number: int, n_helpers: int) -> None:
     """Compile one helper's share of these algorithms.
 
     The process that is helped starts with the first of them, so helpers start with what it needs
-    last, and work backwards.
+    later.
     """
     plain = replace(plain_table(300), has_independent_rows=True)
     deliver = _store if len(names) > 1 else _show  # several algorithms mean an experiment
     tasks: list[Callable[[], object]] = [lambda: deliver(_try_referee(plain))]
     if names[0] in BUILT_IN and (rehearse := find_algorithm(names[0]).rehearse):
-        tasks.append(partial(rehearse, Task(plain, seed=1)))
+        tasks.insert(0, partial(rehearse, Task(plain, seed=1)))
     for name in filter(BUILT_IN.__contains__, reversed(names[1:])):
         tasks.append(partial(warm, name) if is_thorough else partial(_try, name, plain, None))
     for task in tasks[number::n_helpers]:

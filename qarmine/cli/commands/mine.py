@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qarmine.cli.data_options import DataCommand, data_options, group_option
+from qarmine.cli.data_options import DataCommand, data_options, group_option, independent_option
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
 from qarmine.cli.settings import parse_settings
 from qarmine.cli.waiting import prompt_interrupts
@@ -57,6 +57,7 @@ _OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format")
     help="Allow only this column after the arrow. Repeatable.",
 )
 @group_option
+@independent_option
 @output_options
 @data_options
 def command(
@@ -91,7 +92,14 @@ def command(
         show_notes(dataset.notes)
         with prompt_interrupts():
             found = mine_dataset(
-                dataset, chosen, parameters, seed, target=target, top=top, group=values.get("group")
+                dataset,
+                chosen,
+                parameters,
+                seed,
+                target=target,
+                top=top,
+                group=values.get("group"),
+                independent=bool(values.get("independent")),
             )
         show_notes(found.notes)
         output.deliver(found)
@@ -110,7 +118,7 @@ def _from_shortcuts(algorithm: Algorithm, shortcuts: dict[str, Any]) -> dict[str
     """Read options such as --max-length, which set parameters that only some algorithms have."""
     values = {name: value for name, value in shortcuts.items() if value not in (None, ())}
     for name in values:
-        if name not in (*algorithm.parameters.model_fields, "group"):
+        if name not in (*algorithm.parameters.model_fields, "group", "independent"):
             option = "--" + name.removesuffix("_columns").replace("_", "-")
             raise InputError(
                 f"{algorithm.name} has no parameter {name}",

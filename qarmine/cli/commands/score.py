@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 from qarmine.cli import note
-from qarmine.cli.data_options import DataCommand, data_options, group_option, labels_option
+from qarmine.cli.data_options import (
+    DataCommand,
+    data_options,
+    group_option,
+    independent_option,
+    labels_option,
+)
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
 
 
@@ -13,6 +19,7 @@ from qarmine.cli.output import Output, announcing_compilation, output_options, s
 @click.argument("data")
 @click.argument("rules")
 @group_option
+@independent_option
 @labels_option
 @output_options
 @data_options
@@ -20,6 +27,7 @@ def command(
     data: str,
     rules: str,
     group: str | None,
+    independent: bool | None,
     labels: str | None,
     output: Output,
     reading: dict[str, Any],
@@ -36,7 +44,9 @@ def command(
 
     output.check(data, reading["data_dir"], rules, labels)
     with announcing_compilation():
-        scored = score(data, rules, group=group, labels=labels, **reading)
+        scored = score(
+            data, rules, group=group, independent=bool(independent), labels=labels, **reading
+        )
         show_notes([*scored.dataset.notes, *scored.notes])
         if not len(scored):
             note(f"note: no rules: {rules} holds none")

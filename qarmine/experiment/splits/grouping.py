@@ -7,11 +7,15 @@ import numpy as np
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
 from qarmine.experiment.splits.splitting import Grouping, by_column
+from qarmine.profiling.dependence import columns as cl
+from qarmine.profiling.dependence.spectrum import Series
+from qarmine.profiling.dependence.statistics import TINY
 from qarmine.profiling.dependence.units import Units, find_units
 from qarmine.store.records import SplitRecord
 
 OFF = ""  # the `group` that splits row by row, whatever the table's columns are called
 _LARGEST_SHARE = 0.1  # of the rows; a value that more of them have is a default, such as "unknown"
+_CLOSE = 0.7  # the correlation of neighbouring rows from which one gives the other away
 
 
 def named_column(group: str | None, table: Dataset) -> str | None:
@@ -49,7 +53,8 @@ def choose_grouping(
     if group is None and units.likely_key is not None:
         name = table.names[units.likely_key]
         apart.append(f"rows with the same {name!r} are alike, and `group` can keep them together")
-    if units.has_series_across(grouping.numbers if grouping else rows):
+    parts = grouping.numbers if grouping else rows
+    if any(_are_close(series, table, units.columns, parts) for series in units.series):
         apart.append("the rows look like a series, whose end a `test` file can hold out")
     return grouping, SplitRecord(together=together, apart=apart)
 
@@ -89,3 +94,16 @@ def _joined(groupings: list[np.ndarray]) -> np.ndarray:
         _, firsts, groups = np.unique(numbers, return_index=True, return_inverse=True)
         leaders = leaders[firsts[groups]]
     return leaders
+
+
+def _are_close(series: Series, table: Dataset, columns: list[int], numbers: np.ndarray) -> bool:
+    """Judge the correlation of neighbouring rows of different units, in the median column."""
+    compared = cl.compared_columns(table, sorted(columns, key=table.names.__getitem__))
+    rows = cl.in_stretches(series.order, cl.MANY_ROWS)
+    cells = compared.cells(rows)[~np.isin(compared.positions, list(series.sorting.columns))]
+    is_pair = (np.diff(numbers[rows]) != 0) & (np.arange(1, len(rows)) % cl.STRETCH > 0)
+    if is_pair.sum() < cl.FEWEST_ROWS or not cells.size:
+        return False
+    cells = np.array([series.sorting.residuals(own, rows) for own in cells])
+    steps = np.square(np.diff(cells)[:, is_pair]).mean(axis=1)
+    return bool(np.median(1 - (steps + TINY) / (2 * cells.var(axis=1) + TINY)) >= _CLOSE)

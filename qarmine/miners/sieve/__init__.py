@@ -1,50 +1,40 @@
 """Sieve.
 
 qarmine's own miner, and the default of `qarmine mine`. It returns a few short rules that are not
-due to chance, do not restate how the table is built, and differ from each other.
+due to chance, do not restate how the table is built, and each add something to the others.
 [Real tables](../real-tables.md) shows what it does with blanks, repeated rows and derived columns.
 
+Each rule explains an *outcome*. That is a yes or no, one class of a column, a number, or an item of
+baskets. With a target, the target gives the outcomes. Without one, every column does.
+
 1. **Prepare.** Empty, constant and identifier columns are left out. The hour, weekday and month of
-   a date, and whether a cell is blank, become conditions. Each number gets about 16 coarse cuts and
-   up to 2,000 fine ones, at round values. The table's structure, and rows that depend on each
-   other, are looked for.
-2. **Screen.** Cumulative count tables give the best rules between every two columns on the coarse
-   cuts. A second screening finds outcomes that depend on two or three columns together, though on
-   none alone. These rough rules are the *drafts*.
-3. **Refine.** Each bound of the best drafts moves to its best fine cut, labels join a set, and
-   conditions are added while they pay. Every digit, second bound, label and condition has a cost.
-4. **Test.** By Fisher's exact test, the consequent must be likelier under the antecedent. Each
-   condition must raise its chance among the rows of the other conditions, and each tail of a band
-   and each label of a set must do its part. Counts are first divided by the design effect: the
-   number of dependent rows that count as one. The level is corrected for every rule that could have
-   been reported, so the chance of reporting any false rule is at most `alpha`.
-5. **Select.** Without a target, strong rules that cover new rows come first. Strength is netconf,
-   discounted when the antecedent is very rare or nearly universal. A rule is left out if it covers
-   much the same rows as an earlier one, is its mirror image or converse, or is much weaker than the
-   first. Two columns get a second rule only when no other rule is left.
+   a date, and whether a cell is blank, become conditions. Each number is cut into bins at round
+   values. The table's structure, and rows that depend on each other, are looked for.
+2. **Screen.** A quick pass shows which columns bear on which outcomes. A second finds outcomes that
+   depend on two or three columns together, though on none alone.
+3. **Refine.** A model of the outcome is fitted to its rules so far: a logistic one for a yes or no,
+   and a linear one for a number. New rules are grown on what that model leaves unexplained. A
+   rule's *worth* is the χ² that it adds to the model, less a price for each condition, second
+   bound, label and digit.
+4. **Test.** The outcome must differ between the antecedent's rows and the others, and each
+   condition must matter among the rows of the other conditions. A yes or no gets Fisher's exact
+   test. A number's mean must pass both Welch's test and a permutation test, so that neither unequal
+   spreads nor a few huge values fool it. The level is corrected for every rule that could have been
+   reported, so the chance of reporting any false rule is at most `alpha`. A rule is *confirmed* if
+   it also passes after allowing for [dependent rows](../dependent-rows.md).
+5. **Select.** The rule of most worth that passes is taken, and steps 3 to 5 repeat. A confirmed
+   rule is preferred, and every class of a target gets a rule before any gets a second.
 
-With a target, steps 3 to 5 take turns. A logistic model of the target is fitted to the rules so
-far, and drafts are grown on its residuals. Of those that pass the test, the next rule is the one
-that improves the model most, by a χ² of at least 8 and 1% of what is explained already. Two classes
-share one model, and a rule names the rarer class unless it then reads worse. More classes, up to
-the 64 commonest, each have a model, and each gets a rule before any gets a second. So do numbers
-of up to six values. Any other number is modelled by its rank, and each rule gets the round bound on
-it that the test favours.
+A rule on a number ends in the round bound that parts its rows best from the others. Without a
+target, the sieve favours the direction that leaves fewer exceptions, spreads its rules over the
+columns, and passes over a rule that is much like an earlier one or far weaker than the first.
 
-Rules come in the order in which they were chosen, so a larger `top` only adds rules. On large
-tables steps 2 and 3 use a seeded sample of the rows, and the rules are tested on all of them. Rules
-describe association, not cause. [Baskets](../baskets.md#how-the-sieve-chooses) have a search of
-their own.
+The order of the columns changes no rule, nor does that of independent rows. A larger `top` only
+adds confirmed rules. On large tables steps 2 and 3 use a sample of the rows, and the rules are
+tested on all of them. Rules describe association, not cause. On
+[baskets](../baskets.md#how-the-sieve-chooses), steps 2 to 4 work on sparse counts.
 """
 
-# A map of this package, by the steps above. `grid` defines the drafts and terms that all work on.
-#
-#   1. Prepare   table, with columns, cuts, roundness and structure/
-#   2. Screen    drafts, with pairs and interactions
-#   3. Refine    specialiser and refiner, whose compiled parts are refine, labels and judging;
-#                matches counts the rows of a draft, and merit scores the counts
-#   4. Test      candidates, whose compiled part is testing; shares has the correction
-#   5. Select    selection and pool or, with a target, explanation and model; then wording
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -62,32 +52,28 @@ from qarmine.algorithms.constraints.sides import (
 )
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
-from qarmine.core.rng import sample
 from qarmine.data.limits import Size
 from qarmine.errors import LimitError
-from qarmine.miners.sieve.baskets import search_baskets
-from qarmine.miners.sieve.candidates import Candidate
-from qarmine.miners.sieve.explanation import explain
-from qarmine.miners.sieve.grid import new_draft
-from qarmine.miners.sieve.matches import MAX_TERMS, NO_TERMS, new_matches
-from qarmine.miners.sieve.merit import EVIDENCE
-from qarmine.miners.sieve.refine import refine
-from qarmine.miners.sieve.selection import select
-from qarmine.miners.sieve.specialiser import Specialiser
-from qarmine.miners.sieve.table import Table, prepare_table
-from qarmine.miners.sieve.wording import as_rules
+from qarmine.miners.sieve.baskets import item_searches
+from qarmine.miners.sieve.outcome.model import Model
+from qarmine.miners.sieve.prepare.bins import MAX_TERMS, gather_bins
+from qarmine.miners.sieve.prepare.columns import Sides
+from qarmine.miners.sieve.prepare.table import Prepared, prepare_table
+from qarmine.miners.sieve.refine.search import Setting
+from qarmine.miners.sieve.select.finding import Finding
+from qarmine.miners.sieve.select.selector import select
+from qarmine.miners.sieve.select.wording import as_rules
+from qarmine.miners.sieve.significance.tester import Tester
+from qarmine.miners.sieve.tables import table_searches
+from qarmine.rules.rule import INDEPENDENT_ROWS
 from qarmine.rules.ruleset import RuleSet
 
 MAX_PAIRS = 15_000_000  # of columns: 5,000 on either side, or any number with a target
-
-# The rows that are searched, of a large table:
-_ENOUGH_ROWS = 8_000  # or a quarter of the table, if that is more
-_SCREENED_CELLS = 2_000_000_000  # the most pairs of columns × rows ...
-_FEWEST_ROWS = 2_000  # ... unless that would leave fewer rows than this
+_USUAL_TOP = 10
 
 
 class Parameters(BaseParameters):
-    top: Count = Field(default=10, ge=1, le=1000, description="The most rules to report.")
+    top: Count = Field(default=_USUAL_TOP, ge=1, le=1000, description="The most rules to report.")
     max_length: Count = Field(
         default=4, ge=2, le=MAX_TERMS, description="The most conditions in a rule, on both sides."
     )
@@ -99,54 +85,75 @@ class Parameters(BaseParameters):
     group: ColumnName = Field(
         default=None, description="Rows that share this column's value are one unit."
     )
+    independent: bool = Field(
+        default=False, description="Take every row for a unit of its own, whatever the data shows."
+    )
     keep_structure: bool = Field(
         default=False, description="Allow rules that restate how the table is built."
     )
 
 
 def search(task: Task, params: Parameters) -> RuleSet:
-    dataset, sides = task.dataset, (params.antecedent_columns, params.consequent_columns)
-    allowed = allowed_columns(task, *sides)
-    check_group(dataset, params.group, task.target)
-    if (baskets := dataset.baskets) is not None:
-        return search_baskets(task, baskets, allowed, params.top, params.max_length, params.alpha)
-    size = Size(dataset.name, dataset.n_rows, len(dataset.names), task.target is not None)
-    _check_size(size, params)
+    check_group(task.dataset, params.group, task.target)
+    sides = params.antecedent_columns, params.consequent_columns
+    if (baskets := task.dataset.baskets) is None:
+        rules = _search_table(task, params, sides)
+    else:
+        allowed = allowed_columns(task, *sides)
+        searches = item_searches(baskets, allowed, params.max_length - 1, params.alpha)
+        findings = select(searches, task.dataset.n_rows, has_target=task.target is not None)
+        task.why_empty = "no items are bought together more often than chance would give"
+        rules = as_rules(task.dataset.attributes, list(islice(findings, params.top)))
+        rules = replace(rules, structure=())
+    task.why_no_more = "any other could be chance, or would add too little to these"
+    return rules
 
-    table = prepare_table(task, sides, params.group, params.keep_structure)
-    chosen = list(islice(_find_rules(task, params, table), params.top))
-    rules = as_rules(dataset.attributes, table.columns, table.cuts, chosen)
 
-    effects = np.array([rule.effects[0] for rule in chosen])
-    if note := table.dependence.describe(effects):
+def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
+    dataset, has_target = task.dataset, task.target is not None
+    _check_size(Size(dataset.name, dataset.n_rows, len(dataset.names), has_target), params)
+    table = prepare_table(
+        task,
+        sides,
+        params.group,
+        keep_structure=params.keep_structure,
+        independent=params.independent,
+    )
+    confirmed, unconfirmed = _first_claim(_findings(task, params, table), params.top)
+    rules = replace(as_rules(dataset.attributes, confirmed), structure=table.structure)
+    effects = np.array([finding.design_effect for finding in confirmed])
+    if confirmed and (note := table.dependence.describe(effects)):
         task.note(note)
-    return replace(rules, structure=table.structure, design_effects=effects if note else None)
+        rules = replace(rules, design_effects=effects)
+    if not unconfirmed:
+        return rules
+    others = replace(
+        as_rules(dataset.attributes, unconfirmed),
+        p_assumes=np.full(len(unconfirmed), INDEPENDENT_ROWS),
+        doubt=table.dependence.reason(),
+    )
+    return replace(rules, unconfirmed=others)
 
 
-def _find_rules(task: Task, params: Parameters, table: Table) -> Iterator[Candidate]:
-    """Yield the tested rules in the order in which they are chosen."""
-    outcomes = np.flatnonzero(table.grid.columns["consequent"])
-    n_pairs = sum(len(table.free_columns(np.array([outcome]))) for outcome in outcomes)
+def _findings(task: Task, params: Parameters, table: Prepared) -> Iterator[Finding]:
     but_for = ", beyond the table's structure" if table.structure else ""
-    if n_pairs == 0:
+    if not any(table.causes_of(c).any() for c in np.flatnonzero(table.consequents).tolist()):
         task.why_empty = f"too few usable columns are left{but_for}"
         return iter(())
     task.why_empty = f"nothing in this data stands out from what chance would give{but_for}"
-
-    has_target = len(outcomes) == 1
-    rows = _rows_to_search(task, n_pairs, has_target)
-    specialiser = Specialiser(table, rows, params.max_length, params.alpha, has_target)
-    if has_target:
-        return explain(specialiser, outcomes[0], is_condition=task.has_outcome)
-    return select(specialiser)
+    searches, n_rows, has_target = table_searches(task, table, params.max_length - 1, params.alpha)
+    return select(searches, n_rows, has_target=has_target)
 
 
-def _rows_to_search(task: Task, n_pairs: int, has_target: bool) -> np.ndarray | slice:
-    """Sample a large table. A target may be a rare outcome, so it keeps as many rows as it can."""
-    n_rows = task.dataset.n_rows
-    wanted = n_rows if has_target else max(_ENOUGH_ROWS, n_rows // 4)
-    size = min(wanted, max(_FEWEST_ROWS, _SCREENED_CELLS // n_pairs))
-    return sample(task.rng, n_rows, size) if size < n_rows else slice(None)
+def _first_claim(findings: Iterator[Finding], top: int) -> tuple[list[Finding], list[Finding]]:
+    """Take the confirmed findings, and unconfirmed ones for the places that those leave."""
+    confirmed: list[Finding] = []
+    unconfirmed: list[Finding] = []
+    for finding in islice(findings, max(top, _USUAL_TOP)):
+        (confirmed if finding.is_confirmed else unconfirmed).append(finding)
+        if len(confirmed) == top:
+            break
+    return confirmed, unconfirmed[: top - len(confirmed)]
 
 
 def _check_size(size: Size, params: Parameters) -> None:
@@ -161,14 +168,13 @@ def _check_size(size: Size, params: Parameters) -> None:
 
 
 def _rehearse(task: Task) -> None:
-    """Refine, test and grow one draft, so that the kernels of steps 3 and 4 are compiled."""
-    table = prepare_table(task, ((), ()), None, keep_structure=True)
-    lower_halves = ((c, 0, table.cuts[c].n_bins // 2, False) for c in (0, 1))
-    specialiser = Specialiser(table, slice(None), MAX_TERMS, alpha=0.05, has_target=False)
-    draft = new_draft(table.grid, *lower_halves)
-    refine(table.grid, new_matches(table.grid), draft.copy(), EVIDENCE, NO_TERMS, NO_TERMS)
-    specialiser.tester.tested(draft, EVIDENCE)
-    list(specialiser.grow([(draft, EVIDENCE)]))
+    """Grow one rule, so that a helper compiles step 3 while the command compiles the first two."""
+    table = prepare_table(task, ((), ()), None, keep_structure=True, independent=True)
+    bins, model = gather_bins(table.cuts, table.bins), Model(table.bins[0] / 1, is_number=True)
+    setting = Setting(table, bins, Tester(table, bins, 1, 1.0), 1, table.antecedents)
+    setting.grow(
+        model, table.antecedents, setting.best_columns(model, table.antecedents, 1)[0], 1, 1
+    )
 
 
 ALGORITHM = Algorithm(
@@ -176,7 +182,7 @@ ALGORITHM = Algorithm(
     search,
     Parameters,
     summary="a few short, different and statistically tested rules, with no thresholds to set",
-    revision="2",
+    revision="3",
     aims_at_target=True,
     ranks_rules=True,
     vets_columns=True,

@@ -1,9 +1,8 @@
 """Rows that are not independent: duplicates, groups that share a key, and series.
 
 A test on such rows claims too much. Its *design effect* is the factor by which it does: so many
-rows count as one. It is large only if both sides of the rule follow the same grouping or order.
-Each side is judged by its residuals given the other. So a side whose rows are alike only because
-the rule is true, as in a file sorted by its outcome, costs nothing.
+rows count as one. `find_dependence` finds a table's sources of dependence, and `effect` measures
+what they cost one rule.
 """
 
 from collections.abc import Sequence
@@ -14,16 +13,15 @@ import numpy as np
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
-from qarmine.profiling.dependence.duplicates import find_duplicates
-from qarmine.profiling.dependence.groups import Groups
-from qarmine.profiling.dependence.keys import find_keys, groups_by
-from qarmine.profiling.dependence.likeness import Compared, compared_columns
+from qarmine.profiling.dependence.columns import FEW_VALUES, FEWEST_ROWS, compared_columns
+from qarmine.profiling.dependence.duplicates import find_duplicates, hash_rows, is_written_out
+from qarmine.profiling.dependence.effect import Source, effects_of
+from qarmine.profiling.dependence.keys import Key, find_keys, groups_by
 from qarmine.profiling.dependence.series import find_series
 from qarmine.profiling.dependence.side import Side
-from qarmine.profiling.dependence.spectrum import Series
 
-_FEWEST_ROWS = 20  # a smaller table is not searched for dependence
-_MOSTLY_DISTINCT = 0.9  # below this share of distinct rows, keys and series are sought among those
+_SMALL_UNIT = 20  # rows, on average; a larger group may be a finding in itself
+_MOST_KEYS = 4  # that rules are measured against
 _NOTICEABLE = 1.1  # a smaller design effect is not worth a note
 
 
@@ -31,26 +29,30 @@ _NOTICEABLE = 1.1  # a smaller design effect is not worth a note
 class Dependence:
     """The sources of dependence in a table.
 
-    `keys` are the columns by which its rows fall into groups. The `units` among them only name
-    their group, so that a rule on one would say nothing about other rows. The `weighty_keys` are
-    those that were found and could change a test, the weightiest first.
+    `keys` are the columns by which its rows fall into many groups, and `found_keys` has those of
+    few as well. The `units` only name small groups, so a rule on one says nothing of other rows.
     """
 
-    sources: list[Groups | Series] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
     keys: set[int] = field(default_factory=set)
     units: set[int] = field(default_factory=set)
-    weighty_keys: list[int] = field(default_factory=list)
+    found_keys: list[Key] = field(default_factory=list)
     _effects: list[float] = field(default_factory=list)  # of every test so far
-    _worst: dict[str, float] = field(default_factory=dict)  # by source, its largest effect so far
+    _worst: dict[Source, float] = field(default_factory=dict)  # largest effects, the worst first
 
     def design_effect(self, rows: np.ndarray, first: Side, second: Side) -> float:
         """Give the largest design effect on a test of two sides, among the rows marked."""
-        effects = [source.design_effect(rows, first, second) for source in self.sources]
-        for source, effect in zip(self.sources, effects, strict=True):
-            self._worst[source.text] = max(self._worst.get(source.text, 1.0), effect)
         # Rounded, so that the last bits of a sum decide no test.
-        self._effects.append(round(max([1.0, *effects]), 2))
+        effects = [round(own, 2) for own in effects_of(self.sources, rows, first, second)]
+        for source, effect in zip(self.sources, effects, strict=True):
+            self._worst[source] = max(self._worst.get(source, 1.0), effect)
+        self._worst = dict(sorted(self._worst.items(), key=lambda item: -item[1]))
+        self._effects.append(max([1.0, *effects]))
         return self._effects[-1]
+
+    def reason(self) -> str:
+        """Say in plain words why rules are unconfirmed, or give "" if no test has had an effect."""
+        return next((own.reason for own, effect in self._worst.items() if effect > 1), "")
 
     def describe(self, reported: np.ndarray) -> str:
         """Write a note on the dependence that was found, or "" if it is slight.
@@ -58,16 +60,14 @@ class Dependence:
         The note gives the largest of the `reported` rules' design effects. With no such rules, it
         gives the median over all the tests.
         """
-        worst = sorted(self._worst, key=lambda text: -self._worst[text])
-        causes = [text for text in worst if self._worst[text] >= _NOTICEABLE]
+        causes = [own.text for own, effect in self._worst.items() if effect >= _NOTICEABLE]
         if not causes:
             return ""
         found = f"rows are not independent: {', and '.join(causes[:2])}"
         cost = float(np.max(reported) if len(reported) else np.median(self._effects))
         if cost < _NOTICEABLE:
             return f"{found}; the tests allow for that"
-        decimals = 1 if cost < 10 else 0
-        return f"{found}; the tests count up to {cost:,.{decimals}f} rows as one"
+        return f"{found}; the tests count up to {cost:,.{int(cost < 10)}f} rows as one"
 
 
 def find_dependence(
@@ -75,37 +75,42 @@ def find_dependence(
 ) -> Dependence:
     """Look for dependence in some columns of a table. `group` names a key outright."""
     found = Dependence() if group is None else _named_group(dataset, group)
-    compared = compared_columns(dataset, columns)
     is_independent = dataset.has_independent_rows or all(map(is_item, dataset.attributes))
-    if is_independent or dataset.n_rows < _FEWEST_ROWS or len(compared.positions) < 2:
+    if is_independent or dataset.n_rows < FEWEST_ROWS:
+        return found
+    columns = sorted(columns, key=lambda column: dataset.attributes[column].name)
+    compared = distinct = compared_columns(dataset, columns)
+    if len(compared.positions) < 2:
         return found
 
-    copies = find_duplicates(dataset, columns)
-    distinct = _without_copies(compared, copies) if copies else compared
-    unnamed = [column for column in columns if column not in found.keys]
-    groups, keys, units, weighty = find_keys(dataset, unnamed, distinct)
-    series = find_series(distinct)
-    if series and distinct is not compared:  # its order must list the rows of the whole table
-        series = find_series(compared)
-    sources = [*found.sources, *([copies] if copies else []), *groups, *series]
-    return Dependence(sources, found.keys | keys, found.units | units, weighty)
+    hashes = hash_rows(dataset, columns)
+    if copies := find_duplicates(dataset, columns, hashes):  # they would pass for groups and series
+        firsts = np.sort(np.unique(copies.numbers, return_index=True)[1])
+        distinct = compared._replace(dataset=dataset.take_rows(firsts))
+        found.sources.append(copies)
+
+    keys = found.found_keys = find_keys([c for c in columns if c not in found.keys], distinct)
+    found.keys |= {key.column for key in keys if key.n_values >= FEW_VALUES}
+    fewest = distinct.dataset.n_rows / _SMALL_UNIT
+    found.units |= {key.column for key in keys if key.is_identifier and key.n_values >= fewest}
+    # A rule has two sides, and labels cost nothing to a rule that tests them.
+    is_label = [attribute.kind == "nominal" for attribute in dataset.attributes]
+    costly = [key.column for key in keys if len(key.correlations) > is_label[key.column]]
+    for column in costly[:_MOST_KEYS]:
+        found.sources.append(groups_by(dataset, column, is_in_rules=column not in found.units))
+
+    names = [key.column for key in keys]
+    series = find_series(distinct, names, bool(copies) or not is_written_out(hashes))
+    # The order of a series must list the rows of the whole table.
+    found.sources += find_series(compared, names, True) if series and copies else series
+    return found
 
 
 def _named_group(dataset: Dataset, group: str) -> Dependence:
     key = dataset.position(group)
     cells = dataset.values[key]
     if np.nanmin(cells, initial=np.inf) >= np.nanmax(cells, initial=-np.inf):
-        raise InputError(
-            f"the group {group!r} is the same in every row",
-            place=dataset.name,
-            remedy="name the column that tells the units apart",
-        )
+        problem = f"the group {group!r} is the same in every row"
+        remedy = "name the column that tells the units apart"
+        raise InputError(problem, place=dataset.name, remedy=remedy)
     return Dependence([groups_by(dataset, key)], keys={key}, units={key})
-
-
-def _without_copies(compared: Compared, copies: Groups) -> Compared:
-    """Keep each row once if many are copies, which would pass for groups and series too."""
-    firsts = np.sort(np.unique(copies.numbers, return_index=True)[1])
-    if len(firsts) >= _MOSTLY_DISTINCT * compared.dataset.n_rows:
-        return compared
-    return compared._replace(dataset=compared.dataset.take_rows(firsts))

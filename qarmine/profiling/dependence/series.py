@@ -1,83 +1,75 @@
 """Rows that form a series, in the order of the file or of a column of dates."""
 
+from itertools import islice
+
 import numpy as np
 
-from qarmine.data.dataset import TIME_UNITS, Dataset
-from qarmine.profiling.dependence.likeness import Compared, in_stretches
-from qarmine.profiling.dependence.sorting import sorted_by
-from qarmine.profiling.dependence.spectrum import Series, spectrum
+from qarmine.data.dataset import TIME_UNITS
+from qarmine.profiling.dependence import columns as cl
+from qarmine.profiling.dependence.sorting import Sorting, find_sorting
+from qarmine.profiling.dependence.spectrum import Series, is_serial
+from qarmine.profiling.dependence.statistics import TINY, TO_FIND
 
 _MOST_DATES = 3  # the columns of dates that are tried as an order
-_MOST_ROWS = 32_768  # a longer table is looked at in stretches from all over it
-_IN_FILE_ORDER = 0.99  # the share of a date's steps that go to a neighbouring row of the file
-
-# For several series that take turns.
-_MOST_SERIES = 32
-_INTERLEAVED_ROWS = 4096  # the first so many are looked at
-_LEAST_TURNS = 0.4  # the share of the rows that belong to another series than the row before
-_FAR = 9  # a step from row to row is compared with one over so many rows
-_MOST_ROUGHNESS = 0.5
 
 
-def find_series(compared: Compared) -> list[Series]:
-    """List the orders in which neighbouring rows are alike."""
-    dataset = compared.dataset
-    rows = np.arange(dataset.n_rows)
-    orders = [Series("neighbouring rows are alike", rows, *sorted_by(compared))]
-    dates = [c for c, attribute in enumerate(dataset.attributes) if attribute.kind in TIME_UNITS]
-    for column in dates[:_MOST_DATES]:
-        text = f"they are a series in {dataset.names[column]!r}"
-        order = np.argsort(dataset.values[column], kind="stable")
-        if (np.abs(np.diff(order)) == 1).mean() > _IN_FILE_ORDER:
-            orders[0] = Series(text, rows)
-        else:
-            orders.append(Series(text, order))
-    found = [series for series in orders if _is_serial(series, compared)]
-    return [*found, *(_interleaved(found[-1], compared) if found else ())]
+def find_series(compared: cl.ComparedColumns, keys: list[int], in_file_order: bool) -> list[Series]:
+    """List the orders in which neighbouring rows are alike, over all or within one key's groups."""
+    dataset, orders = compared.dataset, []
+    for name in sorted(a.name for a in dataset.attributes if a.kind in TIME_UNITS)[:_MOST_DATES]:
+        order = np.argsort(dataset.values[dataset.position(name)], kind="stable")
+        in_file_order &= bool((np.abs(np.diff(order)) == 1).mean() < cl.NEARLY_ALL)
+        reason = f"rows that are close in {name!r} are alike, as in a series"
+        orders.append(Series(f"they are a series in {name!r}", reason, order))
+    if in_file_order:
+        text, rows = "neighbouring rows are alike", np.arange(dataset.n_rows)
+        orders.insert(0, Series(text, f"{text}, as in a series", rows, find_sorting(compared)))
+    if found := [series for series in orders if _has_two_serial(series, compared)]:
+        rows = found[-1].order[: cl.FEW_ROWS]
+        glimpse = np.sort(dataset.values[compared.positions[:, None], rows])
+        are_few = (glimpse[:, 1:] > glimpse[:, :-1]).sum(axis=1) < cl.FEW_VALUES
+        keys = list(dict.fromkeys(keys + compared.positions[are_few].tolist()))
+    keys = [key for key in keys if dataset.attributes[key].kind != "real"]
+    apart = _taking_turns((found or orders)[-1], keys, compared) if orders and keys else None
+    return [*found, apart] if apart and _has_two_serial(apart, compared) else found
 
 
-def _is_serial(series: Series, compared: Compared) -> bool:
+def _has_two_serial(series: Series, compared: cl.ComparedColumns) -> bool:
     """Say whether two columns follow the order. It takes two, since a rule has two sides."""
-    rows = in_stretches(series.order, _MOST_ROWS)
-    strata = None if series.strata is None else series.strata[rows]
-    n_serial = int(bool(series.sorted_by))
-    for number, column in enumerate(compared.positions):
-        if column not in series.sorted_by:
-            n_serial += spectrum(compared.cells(number, rows), strata).is_serial()
-        if n_serial == 2:
-            return True
-    return False
+    rows, sorting = cl.in_stretches(series.order, cl.MANY_ROWS), series.sorting
+    serial = (
+        column
+        for column, cells in zip(compared.positions, compared.cells(rows), strict=True)
+        if column not in sorting.columns and is_serial(sorting.residuals(cells, rows), TO_FIND)
+    )
+    return len(list(islice(serial, 2))) + bool(sorting.columns) >= 2
 
 
-def _interleaved(series: Series, compared: Compared) -> list[Series]:
-    """Find several series whose rows take turns, such as those of a few sensors."""
-    dataset, rows = compared.dataset, series.order[:_INTERLEAVED_ROWS]
-    candidates = [c for c in compared.positions.tolist() if _may_take_turns(dataset, c, rows)]
-    if not candidates or len(compared.positions) < 3:
-        return []
-    table = compared.table(rows)
-    mixed = np.square(np.diff(table, axis=0)).mean(axis=0)
+def _taking_turns(series: Series, keys: list[int], compared: cl.ComparedColumns) -> Series | None:
+    """Part several series whose rows take turns, such as those of a few sensors.
 
-    def roughness(column: int) -> float:
-        """Give the share of the squared steps that is left once this column parts the series.
-
-        It is that of the second smoothest column, since a rule has two sides.
-        """
-        apart = table[np.argsort(dataset.values[column, rows], kind="stable")]
-        near, far = (np.square(apart[lag:] - apart[:-lag]).mean(axis=0) for lag in (1, _FAR))
-        shares = (near + 1e-9) / (np.minimum(far, mixed) + 1e-9)
-        return np.sort(shares[compared.positions != column])[1]
-
-    best = min(candidates, key=roughness)
-    if roughness(best) >= _MOST_ROUGHNESS:
-        return []
-    order = series.order[np.argsort(dataset.values[best, series.order], kind="stable")]
-    return [Series(f"they are a series for each {dataset.names[best]!r}", order)]
-
-
-def _may_take_turns(dataset: Dataset, column: int, rows: np.ndarray) -> bool:
-    if dataset.attributes[column].kind == "real":
-        return False
-    labels = dataset.values[column, rows]
-    are_few = len(np.unique(labels)) <= min(_MOST_SERIES, len(rows) // (_FAR + 1))
-    return are_few and (labels[1:] != labels[:-1]).mean() >= _LEAST_TURNS
+    In two columns, the squared steps within each series must be under half of those between the
+    rows as they stand, and of those between any rows of one series.
+    """
+    dataset, rows = compared.dataset, series.order[: cl.FEW_ROWS]
+    cells, best, least = compared.cells(rows), None, 1 / 2
+    mixed = np.square(np.diff(cells)).sum(axis=1)
+    for key in keys if len(cells) > 2 else ():
+        labels = np.unique(dataset.values[key, rows], return_inverse=True)[1]
+        if 2 * np.count_nonzero(np.diff(labels)) < cl.NEARLY_ALL * len(rows):
+            continue
+        order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+        apart, is_inside = cells[:, order], np.diff(labels[order]) == 0
+        between = (np.add.reduceat(apart, sizes.cumsum() - sizes, axis=1) ** 2 / sizes).sum(axis=1)
+        near = (np.square(np.diff(apart)) * is_inside).sum(axis=1) + TINY
+        far = np.minimum(2 * (np.square(cells).sum(axis=1) - between), mixed * is_inside.mean())
+        if (share := np.sort((near / np.maximum(far, TINY))[compared.positions != key])[1]) < least:
+            best, least = key, share
+    if best is None:
+        return None
+    name, strata = dataset.names[best], np.unique(dataset.values[best], return_inverse=True)[1]
+    order = series.order[np.argsort(strata[series.order], kind="stable")]
+    text = f"a series for each {name!r}"
+    return Series(
+        f"they are {text}", f"the rows are {text}", order, Sorting(frozenset([best]), strata)
+    )

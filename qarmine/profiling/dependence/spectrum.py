@@ -1,4 +1,4 @@
-"""The design effect of an order of rows on the test of one rule.
+"""What an order of the rows does to the test of one rule.
 
 Haar's wavelets split the variance of a series among *spans* of 2, 4, 8 and more rows. A span's
 *power* is its variance for each wavelet, over that of the whole series. Independent rows have a
@@ -6,170 +6,142 @@ power of 1 at every span, and rows that are like their neighbours have more at t
 """
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from qarmine.core.compile import kernel
-from qarmine.profiling.dependence.side import Side
+from qarmine.profiling.dependence import statistics as st
+from qarmine.profiling.dependence.side import Fitted
+from qarmine.profiling.dependence.sorting import Sorting
+from qarmine.profiling.dependence.statistics import TINY, correlation
 
-_FEWEST_BLOCKS = 30  # for the spread of their sums to be an estimate
-_FEWEST_WAVELETS = 8  # of one span, for its power to be an estimate
-_CLEARNESS = 3.5  # the standard errors by which a series' power must pass 1
-_LEAST_POWER = 1.02  # and the least that it must be, however many rows there are
-_MOST_GROWTH = 4  # of the power from one span to the next: a random walk's
-
-# A side wanders if one of its first spans has so many times the power of the shortest. A random
-# walk has about 40 times as much in 16 rows as in 2.
-_SHORT_SPANS, _WANDERS = 4, 12
+_FEW_WAVELETS = 15  # those of the four longest spans, which are too few to be judged apart
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """An order of the rows in which neighbours are alike. `text` describes it in a note.
+    """An order of the rows in which neighbours are alike.
 
-    If the rows are `sorted_by` some columns, `strata` numbers the runs, and the differences between
-    those are not held against a rule.
+    `text` describes it in a note, and `reason` says why it leaves a rule unconfirmed.
     """
 
     text: str
+    reason: str
     order: np.ndarray
-    strata: np.ndarray | None = None  # uint8, (rows,)
-    sorted_by: frozenset[int] = frozenset()
+    sorting: Sorting = field(default_factory=Sorting)
 
-    def design_effect(self, rows: np.ndarray, first: Side, second: Side) -> float:
-        """Give Bartlett's factor among the rows marked, or the sandwich estimate if that is larger.
+    def inflation(self, rows: np.ndarray, first: Fitted, second: Fitted) -> st.Inflation | None:
+        """Give the smaller of both sides' Bartlett factors, or a larger estimate from blocks.
 
-        The factor is the power of one side's residuals, averaged over the spans in which the other
-        side varies. Of the two ways round, the smaller counts.
+        Runs that begin and end together, such as one customer's rows, show only in the blocks.
         """
-        rows = self.order[rows[self.order]]
-        if len(rows) < 4 or (self.sorted_by & first.columns and self.sorted_by & second.columns):
-            return 1.0
-
-        holds = [side.holds[rows].astype(np.uint16) for side in (first, second)]
-        residuals = [_residuals(holds[0], holds[1]), _residuals(holds[1], holds[0])]
-        powers, shares = [], []
-        strata = None
-        for number, side in enumerate((first, second)):
-            noises = [residuals[number]]
-            if side.grades is not None:
-                noises.append(_residuals(side.grades[rows], holds[1 - number]))
-            noises = [cells for cells in noises if cells.any()] or [holds[number].astype(float)]
-            side_strata = self._strata_for(side, noises[-1], rows)
-            spectra = (spectrum(cells, side_strata) for cells in noises)
-            powers.append([noise.power() for noise in spectra if noise.is_serial()])
-            if not powers[-1]:
-                return 1.0
-            shares.append(spectrum(holds[number].astype(float), side_strata).shares)
-            if side_strata is not None:
-                strata = side_strata
-        bartlett = min(
-            max((power * other_shares).sum() for power in side_powers)
-            for side_powers, other_shares in zip(powers, reversed(shares), strict=True)
-        )
-        # Runs that begin and end together, such as one customer's rows, show only in the product.
-        sandwich = spectrum(residuals[0] * residuals[1], strata).long_run_power()
-        return max(bartlett, sandwich)
-
-    def _strata_for(self, side: Side, cells: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-        """Give the strata within which a side is judged, or None to judge it over all the rows.
-
-        The sorting excuses no side that tests a sorted column, or that wanders within the strata.
-        """
-        if self.strata is None or self.sorted_by & side.columns:
+        sides, places, sorted_by = (first, second), self._places(rows), self.sorting.columns
+        unsorted = [side for side in sides if sorted_by.isdisjoint(side.columns)]
+        cut = next((side.holds > 0 for side in sides if sorted_by & side.columns), None)
+        left = [self.sorting.residuals(own.residuals, rows, cut) for own in unsorted]
+        if sorted_by and not (left and all(is_serial(own[places], st.TO_FIND) for own in left)):
             return None
-        power = spectrum(cells, self.strata[rows]).power()
-        return None if power[:_SHORT_SPANS].max() > _WANDERS * power[0] else self.strata[rows]
+        x, y = sides
+        if cut is not None and self.sorting.ranks is None:  # the other classes differ by nature
+            x, y = (s._replace(residuals=left[0]) if s is unsorted[0] else s for s in sides)
+            sides = x, y
+        if (places[1:] < places[:-1]).any():
+            x, y = (Fitted(h[places], v[places], r[places], n, c) for h, v, r, n, c in sides)
+        of_trend = _shared_trend(x, y) if len(unsorted) == 2 else 1.0
+        if not (is_serial(x.residuals, st.TO_COUNT) and is_serial(y.residuals, st.TO_COUNT)):
+            return (of_trend, len(places)) if of_trend > 1 else None
+        ways = (x, y), (y, x)
+        factor, degrees = min(_bartlett(own.holds, other) for own, other in ways)
+        # Short spans bear on the power of long ones too, unless the sides wander like random walks,
+        # or one is time itself, whose curve has taken up the other's long swings.
+        both = math.prod(max(correlation(s.values[1:], s.values[:-1]), 0) for s in (x, y))
+        if all(s.n_slopes < 2 or np.ptp(np.sign(np.diff(o.values))) > 1 for s, o in ways):
+            degrees = max(degrees, min(len(places) * (1 - both) / (1 + both) / 2, _FEW_WAVELETS))
+        # A sorting gives both residuals the strata's levels, which their product would square.
+        pairs = (x.holds, y.residuals), (y.holds, x.residuals), (x.residuals, y.residuals)
+        in_blocks = min(_long_run_power(a * b) for a, b in (pairs[:2] if sorted_by else pairs[2:]))
+        return max(factor, in_blocks, of_trend), degrees
+
+    def robust(self, rows: np.ndarray, products: np.ndarray) -> float:
+        """Give the factor by which sums of neighbours vary more than with independent rows."""
+        return _long_run_power(products[self._places(rows)])
+
+    def within(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Replace each value by the root of its step from the one before, which tames jumps."""
+        places, steps = self._places(rows), np.zeros(len(values))
+        steps[places[1:]] = np.diff(values[places])
+        steps = np.sign(steps) * np.sqrt(np.abs(steps) * (np.abs(steps) > TINY))
+        return steps - steps.mean()
+
+    def _places(self, rows: np.ndarray) -> np.ndarray:
+        """Put the marked rows in order, each given by its place among them."""
+        return self.order if rows.all() else (np.cumsum(rows) - 1)[self.order[rows[self.order]]]
 
 
-class Spectrum(NamedTuple):
-    """A series in Haar's wavelets, by span, the shortest first."""
-
-    shares: np.ndarray  # of its variance
-    sizes: np.ndarray  # the wavelets of each span
-
-    def power(self) -> np.ndarray:
-        """Give the power at each span.
-
-        The longest spans have few wavelets, and a rule that fits by chance takes their variance
-        out of the residuals. So their power is taken to go on growing as it did up to there.
-        """
-        power = self.shares * self.sizes.sum() / self.sizes
-        last = np.count_nonzero(self.sizes >= _FEWEST_WAVELETS) - 1
-        if last >= 3:
-            floor = power[:last].min()
-            excess = np.maximum(power - floor, 0.1)
-            later, earlier = excess[last - 1 : last + 1].sum(), excess[last - 3 : last - 1].sum()
-            growth = min(max(math.sqrt(later / earlier), 1), _MOST_GROWTH)
-            steps = np.cumprod(np.full(len(power) - last, growth))[1:]
-            power[last + 1 :] = np.maximum(power[last + 1 :], floor + later / (1 + growth) * steps)
-        return power
-
-    def _from_each_span_up(self) -> "Spectrum":
-        """Pool each span with all the longer ones."""
-        return Spectrum(*(np.cumsum(part[::-1])[::-1] for part in self))
-
-    def is_serial(self) -> bool:
-        """Say whether the longer spans have more power than chance gives."""
-        shares, sizes = self._from_each_span_up()
-        variance = 2 / (9 * sizes)  # Wilson and Hilferty's, of the cube root of a mean χ²
-        bound = 1 - variance + _CLEARNESS * np.sqrt(variance * (1 - sizes / sizes[0]))
-        power = shares * sizes[0] / sizes
-        return bool((power > np.maximum(bound * bound * bound, _LEAST_POWER))[1:].any())
-
-    def long_run_power(self) -> float:
-        """Give the largest factor by which sums of blocks vary more than with independent rows."""
-        shares, sizes = self._from_each_span_up()
-        return float((shares * sizes[0] / sizes)[sizes >= _FEWEST_BLOCKS].max(initial=1))
+def is_serial(cells: np.ndarray, least: float) -> bool:
+    """Say whether, at some span, blocks of rows differ by `least` standard errors."""
+    shares, sizes = np.cumsum(spectrum(cells)[:, :0:-1], axis=1)  # each span with the longer ones
+    rest = len(cells) - 1 - sizes
+    ratios = shares / sizes / (np.maximum(1 - shares, TINY) / rest)
+    return bool((st.standard_errors(ratios, sizes, rest) >= least).any())
 
 
-def spectrum(cells: np.ndarray, strata: np.ndarray | None) -> Spectrum:
-    """Split the variance of a series by span, after taking out the mean of each stratum, if any."""
-    if strata is not None:
-        cells = cells - (np.bincount(strata, cells) / np.maximum(np.bincount(strata), 1))[strata]
-    energies, sizes = _haar(cells)
-    return Spectrum(energies / max(math.fsum(energies), 1e-300), sizes)
+def _long_run_power(cells: np.ndarray) -> float:
+    """Give the largest power of the spans from some length up, while they have enough wavelets."""
+    shares, sizes = np.cumsum(spectrum(cells)[:, ::-1], axis=1)
+    return float((shares * sizes[-1] / sizes)[sizes >= _FEW_WAVELETS // 2].max(initial=1))
+
+
+def _shared_trend(first: Fitted, second: Fitted) -> float:
+    """Give the factor by which the sides' squared correlation shrinks without a straight trend.
+
+    It is 1 unless each side has a trend that the other does not account for.
+    """
+    time = np.arange(len(first.values)) - (len(first.values) - 1) / 2
+    trends = correlation(first.values, time), correlation(second.values, time)
+    for side, others in zip((first, second), reversed(trends), strict=True):
+        left = correlation(side.residuals, time)
+        if len(time) * left * left <= st.TO_COUNT**2 * (1 - others * others) + TINY:
+            return 1.0
+    both = correlation(first.values, second.values)
+    partial = max((both - trends[0] * trends[1]) * np.sign(both), TINY)
+    unexplained = (1 - trends[0] * trends[0]) * (1 - trends[1] * trends[1])
+    return max(both * both * min(unexplained / (partial * partial), len(time)), 1.0)
+
+
+def _bartlett(holds: np.ndarray, other: Fitted) -> st.Inflation:
+    """Average the power of one side's residuals over the spans in which the other side varies.
+
+    The fit takes its degrees of freedom from those spans, and with them any chance likeness of
+    the two sides. So a span is given no less power than a shorter one. The degrees of freedom of
+    the average are Satterthwaite's.
+    """
+    (weights, sizes), shares = spectrum(holds), spectrum(other.residuals)[0]
+    degrees = np.maximum(sizes - other.n_slopes * weights, sizes / 2)
+    parts = weights * np.maximum.accumulate(shares * sizes.sum() / degrees)
+    return float(parts.sum()), float(parts.sum() ** 2 / (st.dot(parts, parts / sizes) + TINY))
 
 
 @kernel
-def _haar(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give each span's sum of squares and number of wavelets.
+def spectrum(cells: np.ndarray) -> np.ndarray:
+    """Give each span's share of the variance, and its number of wavelets: shape (2, spans).
 
     Neighbouring blocks are merged again and again, and a span has the variance lost at its turn.
     """
-    sums, energies, sizes = cells.copy(), np.zeros(64), np.zeros(64)
-    n_blocks = len(cells)
-    span, level = 1, 0
+    sums, found = cells.copy(), np.zeros((2, 64))
+    n_blocks, span, level, total = len(cells), 1, 0, TINY
     while n_blocks > 1:
-        n_whole, energy = len(cells) // (2 * span), 0.0
-        for pair in range(np.uint64(n_whole)):
-            first, second = sums[pair + pair], sums[pair + pair + np.uint64(1)]
-            energy += (first - second) * (first - second)
+        energy = 0.0
+        for pair in range(n_blocks // 2):
+            first, second = sums[2 * pair], sums[2 * pair + 1]
+            n_second = min(span, len(cells) - (2 * pair + 1) * span)  # the last block is short
+            gap = first * n_second - second * span
+            energy += gap * gap / (float(span) * n_second * (span + n_second))
             sums[pair] = first + second
-        energies[level], sizes[level] = energy / (2 * span), n_blocks // 2
-        if n_whole < n_blocks // 2:  # the last block is short
-            first, second, n_last = sums[2 * n_whole], sums[2 * n_whole + 1], len(cells) % span
-            gap = first * n_last - second * span
-            energies[level] += gap * gap / (float(span) * n_last * (span + n_last))
-            sums[n_whole] = first + second
-        elif n_blocks % 2:
-            sums[n_whole] = sums[n_blocks - 1]
+        if n_blocks % 2:
+            sums[n_blocks // 2] = sums[n_blocks - 1]
+        found[0, level], found[1, level], total = energy, n_blocks // 2, total + energy
         n_blocks, span, level = (n_blocks + 1) // 2, 2 * span, level + 1
-    return energies[:level], sizes[:level]
-
-
-@kernel
-def _residuals(cells: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Subtract from whole numbers their mean among the rows with the same 0 or 1 in `given`."""
-    total = n_given = total_given = 0
-    for row in range(len(cells)):
-        total, n_given = total + cells[row], n_given + given[row]
-        total_given += cells[row] * given[row]
-    inside = total_given / max(n_given, 1)
-    outside = (total - total_given) / max(len(cells) - n_given, 1)
-    residuals = np.empty(len(cells))
-    for row in range(len(cells)):
-        residuals[row] = cells[row] - (inside if given[row] else outside)
-    return residuals
+    found[0] /= total
+    return found[:, :level]

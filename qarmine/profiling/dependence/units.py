@@ -6,20 +6,10 @@ import numpy as np
 
 from qarmine.data.dataset import Dataset
 from qarmine.profiling.dependence import find_dependence
+from qarmine.profiling.dependence.columns import telling_columns
 from qarmine.profiling.dependence.groups import Groups
-from qarmine.profiling.dependence.likeness import (
-    STRETCH,
-    Compared,
-    compared_columns,
-    in_stretches,
-    telling_columns,
-)
 from qarmine.profiling.dependence.spectrum import Series
 from qarmine.profiling.suspects import find_suspects
-
-_MOST_ROWS = 32_768  # of a series, that are looked at
-_FEWEST_PAIRS = 20  # of neighbouring rows
-_CLOSE = 0.7  # the correlation of neighbouring rows from which one gives the other away
 
 
 class Units(NamedTuple):
@@ -33,42 +23,19 @@ class Units(NamedTuple):
     key: int | None
     likely_key: int | None
     series: list[Series]
-    compared: Compared
-
-    def has_series_across(self, numbers: np.ndarray) -> bool:
-        """Say whether neighbours in a series are near copies even where their `numbers` differ."""
-        return any(_closeness(series, self.compared, numbers) >= _CLOSE for series in self.series)
+    columns: list[int]  # those in which they were looked for
 
 
 def find_units(dataset: Dataset, target: int | None = None) -> Units:
     """Look for duplicates, keys and series. The `target` column is never taken for a key."""
     if dataset.has_independent_rows:  # such as baskets, which are too many cells to look at
-        nothing = np.empty(0)
-        return Units(None, None, None, [], Compared(dataset, nothing, nothing, nothing))
+        return Units(None, None, None, [], [])
     columns = telling_columns(dataset, find_suspects(dataset))
     found = find_dependence(dataset, columns)
     copies = (s.numbers for s in found.sources if isinstance(s, Groups) and s.are_copies)
-    keys = [c for c in found.weighty_keys if c != target and dataset.attributes[c].kind != "real"]
-    key = next((c for c in keys if c in found.units), None)
-    return Units(
-        next(copies, None),
-        key,
-        keys[0] if keys and key is None else None,
-        [source for source in found.sources if isinstance(source, Series)],
-        compared_columns(dataset, columns),
-    )
-
-
-def _closeness(series: Series, compared: Compared, numbers: np.ndarray) -> float:
-    """Give the correlation of neighbouring rows of different units, in the median column."""
-    rows = in_stretches(series.order, _MOST_ROWS)
-    table = compared.table(rows)[:, ~np.isin(compared.positions, list(series.sorted_by))]
-    is_pair = (numbers[rows[1:]] != numbers[rows[:-1]]) & (np.arange(1, len(rows)) % STRETCH > 0)
-    if is_pair.sum() < _FEWEST_PAIRS or not table.size:
-        return 0.0
-    if series.strata is not None:  # rows that are alike only as the file is sorted do not count
-        strata = series.strata[rows]
-        for stratum in np.unique(strata):
-            table[strata == stratum] -= table[strata == stratum].mean(axis=0)
-    steps = np.square(np.diff(table, axis=0)[is_pair]).mean(axis=0)
-    return float(np.median(1 - (steps + 1e-9) / (2 * table.var(axis=0) + 1e-9)))
+    keys = [own for own in found.found_keys if own.column in found.keys - {target}]
+    key = next((own.column for own in keys if own.is_identifier), None)
+    likely = (own.column for own in keys if key is None and len(own.correlations) > 1)
+    likely_key = next((c for c in likely if dataset.attributes[c].kind != "real"), None)
+    series = [source for source in found.sources if isinstance(source, Series)]
+    return Units(next(copies, None), key, likely_key, series, columns)

@@ -1,6 +1,7 @@
-"""Numbers that are sums or products of a few others, wherever in the table the total stands.
+"""Numbers that are sums or products of a few others. A product is a sum of logarithms.
 
-A formula is found by least squares on the columns' correlations. A product is a sum of logarithms.
+Each column is fitted to the others by stepwise least squares. The fit is a formula if it has no
+idle member, and is either exact or has the plain weights that a person would write.
 """
 
 from collections.abc import Iterator
@@ -9,148 +10,179 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qarmine.core import portable
+from qarmine.core.compile import kernel, routine
 from qarmine.profiling.structure.relations import Relations
-from qarmine.profiling.structure.sample import Sample, products
+from qarmine.profiling.structure.sample import ENOUGH, EXACT, NEARLY, Sample
 
-# The share of a column's variance that is left unexplained:
-_EXACTLY = 0.001  # by an exact formula
-_NEARLY = 0.02  # by any formula that is reported, without a target
-_MOSTLY = 0.2  # by the earlier columns, for a formula with this one to be looked for
+# Shares of a column's variance that are left unexplained. A plain formula may leave `EXACT`.
+_ROUNDING = 0.001  # by a formula with any weights
+_NOTHING = 1e-9  # as good as none
 
-_NEEDED = 4  # without any one of its terms, a formula must leave so many times as much
-_OPPOSED = -0.2  # the correlation below which one part seems to be the rest of another
-_EQUAL_WEIGHTS = 0.1  # weights that differ by less than this share make a plain sum
-_MOST_TERMS = 12
-_MOST_COLUMNS = 300
-_ROWS_PER_COLUMN = 5  # that must be filled in all the columns tried ...
-_FILLED_PART = 5  # ... as must one in so many of the sample's rows
+_NEEDED = 10  # without any one of its members, a formula must leave so many times as much
+_MOST_TERMS = 25
+_STEPS = 2**20  # to which cells are rounded, so that float64 adds up their products exactly
 
 
 class _Formula(NamedTuple):
     """Columns whose cells, or their logarithms, add up to a constant when weighted."""
 
-    is_exact: bool
+    error: float
     kind: str
     columns: np.ndarray
     weights: np.ndarray
     correlations: np.ndarray
+    has_constant: bool  # whether that constant is clearly not 0
+
+    @property
+    def plain_name(self) -> str:
+        """What a person would call it, if its weights are those of a sum, product or mean."""
+        sizes = np.sort(np.abs(self.weights))
+        as_mean = np.append(sizes[:-1], sizes[-1] / (len(sizes) - 1))
+        names = {self.kind: sizes} | ({"mean": as_mean} if self.kind == "sum" else {})
+        return next((name for name, own in names.items() if np.ptp(own) < NEARLY * own.max()), "")
 
 
-def find_formulas(relations: Relations, sample: Sample) -> None:
-    """Record the sums and the products, exact ones first."""
-    is_plain = np.array(
-        [c.part is None and (c.attribute.kind != "nominal" or c.is_flag) for c in relations.columns]
-    )
-    logs = np.log(np.where(sample.cells > 0, sample.cells, np.nan))
-    slack = _EXACTLY if relations.targets else _NEARLY
-    found: list[_Formula] = []
-    for kind, cells, is_fit in (
-        ("sum", sample.cells, is_plain),
-        ("product", logs, is_plain & (sample.n_bins > 2)),
-    ):
-        wanted, columns = relations.to_compare(is_fit)
-        columns, rows = _filled_part(cells, columns[:_MOST_COLUMNS])
-        if len(wanted) and len(columns) > 2:
-            found += _formulas(kind, columns, cells[columns][:, rows], slack)
-    for formula in sorted(found, key=lambda each: not each.is_exact):
-        if any(relations.is_new(*pair) for pair in combinations(formula.columns.tolist(), 2)):
-            _record(relations, formula)
+def find_formulas(relations: Relations, sample: Sample, columns: np.ndarray) -> None:
+    """Record the sums and the products: the exact ones first, and of those the shortest."""
+    columns = relations.kept(columns[sample.is_ordered[columns]], only_whole=True)
+    amounts = columns[sample.n_values[columns] > 2]
+    parts: dict[int, set[int]] = {}
+    found = [
+        formula
+        for kind, some, cells in (
+            ("sum", columns, sample.cells[columns]),
+            ("product", amounts, _logarithms(sample.cells[amounts])),
+        )
+        for chosen, rows in _filled_blocks(~np.isnan(cells))
+        for formula in _formulas(kind, some[chosen], cells[chosen][:, rows])
+    ]
+    for formula in sorted(found, key=lambda f: (f.error > _ROUNDING, len(f.columns), f.error)):
+        _record(relations, formula, parts)
+    for total, own in parts.items():  # the parts of a part
+        relations.bar([total], [inner for part in own for inner in parts.get(part, ())])
 
 
-def _filled_part(cells: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Choose columns, the fullest first, while enough rows are filled in all of them."""
-    is_filled = ~np.isnan(cells)
-    rows = np.ones(cells.shape[1], bool)
-    kept: list[int] = []
-    for column in sorted(columns.tolist(), key=lambda c: -is_filled[c].sum()):
-        n_needed = max(_ROWS_PER_COLUMN * (len(kept) + 1), len(rows) / _FILLED_PART)
-        if (rows & is_filled[column]).sum() >= n_needed:
-            rows &= is_filled[column]
-            kept.append(column)
-    return np.array(sorted(kept), np.int64), rows
+def _filled_blocks(is_filled: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield sets of columns, with the rows that are filled in all, until each has been in one.
+
+    A set grows from one column, and takes the fullest others while half of its rows remain.
+    """
+    n_filled = is_filled.sum(axis=1)
+    is_waiting = n_filled > 2 * ENOUGH
+    for seed in np.argsort(-n_filled, kind="stable").tolist():
+        if is_waiting[seed]:
+            rows, chosen = is_filled[seed], []
+            for column in np.argsort(-(is_filled & rows).sum(axis=1), kind="stable").tolist():
+                if 2 * np.count_nonzero(fewer := rows & is_filled[column]) >= n_filled[seed]:
+                    rows = fewer
+                    chosen.append(column)
+            is_waiting[chosen] = False
+            yield np.sort(chosen), rows
 
 
-def _formulas(
-    kind: str, columns: np.ndarray, cells: np.ndarray, slack: float
-) -> Iterator[_Formula]:
-    """Yield a formula for each column that the earlier ones explain, but for the share `slack`."""
-    scales = np.maximum(np.abs(cells).max(axis=1), 1e-300)
-    cells = cells / scales[:, None]
-    cells -= cells.mean(axis=1, keepdims=True)
-    lengths = np.linalg.norm(cells, axis=1)
-    cells /= np.maximum(lengths, 1e-12)[:, None]
-    matrix = products(cells, cells)  # of correlations
-
-    basis: list[int] = []  # the columns so far that are in no formula with earlier ones
-    left = matrix.copy()  # the covariances that the basis leaves unexplained
-    for column in np.flatnonzero(lengths > 1e-9).tolist():
-        terms = None
-        if left[column, column] < _MOSTLY:
-            terms = _fewest_terms(matrix, [*basis, column], slack)
-        if terms is not None and len(terms) > 2:
-            errors, inverse = _errors(matrix, terms)
-            units = scales[terms].min() / scales[terms]
-            yield _Formula(
-                is_exact=errors.min() <= _EXACTLY,
-                kind=kind,
-                columns=columns[terms],
-                weights=inverse[errors.argmin()] / lengths[terms] * units,
-                correlations=matrix[np.ix_(terms, terms)],
-            )
-        elif left[column, column] > _EXACTLY:
-            left -= np.outer(left[column], left[column]) / left[column, column]
-            basis.append(column)
+def _formulas(kind: str, columns: np.ndarray, cells: np.ndarray) -> Iterator[_Formula]:
+    """Yield the formulas among some columns, whose cells are all filled."""
+    firsts, cells = cells[:, 0], cells - cells[:, :1]
+    scales = np.abs(cells).max(axis=1)
+    columns, firsts, cells, scales = (own[scales > 0] for own in (columns, firsts, cells, scales))
+    cells = np.rint(cells / scales[:, None] * _STEPS)
+    sums = cells.sum(axis=1)
+    matrix = cells @ cells.T - np.outer(sums, sums) / cells.shape[1]
+    lengths = np.sqrt(matrix.diagonal())
+    matrix /= np.outer(lengths, lengths)  # of correlations
+    errors, weights = _fit_each(matrix, min(_MOST_TERMS, cells.shape[1] // 2 - 1))
+    for total in np.flatnonzero(errors <= EXACT).tolist():
+        terms = np.flatnonzero(weights[total])
+        in_units = weights[total, terms] / lengths[terms] * (scales[terms].min() / scales[terms])
+        means = firsts[terms] / scales[terms] * _STEPS + sums[terms] / cells.shape[1]
+        constant = np.sum(weights[total, terms] / lengths[terms] * means)  # in the total's lengths
+        has_constant = bool(abs(constant) * np.sqrt(cells.shape[1]) > NEARLY)
+        formula = _Formula(
+            errors[total], kind, columns[terms], in_units, matrix[terms][:, terms], has_constant
+        )
+        if len(terms) > 2 and (formula.error <= _ROUNDING or formula.plain_name):
+            yield formula
 
 
-def _errors(matrix: np.ndarray, terms: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Give the share of each term that the others leave unexplained, and their matrix's inverse."""
-    inverse = np.linalg.inv(matrix[np.ix_(terms, terms)] + 1e-8 * np.eye(len(terms)))
-    return (1 / inverse.diagonal()).round(10), inverse
-
-
-def _fewest_terms(matrix: np.ndarray, terms: list[int], slack: float) -> list[int] | None:
-    """Find the fewest of these terms that make a formula with the last one, if any do."""
-    errors, inverse = _errors(matrix, terms)
-    # The last term may be a small part of a total. So the formula is for the best explained of the
-    # terms that weigh at least half as much in it.
-    total = int(np.where(np.abs(inverse[-1]) * errors[-1] > 0.5, errors, np.inf).argmin())
-    error = errors[total]
-    if error > slack:
-        return None
-    allowed = min(slack, max(_NEEDED * error, _EXACTLY / 10))
-    is_kept = np.ones(len(terms), bool)
-    while True:  # drop the term without which the total's error would be least
-        with np.errstate(all="ignore"):
-            without = 1 / (inverse[total, total] - inverse[total] ** 2 / inverse.diagonal())
-        without[~is_kept | ~(without > 0)] = without[total] = np.inf
-        dropped = int(without.round(8).argmin())
-        if without[dropped] > allowed:
-            break
-        inverse = inverse - np.outer(inverse[dropped], inverse[dropped]) / inverse[dropped, dropped]
-        is_kept[dropped] = False
-    kept = np.compress(is_kept, terms).tolist()
-    needs_each = without.min() >= _NEEDED * error or error <= _EXACTLY
-    return kept if is_kept[-1] and needs_each and len(kept) <= _MOST_TERMS + 1 else None
-
-
-def _record(relations: Relations, formula: _Formula) -> None:
-    """Report a formula, and bar the rules between its total and its parts."""
-    is_exact, kind, columns, weights, correlations = formula
-    about = "" if is_exact else "about "
+def _record(relations: Relations, formula: _Formula, parts_of: dict[int, set[int]]) -> None:
+    """Report a formula if it is new, and bar the rules between its total and its parts."""
+    error, kind, columns, weights, correlations, has_constant = formula
+    about = "" if error <= _ROUNDING else "about "
     is_part = weights * np.median(np.sign(weights)) >= 0  # the parts have the commoner sign
     totals, parts = columns[~is_part].tolist(), columns[is_part].tolist()
     if len(totals) != 1:
-        has_one_sign = np.ptp(np.sign(weights)) == 0
-        relation = f"have {about}a constant {kind}" if has_one_sign else f"are tied by a {kind}"
-        text = f"{relations.name(*parts, *totals)} {relation}"
-        relations.record(kind, text, columns.tolist(), columns.tolist())
+        if any(relations.is_new(*pair) for pair in combinations(columns.tolist(), 2)):
+            is_shared = np.ptp(np.sign(weights)) == 0
+            words = f"have {about}a constant {kind}" if is_shared else f"are tied by a {kind}"
+            relations.record(kind, f"{relations.name(*columns)} {words}", *[columns.tolist()] * 2)
         return
-    is_plain = np.ptp(np.abs(weights)) < _EQUAL_WEIGHTS * np.abs(weights).max()
-    name = f"the {kind}" if is_plain else f"a weighted {kind}"
-    text = f"{relations.name(*totals)} is {about}{name} of {relations.name(*parts)}"
-    relations.record(kind, text, totals, parts)
+    if any(relations.is_new(totals[0], part) for part in parts):
+        name = f"the {formula.plain_name}" if formula.plain_name else f"a weighted {kind}"
+        text = f"{relations.name(*totals)} is {about}{name} of {relations.name(*parts)}"
+        if has_constant and formula.plain_name:
+            text += ", but for a constant" + " factor" * (kind == "product")
+        relations.record(kind, text, totals, parts)
+        parts_of.setdefault(totals[0], set()).update(parts)
     # Parts may have rules between them, unless one seems to be the rest of another.
-    for first, second in columns[np.argwhere(correlations < _OPPOSED)].tolist():
+    for first, second in columns[np.argwhere(np.triu(correlations < -NEARLY))].tolist():
         relations.bar([first], [second])
-        if first in relations.targets and second not in relations.targets:
-            relations.left_out.add(second)
+
+
+@kernel
+def _fit_each(matrix: np.ndarray, most_terms: int) -> tuple[np.ndarray, np.ndarray]:
+    """Fit each column to the others, given their correlations: add the best terms, drop the idle.
+
+    Gives the share of each column's variance that is left, and a row of weights for each column in
+    which its own is -1. The idle terms of a fit that is no formula are not dropped.
+    """
+    n, errors, weights = len(matrix), np.ones(len(matrix)), np.zeros(matrix.shape)
+    for total in range(n):
+        swept = matrix.copy()
+        for _ in range(most_terms):  # a term is in the fit if its diagonal entry is negative
+            best, gain = -1, max(swept[total, total] / (2 * _MOST_TERMS), _NOTHING)
+            for j in range(n):
+                left, shared = swept[j, j], swept[total, j]
+                if j != total and left > _NOTHING and shared * shared > gain * left:
+                    best, gain = j, shared * shared / left
+            if best < 0:
+                break
+            _sweep(swept, best)
+        while swept[total, total] <= EXACT:
+            idlest, loss = -1, (_NEEDED - 1) * max(swept[total, total], _NOTHING)
+            for j in range(n):
+                left, shared = swept[j, j], swept[total, j]
+                if j != total and left < -_NOTHING and shared * shared < loss * -left:
+                    idlest, loss = j, shared * shared / -left
+            if idlest < 0:
+                break
+            _sweep(swept, idlest)
+        errors[total] = swept[total, total]
+        for j in range(n):
+            weights[total, j] = swept[total, j] if swept[j, j] < -_NOTHING else 0
+        weights[total, total] = -1
+    return errors, weights
+
+
+@routine
+def _sweep(matrix: np.ndarray, k: int) -> None:
+    """Take a term into a regression, or out of it again, in place: the sweep operator."""
+    pivot, row = matrix[k, k], matrix[k]
+    for i in range(len(matrix)):
+        if i != k:
+            own, factor = matrix[i], matrix[i, k] / pivot
+            for j in range(len(own)):
+                own[j] -= factor * row[j]
+    for i in range(len(matrix)):
+        matrix[i, k] = row[i] = row[i] / abs(pivot)
+    row[k] = -1 / pivot
+
+
+@kernel
+def _logarithms(cells: np.ndarray) -> np.ndarray:
+    """Take logarithms that are the same on every machine, with NaN where there is none."""
+    logs = np.empty(cells.shape)
+    for i in range(len(cells)):
+        for j, value in enumerate(cells[i]):
+            logs[i, j] = portable.log(value) if value > 0 else np.nan
+    return logs

@@ -18,7 +18,7 @@ def evidence(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.nda
     Rules that come with a correction for their search also get corrected_p and, since that may be
     too small for a float, log10_corrected_p. Without a correction a p-value would mislead.
     Rules that come with a design effect get that too; it widens the interval and raises p.
-    A p-value that does not allow for the search says so in p_assumes.
+    A p-value that allows for no search, or for no dependent rows, says so in p_assumes.
     """
     x, y, xy = counts = np.ascontiguousarray(scored.counts[:, part])
     effects = np.array(scored.design_effects[part], float)
@@ -34,8 +34,8 @@ def evidence(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.nda
         columns |= {"corrected_p": np.exp(log_p), "log10_corrected_p": log_p / math.log(10)}
     if scored.rules.design_effects is not None:
         columns["design_effect"] = effects
-    if corrections is not None and scored.rules.assumes_new_rows:
-        columns["p_assumes"] = np.full(len(effects), "new rows")
+    if corrections is not None and scored.rules.p_assumes is not None:
+        columns["p_assumes"] = scored.p_assumes[part]
     return columns
 
 

@@ -1,24 +1,37 @@
 """The design effects of rules whose miner did not measure them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from qarmine.data.dataset import Dataset
+from qarmine.errors import InputError
 from qarmine.profiling.dependence import find_dependence
-from qarmine.profiling.dependence.likeness import telling_columns
+from qarmine.profiling.dependence.columns import telling_columns
 from qarmine.profiling.dependence.side import Side
 from qarmine.profiling.suspects import Suspect
 from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.ruleset import RuleSet
 
 # The fewest and most rules to measure. Between them, rules × rows must fit `_MOST_CELLS`.
-_FEWEST_RULES, _MOST_RULES = 50, 2000
-_MOST_CELLS = 100_000_000
+FEWEST_RULES, _MOST_RULES = 20, 2000
+_MOST_CELLS = 40_000_000
+
+
+def as_independent(dataset: Dataset, group: str | None) -> Dataset:
+    """Give a table in which no dependent rows are looked for, as the user has asked."""
+    if group is not None:
+        raise InputError("--independent and --group say opposite things", remedy="give one of them")
+    return replace(dataset, has_independent_rows=True)
 
 
 def design_effects(
-    rules: RuleSet, dataset: Dataset, suspects: list[Suspect], group: str | None
+    rules: RuleSet,
+    dataset: Dataset,
+    suspects: list[Suspect],
+    group: str | None,
+    most: int = _MOST_RULES,
 ) -> tuple[np.ndarray | None, str]:
     """Give each rule's design effect and a note on them, or None if rows are independent.
 
@@ -29,6 +42,7 @@ def design_effects(
     dependence = find_dependence(dataset, telling_columns(dataset, suspects), group)
     if not dependence.sources:
         return None, ""
+    rules = rules.crisp()
     flat = rules.flattened()
 
     @cache
@@ -43,7 +57,7 @@ def design_effects(
         return Side(holds, grades(min(tested)), tested)
 
     effects = np.ones(len(rules))
-    n_measured = min(len(rules), _MOST_RULES, max(_FEWEST_RULES, _MOST_CELLS // dataset.n_rows))
+    n_measured = min(len(rules), most, max(FEWEST_RULES, _MOST_CELLS // dataset.n_rows))
     for rule in range(n_measured):
         judged, *holds = rule_rows(rules, dataset, rule)
         effects[rule] = dependence.design_effect(judged, *map(side, holds, flat.sides(rule)))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("table", "text", "csv", "json", "html", "xlsx", "sql", "pmml", "keel")
 BINARY = ("xlsx",)
+WITH_UNCONFIRMED = ("table", "json", "html")  # the others have no place for such rules
 _ONLY_CRISP = ("sql", "pmml")  # a row is in a query or an itemset, or it is not
 _BY_SUFFIX = {"": "table", "txt": "table", "xml": "keel", "htm": "html"} | {
     name: name for name in FORMATS

@@ -35,8 +35,24 @@ _CONDITION_KEYS = {
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
     """Write one document. JSON has no infinity, so that is the string "inf"."""
-    sides = RuleTexts(scored.rules, item_json, ", ", '], "consequent": [')
     yield b'{"rules": ['
+    yield from _rules(scored)
+    if scored.rules.structure is not None:
+        facts = ",".join(f"\n{json.dumps(asdict(fact))}" for fact in scored.structure)
+        yield f'\n], "structure": [{facts}'.encode()
+    closing: dict[str, Any] = {}
+    if len(others := scored.unconfirmed):
+        yield b'\n], "unconfirmed": ['
+        yield from _rules(others)
+        closing["unconfirmed_because"] = others.rules.doubt
+    if len(scored):
+        closing["reading"] = as_json(reading_of(scored.dataset, scored.rules.source_columns))
+    members = "".join(f', "{name}": {json.dumps(value)}' for name, value in closing.items())
+    yield f"\n]{members}}}\n".encode()
+
+
+def _rules(scored: ScoredRules) -> Iterator[bytes]:
+    sides = RuleTexts(scored.rules, item_json, ", ", '], "consequent": [')
     for part in scored.parts():
         counts = dict(zip(("x", "y", "xy"), scored.counts[:, part], strict=True))
         n = scored.n[part] if scored.leaves_rows_out else str(scored.dataset.n_rows)
@@ -54,11 +70,6 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
             "}",
         )
         yield piece if part.start else piece.removeprefix(b",")
-    if scored.rules.structure is not None:
-        facts = ",".join(f"\n{json.dumps(asdict(fact))}" for fact in scored.structure)
-        yield f'\n], "structure": [{facts}'.encode()
-    reading = as_json(reading_of(scored.dataset, scored.rules.source_columns))
-    yield (f'\n], "reading": {json.dumps(reading)}}}\n' if len(scored) else "\n]}\n").encode()
 
 
 def _members(columns: dict[str, np.ndarray]) -> Iterator[Any]:
@@ -116,6 +127,8 @@ def read(text: str, binder: Binder) -> list[Rule]:
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     listed = document.get("rules") if isinstance(document, dict) else document
+    if isinstance(document, dict) and _is_list(document.get("unconfirmed"), Rule):
+        rules = [rule for rule in rules if not any(rule is own for own in document["unconfirmed"])]
     if listed != rules and not isinstance(listed, Rule):
         raise InputError('expected {"rules": [...]}, each with an "antecedent" and a "consequent"')
     return rules

@@ -13,7 +13,7 @@ from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import as_text, each_distinct, lines
 from qarmine.rules.formats.wording import in_words, p_text, percent, percent_text, rounded_percent
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rule import rule_text
+from qarmine.rules.rule import INDEPENDENT_ROWS, NEW_ROWS, rule_text
 from qarmine.rules.ruleset import Structure
 from qarmine.wording import counted
 
@@ -21,7 +21,13 @@ MAX_EXPLAINED = 20  # more rules get a line each
 MAX_FACTS = 6  # lines of structure
 _LEGEND = "low, high: the 95% interval; finds: the share of the rows with the outcome"
 _CHANCE_LEGEND = "; p: how often chance would do as well"
-_IF_NEW = "if these rows played no part in finding it"
+_GIVEN = {  # by what a p-value assumes
+    "": "given all the rules tried",
+    NEW_ROWS: "if these rows played no part in finding it",
+    INDEPENDENT_ROWS: "but only if the rows are independent",
+}
+_UNCONFIRMED = "Unconfirmed"
+_TRUE_HERE = "These rules are true of this table, but are not shown to hold beyond it."
 _VERDICTS = {
     HOLDS: "still holds",
     WEAKER: "WEAKER",
@@ -37,6 +43,7 @@ COMMENTARY = re.compile(
     r"|(?:still holds|WEAKER|NO LONGER HOLDS|unclear now); before, .*|Against the earlier table: .*"
     rf"|{re.escape(_LEGEND)}.*"
     r"|[\d,]+ rules? covers? [\d,]+ of .*"
+    rf"|{_UNCONFIRMED}, as .*|{_TRUE_HERE}"
     rf"|{_STRUCTURE}|· .*|and [\d,]+ more; --format json lists all"
     r"|(?:row|basket)s +of +confidence .*\| rule)\s*"
 )
@@ -47,8 +54,20 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     if len(scored):
         yield from _explained(scored) if len(scored) <= MAX_EXPLAINED else _compact(scored)
         yield (coverage_line(scored) + "\n" + _tally(scored)).encode()
+    if others := scored.unconfirmed:
+        heading = f"{_UNCONFIRMED}, as {others.rules.doubt}.\n{_TRUE_HERE}\n\n"
+        yield (("\n" if len(scored) else "") + heading).encode()
+        is_short = len(others) <= MAX_EXPLAINED
+        yield b"".join(_explained(others, len(scored)) if is_short else _compact(others)).rstrip()
+        yield b"\n"
     if scored.structure:
-        yield (("\n" if len(scored) else "") + _structure(scored.structure)).encode()
+        yield (("\n" if len(scored) or others else "") + _structure(scored.structure)).encode()
+
+
+def unconfirmed_note(scored: ScoredRules, where: str) -> str:
+    """Tell of the unconfirmed rules, for an output that does not show them."""
+    others = scored.unconfirmed
+    return f"unconfirmed rules ({len(others):,}, as {others.rules.doubt}) {where}"
 
 
 def row_noun(scored: ScoredRules) -> str:
@@ -56,9 +75,9 @@ def row_noun(scored: ScoredRules) -> str:
     return "row" if scored.dataset.baskets is None else "basket"
 
 
-def _explained(scored: ScoredRules) -> Iterator[bytes]:
+def _explained(scored: ScoredRules, n_before: int = 0) -> Iterator[bytes]:
     """Write each rule with its numbers in words below it."""
-    columns, width = evidence(scored) | changes(scored), len(str(len(scored)))
+    columns, width = evidence(scored) | changes(scored), len(str(n_before + len(scored)))
     n_rows, row = scored.dataset.n_rows, row_noun(scored)
     for i, rule in enumerate(scored.rules):
         x, y, xy = scored.counts[:, i].tolist()
@@ -67,15 +86,14 @@ def _explained(scored: ScoredRules) -> Iterator[bytes]:
         share = percent(numbers["reverse_confidence"])
         found = f"; finds {share} of the {counted(y, row)} with this outcome"
         block = [
-            f"{i + 1:>{width}}. {rule_text(rule)}",
+            f"{n_before + i + 1:>{width}}. {rule_text(rule)}",
             in_words(n_rows, int(scored.n[i]), x, y, xy, row),
             f"95% interval {interval}{found if y else ''}",
         ]
         if "corrected_p" in numbers:
             chance = "too strong for" if numbers["corrected_p"] < ALPHA else "could be"
             p = p_text(numbers["log10_corrected_p"])
-            is_in_doubt = "p_assumes" in numbers and numbers["corrected_p"] < ALPHA
-            given = _IF_NEW if is_in_doubt else "given all the rules tried"
+            given = _GIVEN[numbers.get("p_assumes", "") if numbers["corrected_p"] < ALPHA else ""]
             block.append(f"{chance} chance, {given} (p = {p})")
         if "verdict" in numbers:
             n, x, y, xy = (numbers[f"then_{name}"] for name in ("n", "x", "y", "xy"))
@@ -106,7 +124,8 @@ def _compact(scored: ScoredRules) -> Iterator[bytes]:
         )
         yield lines(*cells, " | ", texts.of(part), "\n")
     legend = _LEGEND if scored.rules.log_corrections is None else _LEGEND + _CHANCE_LEGEND
-    yield f"\n{legend}{f', {_IF_NEW}' if scored.rules.assumes_new_rows else ''}\n".encode()
+    assumed = [_GIVEN[own] for own in (NEW_ROWS, INDEPENDENT_ROWS) if own in scored.p_assumes]
+    yield f"\n{', '.join([legend, *assumed])}\n".encode()
 
 
 def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:

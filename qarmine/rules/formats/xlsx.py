@@ -24,7 +24,9 @@ _LOOKS = {
         22, _SHARE, "The share of rows with the outcome that the rule finds."
     ),
     "corrected_p": Style(15, "0.0E+00", "Below 0.05, the rule is too strong for chance."),
-    "p_assumes": Style(13, None, "The p-value holds only if the rule was not found in these rows."),
+    "p_assumes": Style(
+        13, None, "What the p-value takes for granted. New rows played no part in the search."
+    ),
     "then_confidence": Style(19, _SHARE, "The confidence on the table that the rule came from."),
     "fall_p": Style(11, "0.0E+00", "Below 0.05, the rule has fallen by more than chance would."),
     "verdict": Style(17),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qarmine.pages import render
 from qarmine.rules.formats.batches import RuleTexts
-from qarmine.rules.formats.table import coverage_line, shown_columns
+from qarmine.rules.formats.table import coverage_line, shown_columns, unconfirmed_note
 from qarmine.rules.referee import ScoredRules
 
 MAX_SHOWN = 50
@@ -23,5 +23,13 @@ def notebook_table(scored: ScoredRules, notes: Sequence[str]) -> str:
         rows=list(zip(*(cells.to_pylist() for cells in columns.values()), strict=True)),
         n_more=len(scored) - part.stop,
         coverage=coverage_line(scored) if len(scored) else "No rules.",
-        remarks=[*notes, *(fact.text for fact in scored.structure)],
+        remarks=[
+            *(
+                [unconfirmed_note(scored, "are in `.unconfirmed`")]
+                if scored.rules.unconfirmed
+                else ()
+            ),
+            *notes,
+            *(fact.text for fact in scored.structure),
+        ],
     )

@@ -13,6 +13,7 @@ from qarmine.rules.formats.wording import percent
 from qarmine.rules.html.sentences import Name, phrase
 from qarmine.rules.pictures.plot import RulePanel, as_svg, label_panels, panels_of
 from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import NEW_ROWS
 from qarmine.wording import amount, counted
 
 MAX_PICTURED, MAX_LISTED = 30, 1000
@@ -30,6 +31,9 @@ def page(scored: ScoredRules, notes: Sequence[str]) -> str:
         scored=scored,
         dataset=scored.dataset,
         rules=list(_entries(scored)),
+        unconfirmed=list(_entries(others := scored.unconfirmed)),
+        doubt=others.rules.doubt,
+        is_on_new_rows=NEW_ROWS in scored.p_assumes,
         row=row_noun(scored),
         labels=_images(label_panels(scored)),
         has_notes=bool(notes),

@@ -21,7 +21,7 @@ from qarmine.rules.referee.degrees import UNIT, sum_degrees
 from qarmine.rules.referee.diversity import MAX_EXACT, SAMPLE_SIZE, diversity
 from qarmine.rules.referee.scan import ItemBitmaps
 from qarmine.rules.rule import Rule
-from qarmine.rules.ruleset import RuleSet, Structure
+from qarmine.rules.ruleset import Conditions, RuleSet, Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +82,24 @@ class ScoredRules:
         """For each rule, how many rows count as one in its interval and its p-value."""
         effects = self.rules.design_effects
         return np.broadcast_to(1.0, len(self)) if effects is None else effects
+
+    @property
+    def p_assumes(self) -> np.ndarray:
+        """For each rule, what its p-value takes for granted, or ""."""
+        assumed = self.rules.p_assumes
+        return np.broadcast_to("", len(self)) if assumed is None else assumed
+
+    @property
+    def unconfirmed(self) -> "ScoredRules":
+        """The further rules that pass the miner's test only if rows are taken as independent."""
+        if (others := self.rules.unconfirmed) is None:
+            none = RuleSet.without_sharing(
+                self.dataset.attributes, Conditions.of([], [], []), np.empty(0)
+            )
+            return ScoredRules(
+                none, self.dataset, np.empty(0, np.int64), np.empty((3, 0), np.int64), 0
+            )
+        return referee(others, self.dataset)
 
     def with_design_effects(self, effects: np.ndarray | None) -> Self:
         return replace(self, rules=replace(self.rules, design_effects=effects))

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from qarmine.experiment import execution
+from qarmine.experiment.execution import dispatch
+from qarmine.experiment.job import JobResult
 
 TABLE = "x,y\n" + "".join(f"{i},{i // 4}\n" for i in range(40))
 
@@ -28,10 +29,10 @@ def both_files(lab, suffix=""):
 
 def run_with(lab, at_seed_2):
     """Run with something else happening in place of the second run."""
-    perform = execution.perform
+    perform = dispatch.perform
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            execution, "perform", lambda j, *a: at_seed_2() if j.seed == 2 else perform(j, *a)
+            dispatch, "perform", lambda j, *a: at_seed_2() if j.seed == 2 else perform(j, *a)
         )
         return lab.run()
 
@@ -58,7 +59,7 @@ def test_ctrl_c_leaves_the_record_as_it_was(lab, recorded, is_changed):
 
 def test_a_failure_replaces_no_result(lab, recorded):
     rows = lab.rows()
-    result = run_with(lab, lambda: execution.Outcome({"status": "lost", "message": "gone"}))
+    result = run_with(lab, lambda: JobResult({"status": "lost", "message": "gone"}))
     assert (result.exit_code, lab.rows()[1]) == (1, rows[1])
 
 

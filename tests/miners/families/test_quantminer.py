@@ -93,7 +93,7 @@ def test_rules_keep_to_their_sides_and_thresholds():
     found = qarmine.mine(
         "wine", "quantminer", antecedent_columns="cultivar", min_confidence=0.7, max_numeric=1
     )
-    assert found.notes == ["visited all 39 templates"]
+    assert found.notes[0] == "visited all 39 templates"
     assert {item.attribute for rule in found for item in rule.antecedent} == {"cultivar"}
     assert found.measures()["support"].min() >= 0.1
     assert found.measures()["confidence"].min() >= 0.7

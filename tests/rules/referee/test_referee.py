@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from qarmine.errors import InputError
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.encode import encode
-from qarmine.rules.referee import diversity, referee
+from qarmine.rules.referee import referee
 from qarmine.rules.referee.counting import count_rules
+from qarmine.rules.referee.diversity import diversity
 from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.referee.scan import ItemBitmaps
 from qarmine.rules.rule import AnyOf, Condition, Rule, rule_text
@@ -119,7 +120,7 @@ def test_the_rows_of_a_rule_are_the_ones_counted(rules):
 
 @given(lists_of_rules(conditions), st.sampled_from([8, 1 << 20]))
 def test_diversity_is_the_mean_distance_to_the_other_rules(rules, block_bytes):
-    found = diversity.diversity(*in_blocks(rules, block_bytes))
+    found = diversity(*in_blocks(rules, block_bytes))
     expected = [
         np.mean([distance(rule, other) for j, other in enumerate(rules) if j != i] or [math.nan])
         for i, rule in enumerate(rules)

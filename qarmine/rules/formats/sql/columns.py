@@ -73,6 +73,8 @@ class SqlColumn:
         attribute = self.attribute
         if attribute.dtype.startswith("timedelta"):  # pandas stores a count of its unit
             return f"{self.cell} / {np.timedelta64(1, 's').astype(attribute.dtype).astype(int)}.0"
+        if self._cells is None and attribute.is_temporal:  # ISO text has several forms
+            return f"{attribute.kind}({self.cell})"
         if not self._is_text:
             return self._comparable
         examples = self._examples()

@@ -1,0 +1,1 @@
+"""Step 2: quick, rough looks at many columns, to find where a search is worth it."""

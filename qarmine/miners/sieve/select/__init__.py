@@ -1,0 +1,1 @@
+"""Step 5: choosing the rules one by one, and putting them into words."""

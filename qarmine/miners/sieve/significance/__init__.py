@@ -1,0 +1,1 @@
+"""Step 4: the tests that a rule must pass, corrected for all the rules that could be tried."""

@@ -1,0 +1,57 @@
+"""The sieve on a table: which outcomes there are, and a search for each."""
+
+import numpy as np
+
+from qarmine.algorithms.task import YES, Task
+from qarmine.miners.sieve.outcome import Outcome, amount_of, classes_of, rank_of, yes_or_no
+from qarmine.miners.sieve.prepare.bins import Bins, gather_bins, new_terms
+from qarmine.miners.sieve.prepare.table import Prepared
+from qarmine.miners.sieve.refine.open_search import OpenSearch
+from qarmine.miners.sieve.refine.search import Setting, TargetSearch
+from qarmine.miners.sieve.screen.columns import screen_outcomes
+from qarmine.miners.sieve.screen.interactions import find_interactions
+from qarmine.miners.sieve.significance.tester import Tester
+from qarmine.profiling.sampling import sample_rows
+
+# With a target, and without:
+_MOST_ROWS = {True: 50_000, False: 10_000}  # that are searched; all of them are tested
+_MOST_CLASSES = {True: 64, False: 8}  # of a column, the commonest
+
+
+def table_searches(
+    task: Task, table: Prepared, max_terms: int, alpha: float
+) -> tuple[list[TargetSearch], int, bool]:
+    """Give a search for each outcome, the number of searched rows, and whether one is a target."""
+    results = np.flatnonzero(table.consequents).tolist()
+    has_target = task.target is not None or len(results) == 1
+    # A rare class keeps all its rows. That changes no odds ratio, and so misleads no model.
+    classes = table.bins[results[0]] if has_target and not table.is_number(results[0]) else None
+    rows = sample_rows(table.bins, _MOST_ROWS[has_target], classes)
+    bins = gather_bins(table.cuts, table.own_bins.take(rows, axis=1))
+    setting = Setting(
+        table, bins, Tester(table, bins, max_terms, alpha), max_terms, np.zeros(len(rows), bool)
+    )
+
+    if task.has_outcome:
+        outcomes = [yes_or_no(bins, new_terms(bins, (results[0], YES, YES + 1, 0)), signs=(1,))]
+    else:
+        outcomes = [own for c in results for own in _outcomes_of(table, bins, c, has_target)]
+        outcomes.sort(key=lambda own: own.is_number)  # interactions are tried for the first
+    promises = screen_outcomes(table, bins, outcomes).tolist()
+    searches: list[TargetSearch] = []
+    interactions = find_interactions(table, bins, outcomes, max_terms)
+    for outcome, promise, (gain, corners) in zip(outcomes, promises, interactions, strict=True):
+        seeds = corners if 2 * gain > promise else []  # a weaker interaction would not be chosen
+        searches.append(
+            TargetSearch(setting, outcome, seeds)
+            if has_target
+            else OpenSearch(setting, outcome, seeds, max(promise, gain))
+        )
+    return searches, len(rows), has_target
+
+
+def _outcomes_of(table: Prepared, bins: Bins, column: int, has_target: bool) -> list[Outcome]:
+    if not table.is_number(column):
+        return classes_of(table, bins, column, _MOST_CLASSES[has_target])
+    is_amount = has_target and table.features[column].attribute.kind != "nominal"
+    return [amount_of(table, column) if is_amount else rank_of(table, column)]
