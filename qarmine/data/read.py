@@ -110,7 +110,7 @@ def open_table(source: DataLike | DataFile, options: ReadOptions) -> tuple[str, 
         return source.name, _as_table(source)
     import pandas as pd
 
-    from qarmine.data.readers.typed import read_arrow, read_frame
+    from qarmine.data.readers.parquet_and_frames import read_arrow, read_frame
 
     if isinstance(source, pd.DataFrame):
         return "DataFrame", read_frame(source)

@@ -42,7 +42,7 @@ def _in_arrow(cells: Any) -> pa.ChunkedArray:
     if isinstance(cells, pa.ChunkedArray):
         return cells
     if not isinstance(cells, list):
-        from qarmine.data.readers.typed import from_series
+        from qarmine.data.readers.parquet_and_frames import from_series
 
         return from_series(cells)
     cells = [None if cell == "" else cell for cell in cells]

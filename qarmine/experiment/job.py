@@ -13,9 +13,9 @@ from qarmine.compiling.interrupts import plain_interrupts
 from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.data.arrow import as_array
 from qarmine.errors import InputError, LimitError
-from qarmine.experiment.datasets import RunData
 from qarmine.experiment.methods import Method
 from qarmine.experiment.shapes import shapes_of
+from qarmine.experiment.splits.run_data import RunData
 from qarmine.experiment.splits.splitting import recoded
 from qarmine.measures import HELD_OUT, HELD_OUT_PREFIX
 from qarmine.rules.formats.batches import rule_batches

@@ -13,11 +13,12 @@ import numpy as np
 
 from qarmine import __version__
 from qarmine.errors import InputError
-from qarmine.experiment import datasets, methods
-from qarmine.experiment.datasets import RunData
+from qarmine.experiment import methods
 from qarmine.experiment.definition.spec import MAX_RUNS, DatasetEntry, Experiment, located
 from qarmine.experiment.job import Job
 from qarmine.experiment.methods import Method
+from qarmine.experiment.splits import run_data
+from qarmine.experiment.splits.run_data import RunData
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.records import BudgetRecord, Manifest
@@ -119,7 +120,7 @@ def make_plan(
     sources: list[tuple[str, DatasetEntry]] = []
     for number, entry in enumerate(experiment.datasets):
         with located(place := f"{file}: datasets[{number}]"):
-            sources += [(place, source) for source in datasets.expand(entry, base)]
+            sources += [(place, source) for source in run_data.expand(entry, base)]
     with located(str(file)):
         _check_size(experiment, [source for _, source in sources])
 
@@ -139,7 +140,7 @@ def make_plan(
     for place, source in sources:
         with located(place):
             parts = read_source(source.model_dump(), base, data_dir)
-            loaded += datasets.load(source, parts, experiment)
+            loaded += run_data.load(source, parts, experiment)
     for names in ([str(source.name) for _, source in sources], [d.record.name for d in loaded]):
         _check_distinct(names, f"{file}: datasets", "name")
     return Plan(
@@ -148,7 +149,7 @@ def make_plan(
 
 
 def _check_size(experiment: Experiment, sources: list[DatasetEntry]) -> None:
-    n_datasets = sum(datasets.n_variants(source, experiment.folds) for source in sources)
+    n_datasets = sum(run_data.n_variants(source, experiment.folds) for source in sources)
     n_methods = sum(map(methods.n_settings, experiment.algorithms))
     if n_datasets * n_methods * len(experiment.seeds) > MAX_RUNS:
         raise InputError(

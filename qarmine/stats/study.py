@@ -11,9 +11,9 @@ import numpy as np
 
 from qarmine.measures import SECONDS, Measure
 from qarmine.stats.inference.scores import Folds, Scores
+from qarmine.store.dataset_families import Family, families
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
-from qarmine.store.partitions import Family, families
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest
 
 

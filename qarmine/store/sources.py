@@ -8,7 +8,7 @@ from qarmine.data import catalogue
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import OPTIONS
 from qarmine.data.read import read_dataset
-from qarmine.data.readers.typed import parquet_parts
+from qarmine.data.readers.parquet_and_frames import parquet_parts
 from qarmine.store.inputs import TABLE_SUFFIX, read_table
 
 SourceEntry = Mapping[str, Any]  # an entry of an experiment's `datasets`

@@ -94,7 +94,7 @@ class DataFile:
 
     def frame(self) -> pd.DataFrame:
         """Read Parquet through pandas, for baskets. Unlike a Table, it keeps lists in cells."""
-        from qarmine.data.readers.typed import read_parquet_frame
+        from qarmine.data.readers.parquet_and_frames import read_parquet_frame
 
         return read_parquet_frame(self.place, self._source.read())
 
@@ -105,7 +105,7 @@ class DataFile:
 
     def _table(self, options: ReadOptions) -> FileTable:
         if self.format in ("folder", "parquet"):
-            from qarmine.data.readers.typed import read_parquet, read_parquet_folder
+            from qarmine.data.readers.parquet_and_frames import read_parquet, read_parquet_folder
 
             if self.format == "folder":
                 return read_parquet_folder(self._path, options)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qarmine.measures.further import NEVER_FIRE
 from qarmine.stats.study import Run, Study
-from qarmine.store.partitions import FOLDS, lookalikes
+from qarmine.store.dataset_families import FOLDS, lookalikes
 from qarmine.store.records import AlgorithmRecord, DatasetRecord
 from qarmine.wording import counted, listed
 

@@ -16,7 +16,7 @@ from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
 from qarmine.stats.study import Study
 from qarmine.stats.typeset import escape
-from qarmine.store.partitions import FOLDS
+from qarmine.store.dataset_families import FOLDS
 from qarmine.store.records import AlgorithmRecord
 from qarmine.wording import counted, listed
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from qarmine.measures import SUMMARY
 from qarmine.stats.reading.folders import holds_results, join, read_study
 from qarmine.stats.study import Study
+from qarmine.store.dataset_families import FOLDS
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.frames import FOLDER
-from qarmine.store.partitions import FOLDS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import combinations, groupby
 from math import nan
 
-from qarmine.stats.inference.all_pairs import all_pairs
 from qarmine.stats.inference.bayesian import DRAWS, PRIOR_WEIGHT
 from qarmine.stats.inference.comparison import NOT_SHOWN, Comparison
+from qarmine.stats.inference.posthoc import all_pairs
 from qarmine.stats.prose.conclusions import control_notes
 from qarmine.stats.tables.stacking import HOLM, VERDICT, P, StackedRows, stacked
 from qarmine.stats.tables.table import Cell, Column, Marked, Table, csv_column, text_column

@@ -6,7 +6,7 @@ import pytest
 
 import qarmine
 from qarmine.experiment.splits import splitting
-from qarmine.store import partitions
+from qarmine.store import dataset_families
 from qarmine.store.folder import ResultsFolder
 
 SIZES = [30, 12, 9, 9, 8, 7, 5, 5, 4, 3, 3, 2, 1, 1, 1]
@@ -23,9 +23,9 @@ def visits():
 
 def families(lab):
     records = ResultsFolder(lab.results).read_manifest().datasets
-    return [family.members for family in partitions.families(records)], partitions.lookalikes(
-        records
-    )
+    return [
+        family.members for family in dataset_families.families(records)
+    ], dataset_families.lookalikes(records)
 
 
 @pytest.mark.parametrize(("group", "sizes"), [(None, [34, 33, 33]), ("patient", [34, 33, 33])])

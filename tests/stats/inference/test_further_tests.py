@@ -13,9 +13,9 @@ from scipy.stats import studentized_range
 
 from qarmine.measures import Measure
 from qarmine.stats.inference import nonparametric
-from qarmine.stats.inference.all_pairs import all_pairs, range_p, shaffer
 from qarmine.stats.inference.bayesian import signed_rank
 from qarmine.stats.inference.comparison import Comparison
+from qarmine.stats.inference.posthoc import all_pairs, range_p, shaffer
 from qarmine.stats.inference.rank_sum import rank_sum
 from qarmine.stats.inference.scores import Scores
 from qarmine.stats.inference.weighted import aligned_ranks, quade
