@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
@@ -170,6 +170,22 @@ class ProcessPool(Generic[Kind]):
         self._threads.shutdown(cancel_futures=True)
         for process in self._by_thread.values():
             process.close()
+
+
+def with_helpers(
+    work: Callable[[Part], Result], parts: Sequence[Part], n_helpers: int
+) -> Iterator[Result]:
+    """Like `map`. This process starts at the first part, and the helpers at the last.
+
+    A part that a helper fails at is done here, where an error shows.
+    """
+    if n_helpers < 1:
+        yield from map(work, parts)
+        return
+    with ProcessPool(Process, n_helpers) as pool:
+        futures = [pool.submit(work, part) for part in reversed(parts)]
+        for part, future in zip(parts, reversed(futures), strict=True):
+            yield work(part) if future.cancel() or future.exception() else future.result()
 
 
 def tell(message: object) -> None:

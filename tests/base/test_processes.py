@@ -9,7 +9,7 @@ import joblib
 import pytest
 
 from qarmine import processes, threads
-from qarmine.processes import Process, ProcessError, ProcessPool, StartError
+from qarmine.processes import Process, ProcessError, ProcessPool, StartError, with_helpers
 
 
 def test_a_death_costs_only_its_own_call():
@@ -54,3 +54,10 @@ def test_cores_are_the_least_of_quota_and_allotment(monkeypatch, per_task, on_no
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", per_task)
     monkeypatch.setenv("SLURM_CPUS_ON_NODE", on_node)
     assert threads.n_cores.__wrapped__() == expected
+
+
+def test_helpers_share_the_work_and_what_they_fail_at_is_done_here():
+    slow, here = "__import__('time').sleep(2)", f"__import__('os').getpid() == {os.getpid()}"
+    parts = [slow, f"1 / ({here})", here]
+    assert list(with_helpers(eval, parts, 1)) == [None, 1, False]
+    assert list(with_helpers(eval, parts[1:], 0)) == [1, True]

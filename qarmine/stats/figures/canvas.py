@@ -4,6 +4,7 @@ import io
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path as File
 from typing import Any, NamedTuple, cast
 
@@ -17,9 +18,11 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
+from qarmine.processes import with_helpers
 from qarmine.progress import step, tracked
 from qarmine.stats.figures.sheet import FONT_SIZE, MARKERS, Lines, Markers, Sheet, Text, width_of
 from qarmine.stats.lettering import font_file, is_usual, outline
+from qarmine.threads import n_threads
 
 _STYLE: Any = {  # whatever the user's matplotlibrc says
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
@@ -30,6 +33,7 @@ _STYLE: Any = {  # whatever the user's matplotlibrc says
     "savefig.facecolor": "white",
     "savefig.transparent": False,
 }
+_SHEETS_FOR_A_HELPER = 30  # fewer are drawn before it has started
 _DPI = 200
 _SHIFTS = {"start": 0, "middle": 0.5, "end": 1}
 
@@ -125,8 +129,9 @@ def render(sheet: Sheet, font: str) -> Image:
 def render_all(sheets: Sequence[Sheet]) -> list[Image]:
     sheets = list(map(footed, sheets))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        font = _small_font(sheets, File(scratch, "font.ttf"))
-        return [render(sheet, font) for sheet in tracked(sheets, len(sheets))]
+        work = partial(render, font=_small_font(sheets, File(scratch, "font.ttf")))
+        n_helpers = min(n_threads() - 1, len(sheets) // _SHEETS_FOR_A_HELPER)
+        return list(tracked(with_helpers(work, sheets, n_helpers), len(sheets)))
 
 
 def _small_font(sheets: Sequence[Sheet], file: File) -> str:
