@@ -107,7 +107,7 @@ def scratch_folder() -> Iterator[Path]:
 @contextmanager
 def writing_scratch() -> Iterator[None]:
     """Report a library's failure to write in a `scratch_folder`."""
-    with _reporting(Path(gettempdir(), "a temporary file")):
+    with _reporting(Path(gettempdir())):
         yield
 
 

@@ -53,7 +53,7 @@ def effect_on(frame, x, y):
         side(cells > np.median(cells), cells)._replace(columns={dataset.position(name)})
         for name, cells in ((name, frame[name].to_numpy()) for name in (x, y))
     ]
-    return found.design_effect(np.ones(len(frame), bool), *sides), found.reason()
+    return found.design_effect(np.ones(len(frame), bool), *sides), found.reason
 
 
 @pytest.mark.parametrize("has_step", [False, True])

@@ -77,3 +77,10 @@ def test_independent_confirms_them(hospitals):
     assert qarmine.score(table, found.export("text"), independent=True).design_effects.max() == 1
     with pytest.raises(qarmine.InputError, match="opposite"):
         qarmine.mine(hospitals, group="hospital", independent=True)
+
+
+def test_one_clean_step_in_a_date_is_confirmed():
+    rng = np.random.default_rng(0)
+    born = pd.Timestamp("1930-01-01") + pd.to_timedelta(rng.integers(14_000, size=200), "D")
+    table = pd.DataFrame({"born": born, "retired": (born.year < 1950) ^ (rng.random(200) < 0.1)})
+    assert columns_in(qarmine.mine(table, target="retired")) == {"born", "retired"}

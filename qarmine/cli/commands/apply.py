@@ -82,7 +82,7 @@ def command(
 
 def _list_rules(marks: Marks, names: list[str], source: str) -> None:
     if not names:
-        note(f"note: no rules: {source} holds none")
+        note(f"note: no rules: {source} holds none, or only unconfirmed ones")
     for name, rule, rows in zip(names[:_MOST_LISTED], marks.rules, marks.rows, strict=False):
         note(f"{name} marks {(rows > 0).sum():,} of {len(rows):,}: {rule}")
     if len(names) > _MOST_LISTED:

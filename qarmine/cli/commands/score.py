@@ -49,5 +49,5 @@ def command(
         )
         show_notes([*scored.dataset.notes, *scored.notes])
         if not len(scored):
-            note(f"note: no rules: {rules} holds none")
+            note(f"note: no rules: {rules} holds none, or only unconfirmed ones")
         output.deliver(scored)

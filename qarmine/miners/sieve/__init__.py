@@ -130,7 +130,7 @@ def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
     others = replace(
         as_rules(dataset.attributes, unconfirmed),
         p_assumes=np.full(len(unconfirmed), INDEPENDENT_ROWS),
-        doubt=table.dependence.reason(),
+        doubt=", and ".join(dict.fromkeys(finding.doubt for finding in unconfirmed)),
     )
     return replace(rules, unconfirmed=others)
 

@@ -31,12 +31,14 @@ class Dependence:
 
     `keys` are the columns by which its rows fall into many groups, and `found_keys` has those of
     few as well. The `units` only name small groups, so a rule on one says nothing of other rows.
+    `reason` says in plain words what caused the latest design effect, if there was one.
     """
 
     sources: list[Source] = field(default_factory=list)
     keys: set[int] = field(default_factory=set)
     units: set[int] = field(default_factory=set)
     found_keys: list[Key] = field(default_factory=list)
+    reason: str = ""
     _effects: list[float] = field(default_factory=list)  # of every test so far
     _worst: dict[Source, float] = field(default_factory=dict)  # largest effects, the worst first
 
@@ -48,11 +50,9 @@ class Dependence:
             self._worst[source] = max(self._worst.get(source, 1.0), effect)
         self._worst = dict(sorted(self._worst.items(), key=lambda item: -item[1]))
         self._effects.append(max([1.0, *effects]))
+        is_inflated = self._effects[-1] > 1
+        self.reason = self.sources[effects.index(max(effects))].reason if is_inflated else ""
         return self._effects[-1]
-
-    def reason(self) -> str:
-        """Say in plain words why rules are unconfirmed, or give "" if no test has had an effect."""
-        return next((own.reason for own, effect in self._worst.items() if effect > 1), "")
 
     def describe(self, reported: np.ndarray) -> str:
         """Write a note on the dependence that was found, or "" if it is slight.

@@ -48,15 +48,18 @@ class Series:
             sides = x, y
         if (places[1:] < places[:-1]).any():
             x, y = (Fitted(h[places], v[places], r[places], n, c) for h, v, r, n, c in sides)
+        ways = (x, y), (y, x)
+        for time, other in ways:  # a rule on time itself may be one clean step
+            if _is_monotone(time) and not is_serial(_less_step(other, time), st.TO_COUNT):
+                return None
         of_trend = _shared_trend(x, y) if len(unsorted) == 2 else 1.0
         if not (is_serial(x.residuals, st.TO_COUNT) and is_serial(y.residuals, st.TO_COUNT)):
             return (of_trend, len(places)) if of_trend > 1 else None
-        ways = (x, y), (y, x)
         factor, degrees = min(_bartlett(own.holds, other) for own, other in ways)
         # Short spans bear on the power of long ones too, unless the sides wander like random walks,
         # or one is time itself, whose curve has taken up the other's long swings.
         both = math.prod(max(correlation(s.values[1:], s.values[:-1]), 0) for s in (x, y))
-        if all(s.n_slopes < 2 or np.ptp(np.sign(np.diff(o.values))) > 1 for s, o in ways):
+        if all(s.n_slopes < 2 or not _is_monotone(o) for s, o in ways):
             degrees = max(degrees, min(len(places) * (1 - both) / (1 + both) / 2, _FEW_WAVELETS))
         # A sorting gives both residuals the strata's levels, which their product would square.
         pairs = (x.holds, y.residuals), (y.holds, x.residuals), (x.residuals, y.residuals)
@@ -85,6 +88,15 @@ def is_serial(cells: np.ndarray, least: float) -> bool:
     rest = len(cells) - 1 - sizes
     ratios = shares / sizes / (np.maximum(1 - shares, TINY) / rest)
     return bool((st.standard_errors(ratios, sizes, rest) >= least).any())
+
+
+def _is_monotone(side: Fitted) -> bool:
+    return bool(np.ptp(np.sign(np.diff(side.values))) <= 1)
+
+
+def _less_step(side: Fitted, other: Fitted) -> np.ndarray:
+    """Subtract a side's mean where the other side holds, and where it does not."""
+    return st.less_means(side.values, (other.holds > 0).astype(int))
 
 
 def _long_run_power(cells: np.ndarray) -> float:

@@ -29,7 +29,11 @@ class Finding(NamedTuple):
     conditions: Callable[[], list[Worded]]  # few findings are chosen, so these are worded late
     log_correction: float
     design_effect: float = 1.0
-    is_confirmed: bool = True
+    doubt: str = ""  # why it is unconfirmed
+
+    @property
+    def is_confirmed(self) -> bool:
+        return not self.doubt
 
 
 @dataclass(frozen=True, eq=False)

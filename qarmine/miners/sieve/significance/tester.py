@@ -27,7 +27,7 @@ class Tester:
         self._of_length = length_costs(table.antecedents, table.consequents, max_terms)
         self._of_length[0] -= nats(2.0)  # one term is also tested as both sides negated
         of_column = nats(float(max(table.antecedents.sum(), 1)))
-        self._last_effects: dict[tuple[int, frozenset[int]], float] = {}
+        self._last_effects: dict[tuple[int, frozenset[int]], tuple[float, str]] = {}
         self.levels = Levels(
             column=of_column,
             single=self._needed + self._of_length[0] + nats(2.0),
@@ -78,12 +78,13 @@ class Tester:
         for test in tests if table.dependence.sources else ():
             columns = terms["column"].tolist() if test == 0 else [int(terms["column"][test - 1])]
             pair = outcome.column, frozenset(columns)
-            if not passes(test, max(_GUESS * self._last_effects.get(pair, 1.0), 1.0)):
-                return Finding(conditions, if_independent, is_confirmed=False)
+            last, reason = self._last_effects.get(pair, (1.0, ""))
+            if not passes(test, max(_GUESS * last, 1.0)):
+                return Finding(conditions, if_independent, doubt=reason)
             effects.append(self._design_effect(own_counts.failures, test, columns, stated))
-            self._last_effects[pair] = effects[-1]
+            self._last_effects[pair] = effects[-1], table.dependence.reason
             if not passes(test, effects[-1]) or correction(effects[0]) is None:
-                return Finding(conditions, if_independent, is_confirmed=False)
+                return Finding(conditions, if_independent, doubt=table.dependence.reason)
         effect = effects[0] if effects else 1.0
         return Finding(conditions, correction(effect) or 0.0, effect)
 
