@@ -80,13 +80,14 @@ def test_rows_from_a_table_of_counts_are_independent(rng):
     assert qarmine.mine(qarmine.read_dataset(table, count="times")).design_effects.max() == 1
 
 
-def test_each_rule_adds_a_cause_and_names_the_rarer_class(rng):
+def test_every_cause_and_no_echo_of_one_gets_a_rule_on_the_rarer_class(rng):
     table = numbers(rng, 6000).assign(echo=lambda own: own.x + rng.normal(size=6000))
     odds = np.exp(-3 + 2.5 * (table.x > 1) + 1.5 * (table.p < -0.5) + (table.q > 0))
     found = qarmine.mine(table.assign(y=answers(rng, odds / (1 + odds))), target="y")
     assert columns_in(found) == {"x", "p", "q", "y"}
     on_yes = [rule for rule in found if str(rule).endswith("y = yes")]
-    assert [rule.antecedent[0].attribute for rule in on_yes] == ["x", "p", "q"]
+    assert (str(found[0]), columns_in(on_yes)) == ("x > 1 -> y = yes", {"x", "p", "q", "y"})
+    assert len(found) <= 4
 
 
 @pytest.mark.parametrize("names", [["a", "b", "rare"], [3, 1, 2]])
