@@ -73,6 +73,9 @@ _TABLES = {
         better="Better",
         undefined="When undefined",
     ),
+    "measures of a whole run": _measure_table(
+        (measures.INFORMATION, measures.RECOVERY), formula="Meaning", range="Range"
+    ),
     "further measures": _measure_table(
         (*further.MORE_FROM_COUNTS, *further.OF_FORM),
         formula="Formula",

@@ -19,7 +19,7 @@ AWKWARD = 12  # a run of so many rules has infinite, undefined and negative valu
 def made_up_rules(rng, n_rules, quality, held_out):
     """Rules whose measures scatter around `quality`."""
     rules = {
-        "text": [f"x{i} in [{i}, {i + 1}] → y <= 50% & <b>" for i in range(n_rules)],
+        "text": [f"x{i} in [{i}, {i + 1}] -> y{i % 12} <= 50% & <b>" for i in range(n_rules)],
         **{"n": np.full(n_rules, 100), "x": np.full(n_rules, 50), "y": np.full(n_rules, 60)},
         "xy": rng.integers(10, 50, n_rules),
         "length": np.full(n_rules, 3),
@@ -60,7 +60,7 @@ def write_results(path, datasets, algorithms, seeds=(1, 2), *, edit=None, **opti
     folder.run_file("any").parent.mkdir(parents=True, exist_ok=True)
     folder.manifest_file.write_text(yaml.safe_dump(manifest.model_dump()), "utf-8")
     with folder.runs_table_file.open("w", encoding="utf-8", newline="") as stream:
-        table = csv.DictWriter(stream, columns(held_out), extrasaction="ignore")
+        table = csv.DictWriter(stream, columns(manifest.datasets), extrasaction="ignore")
         table.writeheader()
         for dataset in manifest.datasets:
             for place, algorithm in enumerate(manifest.algorithms):

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from qarmine.api.recounting import recounter
 from qarmine.errors import InputError
 from qarmine.stats.figures.canvas import footed, on_canvas
 from qarmine.stats.lettering import Keys, font_file
@@ -39,8 +40,10 @@ class Compared:
         A DataFrame for each table, with the name and the columns of its CSV file.
     figures
         A matplotlib Figure for each figure, by the name of its files. It is drawn when asked for.
+    answer
+        Who found the most that holds on unseen rows. Empty for a table from elsewhere.
     verdict
-        For each measure the leader, its means, and whom it is shown to beat.
+        For each measure the leader, its means, any mark against it, and whom it is shown to beat.
     caveats
         What to keep in mind beside the verdict.
     methods, bibtex
@@ -49,6 +52,7 @@ class Compared:
 
     def __init__(self, report: Report) -> None:
         self._report = report
+        self.answer: str = report.answer.text if report.answer else ""
         self.caveats: list[str] = list(map(str, report.caveats))
         self.methods: str = report.methods.markdown
         self.bibtex: str = report.methods.bibtex
@@ -99,6 +103,7 @@ def compare(
     objectives: Sequence[str] = (),
     rope: float | Mapping[str, float] | None = None,
     functions: ResultsPath | None = None,
+    data_dir: ResultsPath | None = None,
 ) -> Compared:
     """Test results as `qarmine stats` does. Nothing is written until `save` is called.
 
@@ -133,6 +138,8 @@ def compare(
         The difference up to which the Bayesian test calls values equivalent, or that by measure.
     functions
         A Python file of your own functions of the counts.
+    data_dir
+        Where the data is now, if older runs must be recounted for their information.
 
     Examples
     --------
@@ -146,6 +153,7 @@ def compare(
     wanted = [measures] if isinstance(measures, str) or callable(measures) else measures
     own = [OwnMeasure(_name(f), f) for f in wanted if callable(f)]
     request = Request(
+        recounter(Path(data_dir) if data_dir else None),
         control=control,
         alpha=alpha,
         better=better,

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from qarmine.errors import InputError
 from qarmine.experiment.execution.cluster import Cluster
+from qarmine.experiment.reproducing.stored import StoredRules
 from qarmine.experiment.reproducing.verify import verify_folder
 from qarmine.experiment.runner import Results, run_experiment
 from qarmine.store.folder import ResultsFolder
@@ -73,7 +74,27 @@ def run(
     return run_experiment(given, _optional(output), jobs, cluster, _optional(data_dir), dry_run)
 
 
-def load(folder: str | PathLike[str], *, rules: bool = False) -> pd.DataFrame:
+@overload
+def load(
+    folder: str | PathLike[str], *, rules: bool = False, objects: Literal[False] = False
+) -> pd.DataFrame: ...
+@overload
+def load(
+    folder: str | PathLike[str],
+    *,
+    rules: bool = False,
+    objects: Literal[True],
+    data_dir: str | PathLike[str] | None = None,
+) -> StoredRules: ...
+
+
+def load(
+    folder: str | PathLike[str],
+    *,
+    rules: bool = False,
+    objects: bool = False,
+    data_dir: str | PathLike[str] | None = None,
+) -> pd.DataFrame | StoredRules:
     """Read the results of an experiment.
 
     Parameters
@@ -82,12 +103,17 @@ def load(folder: str | PathLike[str], *, rules: bool = False) -> pd.DataFrame:
         A results folder, or what `run` returned.
     rules
         Give a row for each rule of each run, with its text, counts and measures.
+    objects
+        Give a `RuleCollection` for each run, in a mapping by dataset, algorithm, any fold, and
+        seed. That needs the data, which is in `data_dir` if it has moved.
 
     Returns
     -------
     pandas.DataFrame
         A row for each run, with the columns of runs.csv and its `folder`. `compare` takes it.
     """
+    if objects:
+        return StoredRules(ResultsFolder(Path(folder)), _optional(data_dir))
     return (rules_frame if rules else runs_frame)(ResultsFolder(Path(folder)))
 
 

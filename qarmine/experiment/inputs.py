@@ -6,11 +6,14 @@ from qarmine.experiment.plan import Plan
 from qarmine.store.sources import files_of
 
 
-def inputs_of(plan: Plan, data_dir: Path | None) -> list[Path]:
-    """List the data files and folders, the plug-ins, and the file of the user's own measures."""
-    data = [
+def data_files(plan: Plan, data_dir: Path | None) -> list[Path]:
+    return [
         file for own in plan.sources for file in files_of(own.model_dump(), plan.base, data_dir)
     ]
+
+
+def inputs_of(plan: Plan, data_dir: Path | None) -> list[Path]:
+    """List the data files and folders, the plug-ins, and the file of the user's own measures."""
     code = [file for method in plan.methods if method.plugin for file in method.plugin.paths]
     functions = plan.experiment.stats.functions
-    return [*data, *code, *([plan.base / functions] if functions else [])]
+    return [*data_files(plan, data_dir), *code, *([plan.base / functions] if functions else [])]

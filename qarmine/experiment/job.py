@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from qarmine.algorithms.clock import Replay
@@ -13,13 +14,14 @@ from qarmine.compiling.interrupts import plain_interrupts
 from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.data.arrow import as_array
 from qarmine.errors import InputError, LimitError
+from qarmine.experiment.hardware import machine
 from qarmine.experiment.methods import Method
 from qarmine.experiment.shapes import shapes_of
 from qarmine.experiment.splits.run_data import RunData
-from qarmine.experiment.splits.splitting import recoded
+from qarmine.experiment.whole_run import reading_order, shortlist, whole_run
 from qarmine.measures import HELD_OUT, HELD_OUT_PREFIX
 from qarmine.rules.formats.batches import rule_batches
-from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.referee import ScoredRules
 from qarmine.store.records import History, Row, Snapshot, run_id
 from qarmine.store.runfile import encode_run
 from qarmine.store.table import RunKey, as_message
@@ -104,41 +106,37 @@ def _mine(job: Job) -> JobResult:
             f"kept {len(kept):,} of {len(mined.snapshots):,} snapshots, as a run's file has room "
             f"for {MAX_SNAPSHOT_RULES:,} of their rules"
         )
+    tested, is_ranked = data.on_held_out_rows(mined.rules), job.method.record.is_ranked
     row = {
         "status": "ok",
         "seconds": mined.seconds,
         "evaluations": mined.evaluations,
         "digest": mined.digest,
-        **_summary(mined, tested := _on_held_out_rows(mined, data)),
+        **_summary(mined, tested, reading_order(mined, is_ranked=is_ranked), data),
         "tautologies": mined.n_tautologies,
         "stop": mined.stop,
         "clock": mined.clock,
+        "machine": machine(),
         "run": job.id,
         "message": as_message("; ".join(mined.notes)),
     }
     if budget and budget.seconds:  # the budget covers the search, not the recount
         row["seconds"] = mined.search_seconds
         row["recount_seconds"] = mined.seconds - mined.search_seconds
-    snapshots = [_snapshot(*at, data) for at in kept]
+    snapshots = [_snapshot(*at, data, is_ranked=is_ranked) for at in kept]
     history = History(
         snapshots=snapshots, curves=mined.curves, curve_evaluations=mined.curve_evaluations
     )
     return JobResult(row, encode_run(_stored_rules(mined, tested), row, history))
 
 
-def _on_held_out_rows(mined: ScoredRules, data: RunData) -> ScoredRules | None:
-    if (rows := data.held_out) is None:
-        return None
-    attributes = mined.rules.attributes[: len(data.searched.attributes)]
-    if attributes != data.searched.attributes:  # a rule names a label of its own
-        rows = recoded(rows, attributes)
-    return referee(mined.rules, rows, keep_repeats=True)
-
-
-def _summary(scored: ScoredRules, tested: ScoredRules | None) -> Row:
+def _summary(
+    scored: ScoredRules, tested: ScoredRules | None, order: np.ndarray, data: RunData
+) -> Row:
+    summary = scored.summary | whole_run(scored, tested, order, data.record)
     if tested is None:
-        return scored.summary
-    return scored.summary | {column: tested.summary[key] for column, key in HELD_OUT.items()}
+        return summary
+    return summary | {column: tested.summary[key] for column, key in HELD_OUT.items()}
 
 
 def _stored_rules(scored: ScoredRules, tested: ScoredRules | None) -> Iterator[pa.RecordBatch]:
@@ -158,8 +156,9 @@ def _thinned(snapshots: list[tuple[int, ScoredRules]]) -> list[tuple[int, Scored
     return []
 
 
-def _snapshot(evaluations: int, scored: ScoredRules, data: RunData) -> Snapshot:
-    measures, tested = scored.measures(), _on_held_out_rows(scored, data)
+def _snapshot(evaluations: int, scored: ScoredRules, data: RunData, *, is_ranked: bool) -> Snapshot:
+    order = reading_order(scored, is_ranked=is_ranked)
+    measures, tested = scored.measures(), data.on_held_out_rows(scored.rules)
     columns = {"length": scored.rules.side_lengths.sum(axis=1)} | shapes_of(
         scored.rules, scored.dataset
     )
@@ -169,7 +168,8 @@ def _snapshot(evaluations: int, scored: ScoredRules, data: RunData) -> Snapshot:
             columns |= {prefix + name: values for name, values in counts}
     return Snapshot(
         evaluations=evaluations,
-        summary=_summary(scored, tested),
+        summary=_summary(scored, tested, order, data),
+        findings=order[list(shortlist(scored, order).findings())].tolist(),
         rules={name: values.tolist() for name, values in columns.items()},
         antecedent_length=scored.rules.side_lengths[:, 0].tolist(),
         **{name: measures[name].tolist() for name in ("support", "lift", "certainty_factor")},

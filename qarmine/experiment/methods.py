@@ -15,7 +15,7 @@ from qarmine.algorithms.budget import UNLIMITED
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.plugins import PluginFile
 from qarmine.algorithms.plugins.functions import FUNCTION_SUFFIX
-from qarmine.algorithms.registry import BUILT_IN, find_algorithm
+from qarmine.algorithms.registry import find_algorithm
 from qarmine.errors import InputError
 from qarmine.experiment.definition.spec import AlgorithmEntry, check_name
 from qarmine.store.records import AlgorithmRecord, BudgetRecord
@@ -30,7 +30,14 @@ class Method:
 
     @property
     def is_built_in(self) -> bool:
-        return not self.plugin and self.record.name in BUILT_IN
+        return self.record.is_built_in
+
+    @property
+    def sweep(self) -> str:
+        """The label of the sweep that it is a setting of, or nothing."""
+        return (
+            self.record.label.partition(f"[{self.record.swept[0]}=")[0] if self.record.swept else ""
+        )
 
     @cached_property
     def identity(self) -> str:

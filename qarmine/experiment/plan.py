@@ -21,8 +21,8 @@ from qarmine.experiment.splits import run_data
 from qarmine.experiment.splits.run_data import RunData
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
-from qarmine.store.records import BudgetRecord, Manifest
-from qarmine.store.sources import beside, read_source
+from qarmine.store.records import BudgetRecord, Manifest, TuningRecord
+from qarmine.store.sources import beside
 from qarmine.store.table import columns
 
 _SECONDS_TO_IMPORT = 60
@@ -43,6 +43,7 @@ class Plan:
     methods: list[Method]
     control: str | None
     staging: Path | None = None
+    tuning: TuningRecord | None = None
 
     def __len__(self) -> int:
         return len(self.datasets) * len(self.methods) * len(self.experiment.seeds)
@@ -91,9 +92,9 @@ class Plan:
             },
             **self.experiment.model_dump(include=settings),
             snapshots=sorted(self.experiment.snapshots),
+            tuning=self.tuning,
         )
-        with_held_out = any(record.test_rows for record in manifest.datasets)
-        manifest.columns = columns(with_held_out, bool(manifest.folds), manifest.budget)
+        manifest.columns = columns(manifest.datasets, bool(manifest.folds), manifest.budget)
         return manifest
 
 
@@ -113,13 +114,20 @@ def versions() -> dict[str, str]:
 
 
 def make_plan(
-    experiment: Experiment, file: Path, data_dir: Path | None = None, staging: Path | None = None
+    experiment: Experiment,
+    file: Path,
+    data_dir: Path | None = None,
+    staging: Path | None = None,
+    key: str = "datasets",
 ) -> Plan:
-    """Check everything that the experiment in `file` names, reading the data last."""
+    """Check everything that the experiment in `file` names, reading the data last.
+
+    `key` is that of its datasets in the file.
+    """
     base = file.parent
     sources: list[tuple[str, DatasetEntry]] = []
     for number, entry in enumerate(experiment.datasets):
-        with located(place := f"{file}: datasets[{number}]"):
+        with located(place := f"{file}: {key}[{number}]"):
             sources += [(place, source) for source in run_data.expand(entry, base)]
     with located(str(file)):
         _check_size(experiment, [source for _, source in sources])
@@ -132,17 +140,19 @@ def make_plan(
     labels = [method.record.label for method in resolved]
     _check_distinct(labels, f"{file}: algorithms", "label")
     with located(f"{file}: stats.control"):
-        control = experiment.stats.control and _find_label(experiment.stats.control, labels)
+        choices = labels
+        if experiment.tune:  # a sweep's own label stands for its winner, which is not known yet
+            choices = [m.sweep or m.record.label for m in resolved]
+        control = experiment.stats.control and _find_label(experiment.stats.control, choices)
     if (functions := experiment.stats.functions) and not (base / functions).is_file():
         raise InputError(f"there is no file {base / functions}", place=f"{file}: stats.functions")
 
     loaded: list[RunData] = []
     for place, source in sources:
         with located(place):
-            parts = read_source(source.model_dump(), base, data_dir)
-            loaded += run_data.load(source, parts, experiment)
+            loaded += run_data.load(source, experiment, base, data_dir)
     for names in ([str(source.name) for _, source in sources], [d.record.name for d in loaded]):
-        _check_distinct(names, f"{file}: datasets", "name")
+        _check_distinct(names, f"{file}: {key}", "name")
     return Plan(
         experiment, base, [source for _, source in sources], loaded, resolved, control, staging
     )

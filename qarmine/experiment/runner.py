@@ -18,8 +18,10 @@ from qarmine.experiment.execution.progress import RunProgress
 from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.ledger import Ledger
 from qarmine.experiment.plan import Plan, make_plan
+from qarmine.experiment.tuning import scores_of, settled, tuning_plan
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.frames import runs_frame
+from qarmine.store.records import Manifest
 from qarmine.store.writer import check_folder, keep_inputs, locked, previous_manifest
 from qarmine.wording import counted
 from qarmine.writing import scratch_folder, writing_scratch
@@ -73,20 +75,43 @@ def run_experiment(
         previous = previous_manifest(folder)
         with on_first_compile(progress.compiling):
             plan = make_plan(experiment, file, data_dir, staging)
-        check_folder(folder, [*inputs_of(plan, data_dir), *([] if staging else [file])])
-        for data in plan.datasets:
+            tuning = tuning_plan(plan, file, data_dir) if experiment.tune else None
+        plans = [plan, tuning] if tuning else [plan]
+        inputs = [own for each in plans for own in inputs_of(each, data_dir)]
+        inputs += [] if staging else [file]
+        check_folder(folder, inputs)
+        for data in (data for each in plans for data in each.datasets):
             for note in data.searched.notes:
                 progress.say(f"{data.record.fold_of or data.record.name}: {note}")
 
+        def carry_out(plan: Plan, folder: ResultsFolder, previous: Manifest | None) -> Results:
+            if not dry_run:
+                keep_inputs(folder, staging.iterdir() if staging else ())
+            ledger = Ledger(plan, folder, previous, progress.say)
+            n_kept, description = len(plan) - ledger.n_due, _describe(plan, ledger)
+            if not dry_run:
+                progress.say(description)
+                _do_due_runs(plan, ledger, count_workers(jobs, ledger.n_due), cluster, progress)
+            return Results(folder.path, len(plan), n_kept, ledger.n_failed, description)
+
         if not dry_run:
             stack.enter_context(locked(folder))
-            keep_inputs(folder, staging.iterdir() if staging else ())
-        ledger = Ledger(plan, folder, previous, progress.say)
-        n_kept, description = len(plan) - ledger.n_due, _describe(plan, ledger)
+        if tuning is None:
+            return carry_out(plan, folder, previous)
+
+        inner = ResultsFolder(folder.tuning_folder)
+        earlier = previous_manifest(inner)
+        check_folder(inner, inputs)
         if not dry_run:
-            progress.say(description)
-            _do_due_runs(plan, ledger, count_workers(jobs, ledger.n_due), cluster, progress)
-    return Results(folder.path, len(plan), n_kept, ledger.n_failed, description)
+            stack.enter_context(locked(inner))
+        tuned = carry_out(tuning, inner, earlier)
+        if dry_run and (tuned.n_kept < tuned.n_runs or earlier != tuning.manifest(inner.path)):
+            n_runs = len(plan) // len(plan.methods) * len(experiment.algorithms)
+            then = f"{experiment.name}: then {counted(n_runs, 'run')}, with each sweep's winner."
+            return Results(folder.path, n_runs, 0, 0, f"{tuned.plan}\n{then}")
+        plan = settled(plan, tuning, scores_of(tuning, inner))
+        progress.say(str(plan.tuning))
+        return carry_out(plan, folder, previous)
 
 
 def _default_folder(name: str, file: Path) -> Path:

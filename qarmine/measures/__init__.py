@@ -310,6 +310,27 @@ SET_DETAILS = (
         undefined="empty when diversity is exact",
     ),
 )
+
+# These judge a whole run. The arithmetic is in `judging/`.
+INFORMATION = Measure(
+    "information",
+    "information",
+    "Info.",
+    formula="The bits a row that the run's ten best findings save.",
+    range="up to about 10; negative if the rules mislead",
+    needs_rules=False,
+)
+HELD_OUT_INFORMATION = INFORMATION.on_held_out_rows()
+RECOVERY = Measure(
+    "recovery",
+    "recovery",
+    "Recovery",
+    formula="The share of a planted table's rules that the run found.",
+    range="0 to 1",
+    needs_rules=False,
+)
+WHOLE_RUN = {m.key: m for m in (HELD_OUT_INFORMATION, INFORMATION, RECOVERY)}
+
 SECONDS = Measure(
     "seconds",
     "run time",
@@ -345,7 +366,7 @@ _ON_HELD_OUT_ROWS = {m.key: m.on_held_out_rows() for m in (*FROM_COUNTS, COVERAG
 HELD_OUT = {measure.key: key for key, measure in _ON_HELD_OUT_ROWS.items()}
 
 # Every measure of a run, by its column in runs.csv.
-CATALOGUE = {m.key: m for m in (*_ON_SEARCHED_ROWS, *_ON_HELD_OUT_ROWS.values())}
+CATALOGUE = {m.key: m for m in (*_ON_SEARCHED_ROWS, *_ON_HELD_OUT_ROWS.values())} | WHOLE_RUN
 
 # What algorithms are tested on, in the order of a report.
 BY_INTEREST = (
@@ -353,6 +374,7 @@ BY_INTEREST = (
     *("coverage", "diversity", "length", "seconds"),
 )
 TESTED = (
+    *WHOLE_RUN,
     *(_ON_HELD_OUT_ROWS[key].key for key in BY_INTEREST if key in _ON_HELD_OUT_ROWS),
     *BY_INTEREST,
 )

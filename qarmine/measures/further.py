@@ -5,7 +5,16 @@ The arithmetic is in `stats/recomputed/`.
 
 from collections.abc import Iterable
 
-from qarmine.measures import COVERAGE, DIVERSITY, FROM_COUNTS, LENGTH, N_RULES, SECONDS, Measure
+from qarmine.measures import (
+    COVERAGE,
+    DIVERSITY,
+    FROM_COUNTS,
+    LENGTH,
+    N_RULES,
+    SECONDS,
+    WHOLE_RUN,
+    Measure,
+)
 
 _FISTER = "Fister and Fister, 2020, as NiaARM computes it"
 
@@ -135,4 +144,4 @@ def variants(own: Iterable[Measure] = (), top: int | None = None) -> dict[str, M
     held_out = [m.on_held_out_rows() for m in recomputed if m.key not in _SAME_ON_ANY_ROWS]
     stored = [N_RULES, COVERAGE, COVERAGE.on_held_out_rows(), DIVERSITY, SECONDS]
     of_top = [m.on_top_rules(top) for m in (*recomputed, *held_out)] if top else []
-    return {m.key: m for m in (*recomputed, *stored, *held_out, *of_top)}
+    return {m.key: m for m in (*recomputed, *stored, *held_out, *of_top)} | WHOLE_RUN

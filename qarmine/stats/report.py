@@ -6,10 +6,12 @@ from functools import cached_property, partial
 from math import isnan, nan
 from pathlib import Path
 
-from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
+from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, WHOLE_RUN, Measure
+from qarmine.stats.answer import Answer, judged_by
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.inference.scores import Scores
+from qarmine.stats.marks import Marks
 from qarmine.stats.prose.caveats import Caveat, caveats, gaps
 from qarmine.stats.prose.limits import assumed_shares, departures, reach
 from qarmine.stats.prose.methods import Methods, methods_of_study, methods_of_table
@@ -20,7 +22,7 @@ from qarmine.stats.study import Study, mean
 from qarmine.stats.tables.fronts import scaling_in_words
 from qarmine.stats.tables.means import over_datasets
 from qarmine.stats.tables.table import Cell, Table
-from qarmine.stats.verdict import Verdict
+from qarmine.stats.verdict import Verdict, lead_on
 from qarmine.store.options import StatsOptions
 from qarmine.wording import counted
 
@@ -40,6 +42,7 @@ class Report:
     make_sections: Callable[[], Iterable[Section]]
     methods: Methods
     examples: Examples | None = None
+    answer: Answer | None = None
     inputs: Sequence[Path] = ()
 
     @cached_property
@@ -56,7 +59,9 @@ class Report:
 
     @cached_property
     def tables(self) -> list[Table]:
-        return [self.verdict.table(), *(item for item in self._exhibits if isinstance(item, Table))]
+        answer = [self.answer.table()] if self.answer else []
+        others = (item for item in self._exhibits if isinstance(item, Table))
+        return [*answer, self.verdict.table(), *others]
 
     @property
     def figures(self) -> list[Figure]:
@@ -69,14 +74,23 @@ def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
     scores = [study.as_tested.scores(measure) for measure in focus.tested if study.independent]
     comparisons = [Comparison(table, options.alpha, options.control) for table in scores]
 
+    by_key = {comparison.measure.key: comparison for comparison in comparisons}
+    if (measure := judged_by(study)).key not in by_key:
+        by_key[measure.key] = Comparison(study.scores(measure), options.alpha, options.control)
+    answer = Answer(study, by_key[measure.key])
+    marks = Marks(answer)
+
     def mean_of(label: str, key: str, tested: Measure) -> Cell:
         """Average over the datasets of the tested measure, so that a row's two means compare."""
         datasets = study.held_out(study.averaged()) if tested.held_out else study.averaged()
+        if tested.key in WHOLE_RUN:  # failed runs count, so it may have other datasets
+            datasets = by_key[tested.key].scores.datasets
         is_held_out = key.removeprefix(TOP_PREFIX).startswith(HELD_OUT_PREFIX)
         if is_held_out and study.held_out(datasets) != datasets:
             return Cell(nan)
         return over_datasets(study.as_tested, datasets, label, key)
 
+    leads = [lead_on(comparison, mean_of, marks.of, study.picked) for comparison in comparisons]
     runs = list(study.runs())
     size = _size(len(study.labels), len(study.independent))
     if folded := [name for name in study.independent if study.parts[name][0].fold]:
@@ -89,11 +103,12 @@ def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
     return Report(
         title=study.name,
         scope=scope,
-        verdict=Verdict.of(comparisons, mean_of, options.alpha, "Seen"),
+        verdict=Verdict(leads, options.alpha, "Seen"),
         caveats=[*departures(comparisons, gaps(study)), *caveats(study), *reach(comparisons)],
         make_sections=partial(study_sections, study, comparisons, focus, measurer, examples),
-        methods=methods_of_study(study, comparisons, scaling_in_words(measurer)),
+        methods=methods_of_study(study, list(by_key.values()), scaling_in_words(measurer)),
         examples=examples,
+        answer=answer if study.independent else None,
     )
 
 
@@ -125,7 +140,7 @@ def report_on_table(
     return Report(
         title=title,
         scope=scope,
-        verdict=Verdict.of(comparisons, mean_of, options.alpha, "Mean"),
+        verdict=Verdict([lead_on(c, mean_of) for c in comparisons], options.alpha, "Mean"),
         caveats=[*departures(comparisons), *map(Caveat, notes), *assumed, *reach(comparisons)],
         make_sections=partial(table_sections, comparisons, options.alpha),
         methods=methods_of_table(comparisons),

@@ -8,17 +8,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from qarmine.errors import InputError
-from qarmine.measures import CATALOGUE, SECONDS, TESTED, Direction, Measure
+from qarmine.measures import CATALOGUE, INFORMATION, RECOVERY, SECONDS, TESTED, Direction, Measure
 from qarmine.measures.further import DEFAULT_OBJECTIVES, INDICATORS, variants
 from qarmine.progress import step
-from qarmine.stats.filenames import slug
+from qarmine.stats.answer import judged_by
 from qarmine.stats.reading.folders import find_experiments, holds_results, join, read_study
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.recomputed.own import OwnMeasure, read_functions
+from qarmine.stats.recomputed.whole_runs import Recount, with_whole_runs
 from qarmine.stats.report import Report, report_on_study, report_on_table
 from qarmine.stats.sections import Focus
 from qarmine.stats.study import Study
 from qarmine.stats.tables.means import top_measures
+from qarmine.store.filenames import slug
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions, check_objectives
 from qarmine.writing import as_input
@@ -34,9 +36,10 @@ _DRAWN = ("certainty_factor", "netconf", "coverage", "rules")  # by default, in 
 class Request:
     """The options of `qarmine stats` and `qarmine.compare`, checked.
 
-    `own` are the user's functions of the counts.
+    `own` are the user's functions of the counts. `recount` measures an older run on its data.
     """
 
+    recount: Recount
     output: Path | None = None
     control: str | None = None
     alpha: float | None = None
@@ -137,12 +140,14 @@ class Request:
             key: measure
             for key, measure in variants(own, study.top).items()
             if study.with_test_rows or not measure.held_out
+            if key != RECOVERY.key or any(record.planted for record in study.datasets)
         }
         objectives = _split(self.objectives) or options.objectives or DEFAULT_OBJECTIVES
         check_objectives(objectives, own)
         focus = self._focus(study, known, own)
         wanted = (*top_measures(study), *_on_both_rows(focus.tested, known))
         unstored = {m.key: m for m in wanted if m.key not in CATALOGUE}
+        study = with_whole_runs(study, self.recount)
         measurer = Measurer(study, [known[key] for key in objectives], functions)
         report = report_on_study(measurer.completed(list(unstored.values())), focus, measurer)
         return replace(report, inputs=study.inputs)
@@ -158,12 +163,14 @@ class Request:
         if not named:
             added = [m for m in drawn if m.key not in CATALOGUE and not m.of_top]
             drawn = [*added, *(known[key] for key in _DRAWN)][: len(_DRAWN)]
+            drawn.insert(0, judged_by(study))
         printed = (
             _choose(study.name, "column", self.columns, {**known, **CATALOGUE})
             if self.columns
             else ()
         )
-        return Focus(tested, drawn, printed)
+        has_objectives = bool(self.objectives or study.options.objectives)
+        return Focus(tested, drawn, printed, has_objectives)
 
     def _functions(self, study: Study) -> Sequence[OwnMeasure]:
         """The user's own measures: those given, or those in the experiment's file.
@@ -193,7 +200,9 @@ class Request:
         """The usual measures, and those that the objectives, `top` and own functions add."""
         of_fronts = INDICATORS if self.objectives or study.options.objectives else ()
         of_top = [f"top_{rows}{key}" for rows in ("test_", "") for key in _TESTED_OF_TOP]
-        return [*TESTED, *(m.key for m in of_fronts), *of_top, *(m.key for m in own)]
+        is_in_held_out_row = judged_by(study).held_out
+        usual = (key for key in TESTED if key != INFORMATION.key or not is_in_held_out_row)
+        return [*usual, *(m.key for m in of_fronts), *of_top, *(m.key for m in own)]
 
     def _chosen(self, source: str, algorithms: Sequence[str]) -> list[str]:
         """The algorithms to report on, which must include any --control."""
@@ -244,6 +253,7 @@ def _check_testable(
     if name in _in_any_study(own):
         lacks_top = name.startswith("top_") and not study.top
         remedy = "give --top" if lacks_top else "it takes folds or a hold-out"
+        remedy = "it takes a `planted` dataset" if name == RECOVERY.key else remedy
         raise InputError(f"there is no {name} here", place=study.name, remedy=remedy)
     testable = [key for key, other in known.items() if other.better]
     raise InputError.unknown("measure to test", name, testable, place=study.name)

@@ -1,7 +1,7 @@
 """The runs of one or more experiments, by dataset and algorithm."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
@@ -9,12 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from qarmine.measures import SECONDS, Measure
+from qarmine.measures import SECONDS, WHOLE_RUN, Measure
+from qarmine.measures.further import IGD_PLUS
 from qarmine.stats.inference.scores import Folds, Scores
 from qarmine.store.dataset_families import Family, families
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest
+
+NOT_RUN = "not run"
+HAS_FINDINGS = "has_findings"  # the key of a run's value that is 0 if no rule of it can be picked
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,14 @@ class Run:
     dataset: str
     algorithm: str
     seed: int
-    status: str = "not run"
+    status: str = NOT_RUN
     message: str = ""
     digest: str = ""
     id: str = ""
     values: dict[str, float] = field(default_factory=dict)
     has_file: bool = False
     converged: bool = False
+    machine: str = ""
 
     @property
     def ok(self) -> bool:
@@ -75,6 +80,7 @@ class Study:
     together: its folds, or its listed partitions, which are called its parts.
 
     `further` are the measures that were added to the runs' values from their stored rules.
+    `unjudged` says, by dataset, why some of its runs have no information.
     """
 
     name: str
@@ -86,6 +92,7 @@ class Study:
     top: int | None = None
     further: Sequence[Measure] = ()
     inputs: Sequence[Path] = ()  # the files and folders of its data
+    unjudged: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -95,6 +102,20 @@ class Study:
     def unbound(self) -> list[str]:
         """The labels of the miners that no budget binds."""
         return [algorithm.label for algorithm in self.algorithms if not algorithm.searches]
+
+    @cached_property
+    def ranked(self) -> set[str]:
+        """The labels of the miners whose rules are read in their own order."""
+        return {algorithm.label for algorithm in self.algorithms if algorithm.is_ranked}
+
+    @cached_property
+    def picked(self) -> set[str]:
+        """The labels of the settings of sweeps, but the control. Their wins are exploratory."""
+        return {a.label for a in self.algorithms if a.swept} - {self.options.control}
+
+    @cached_property
+    def records(self) -> dict[str, DatasetRecord]:
+        return {record.name: record for record in self.datasets}
 
     @cached_property
     def families(self) -> list[Family]:
@@ -109,8 +130,7 @@ class Study:
     @cached_property
     def parts(self) -> dict[str, list[DatasetRecord]]:
         """The records of each dataset, and of each share of one."""
-        records = {record.name: record for record in self.datasets}
-        parts = {family.name: [records[m] for m in family.members] for family in self.families}
+        parts = {own.name: [self.records[m] for m in own.members] for own in self.families}
         for record in self.datasets:
             if record.share_of is not None:
                 parts.setdefault(record.fold_of or record.name, []).append(record)
@@ -162,18 +182,28 @@ class Study:
     def with_stored_rules(self, dataset: str, algorithm: str) -> list[Run]:
         return [run for run in self.finished(dataset, algorithm) if run.has_rules and run.has_file]
 
+    def _counted(self, dataset: str, algorithm: str, key: str) -> list[Run]:
+        """The runs that enter a mean. A failed one does where the measure is of a whole run."""
+        if key not in WHOLE_RUN:
+            return self.finished(dataset, algorithm)
+        parts = {part.name for part in self.parts[dataset] if key in part.whole_run}
+        runs = [r for r in self.planned(dataset, algorithm) if r.dataset in parts]
+        runs = [run for run in runs if run.status != NOT_RUN]
+        is_whole = {run.dataset for run in runs} == parts
+        return runs if is_whole and all(key in run.values for run in runs) else []
+
     def over_seeds(self, dataset: str, algorithm: str, key: str) -> list[float]:
         """Each seed's mean over the dataset's parts. It is NaN for a seed that found no rules."""
         by_seed = defaultdict(list)
-        for run in self.finished(dataset, algorithm):
-            if key in run.values or not run.has_rules:
+        for run in self._counted(dataset, algorithm, key):
+            if key in run.values or not (run.has_rules and run.values.get(HAS_FINDINGS, 1)):
                 by_seed[run.seed].append(run.values.get(key, nan))
         return list(map(mean, by_seed.values()))
 
     def over_parts(self, dataset: str, algorithm: str, key: str) -> list[float]:
         """The mean over the seeds of each of the dataset's parts."""
         by_part: dict[str, list[float]] = {part.name: [] for part in self.parts[dataset]}
-        for run in self.finished(dataset, algorithm):
+        for run in self._counted(dataset, algorithm, key):
             by_part[run.dataset].append(run.values.get(key, nan))
         return list(map(mean, by_part.values()))
 
@@ -186,9 +216,11 @@ class Study:
         values = self.over_seeds(dataset, algorithm, key)
         return standard_deviation([value for value in values if not isnan(value)])
 
-    def found_no_rules(self, dataset: str, algorithm: str) -> bool:
+    def found_no_rules(self, dataset: str, algorithm: str, *, to_pick: bool = False) -> bool:
+        """Whether all its runs there ended without rules, or without any `to_pick` as the best."""
         runs = self.finished(dataset, algorithm)
-        return bool(runs) and not any(run.has_rules for run in runs)
+        usable = (run for run in runs if not to_pick or run.values.get(HAS_FINDINGS, 1))
+        return bool(runs) and not any(run.has_rules for run in usable)
 
     def common_datasets(self, algorithms: Sequence[str]) -> list[str]:
         """The datasets finished by all of these algorithms that finished any."""
@@ -225,13 +257,14 @@ class Study:
         values = np.full(shape, nan)
         no_rules = np.zeros(shape, dtype=bool)
         seeds, folds, unmeasured = {}, {}, []
+        picks = measure.of_top or measure.plain_key == IGD_PLUS.key
         for row, dataset in enumerate(self.independent):
             if measure.held_out and dataset not in self.with_test_rows:
                 unmeasured.append(dataset)
                 continue
             for column, label in enumerate(self.labels):
                 values[row, column] = self.mean(dataset, label, measure.key)
-                no_rules[row, column] = self.found_no_rules(dataset, label)
+                no_rules[row, column] = self.found_no_rules(dataset, label, to_pick=picks)
                 seeds[dataset, label] = self.over_seeds(dataset, label, measure.key)
             if measure.held_out and (own := self._folds(dataset, measure.key)):
                 folds[dataset] = own

@@ -1,12 +1,12 @@
 """The grid that opens a report: on each measure, who leads, and whom it is shown to beat."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from math import isnan, nan
 
-from qarmine.measures import HELD_OUT_PREFIX, TOP_PREFIX, Measure
+from qarmine.measures import HELD_OUT_PREFIX, N_RULES, TOP_PREFIX, Measure
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import nothing_tested, why_untested
 from qarmine.stats.tables.table import (
@@ -23,6 +23,7 @@ from qarmine.stats.tables.table import (
 from qarmine.wording import capitalised, counted, listed
 
 _BY_RANKS = "°"  # marks the rows that mean ranks decide, if Wilcoxon's test decides others
+MARKED = "!"  # follows a leader whose means deserve no trust
 _ROOM_FOR_TIES = 36  # letters
 _UNDEFINED = Cell(nan)
 
@@ -32,16 +33,18 @@ MeanOf = Callable[[str, str, Measure], Cell]
 
 @dataclass(frozen=True)
 class Lead:
-    """One measure's row of the verdict. `seen` and `held_out` are the first leader's means.
+    """One measure's row of the verdict.
 
-    Wilcoxon's test decides, unless the datasets are too few for it to separate any pair and mean
-    ranks can be tested instead. On a single dataset its folds decide. So the choice of test never
-    depends on the results.
+    `seen`, `held_out` and `n_rules` are the first leader's means. A `mark` is the cause for which
+    they deserve no trust. A leader that `is_picked` from a sweep has only exploratory wins.
     """
 
     comparison: Comparison
     seen: Cell = _UNDEFINED
     held_out: Cell = _UNDEFINED
+    n_rules: Cell = _UNDEFINED
+    mark: str = ""
+    is_picked: bool = False
 
     @property
     def measure(self) -> Measure:
@@ -49,18 +52,11 @@ class Lead:
 
     @property
     def by_ranks(self) -> bool:
-        """Whether mean ranks decide, and not Wilcoxon's test."""
-        comparison = self.comparison
-        return comparison.omnibus is not None and comparison.n < comparison.datasets_needed
+        return self.comparison.by_ranks
 
     @property
     def test(self) -> str:
-        """The name of the table that holds the deciding tests, or nothing if none was made."""
-        if self.by_ranks:
-            return "posthoc"
-        if self.comparison.by_folds:
-            return "folds"
-        return "wilcoxon" if self.comparison.pairs else ""
+        return self.comparison.deciding_test
 
     @cached_property
     def wins(self) -> set[tuple[str, str]]:
@@ -99,6 +95,11 @@ class Lead:
             return first
         return _first_that_fits([f"{first} (tied with {listed(others)})", f"{first} (tied)"], room)
 
+    @property
+    def sign(self) -> str:
+        """What follows the leader's name."""
+        return f" {MARKED}" if self.mark else ""
+
     def beaten_text(self, room: int) -> str:
         """Name whom the leader is shown to beat, as fully as so many letters allow."""
         comparison, beaten = self.comparison, self.beaten
@@ -136,17 +137,27 @@ def _first_that_fits(texts: Sequence[str], room: int) -> str:
     return next((text for text in texts if len(text) <= room), texts[-1])
 
 
-def _lead(comparison: Comparison, mean_of: MeanOf) -> Lead:
+def lead_on(
+    comparison: Comparison,
+    mean_of: MeanOf,
+    mark_of: Callable[[str, Measure], str] = lambda label, measure: "",
+    picked: Collection[str] = (),
+) -> Lead:
+    """Make a measure's row. `picked` are the settings of sweeps."""
     lead = Lead(comparison)
     if not comparison.mean_ranks:
         return lead
     leader = (lead.leaders or comparison.leaders)[0]  # if all tie, any of them will do
-    top = TOP_PREFIX if lead.measure.of_top else ""
-    key = lead.measure.plain_key
-    seen, held_out = (
-        mean_of(leader, top + rows + key, lead.measure) for rows in ("", HELD_OUT_PREFIX)
+    top, key = TOP_PREFIX if lead.measure.of_top else "", lead.measure.plain_key
+    seen, held_out, n_rules = (
+        mean_of(leader, top + own, lead.measure)
+        for own in (key, HELD_OUT_PREFIX + key, N_RULES.key)
     )
-    return replace(lead, seen=seen, held_out=held_out)
+    if not lead.leaders:
+        return Lead(comparison, seen, held_out)
+    return Lead(
+        comparison, seen, held_out, n_rules, mark_of(leader, lead.measure), leader in picked
+    )
 
 
 @dataclass(frozen=True)
@@ -157,32 +168,39 @@ class Verdict:
     alpha: float
     value_heading: str
 
-    @classmethod
-    def of(
-        cls, comparisons: Sequence[Comparison], mean_of: MeanOf, alpha: float, value_heading: str
-    ) -> "Verdict":
-        return cls([_lead(comparison, mean_of) for comparison in comparisons], alpha, value_heading)
-
     @property
     def control(self) -> str | None:
         """The declared control, if it was tested against several others."""
         tested = (lead.comparison for lead in self.leads if lead.comparison.omnibus)
         return next((c.control for c in tested if not c.exploratory), None)
 
-    def table(self, room: int = sys.maxsize, *, is_terse: bool = False) -> Table:
-        """The grid, with `room` letters for those who are beaten. A terse one has short names."""
+    def table(
+        self, room: int = sys.maxsize, *, is_terse: bool = False, with_causes: bool = True
+    ) -> Table:
+        """The grid, with `room` letters for those who are beaten. A terse one has short names.
+
+        Without a column of the marks' causes, the note gives them.
+        """
         has_held_out = any(not isnan(lead.held_out.value) for lead in self.leads)
+        has_rules = any(not isnan(lead.n_rules.value) for lead in self.leads)
         control = text_column("control", "Control" if is_terse else "Control won–lost")
+        marks = {lead.leaders[0]: lead.mark for lead in self.leads if lead.mark}
         columns = [
             text_column("measure"),
             text_column("leader"),
+            Column("rules", "Rules", decimals=0).printed_if(has_rules),
+            text_column("mark", "Beware").printed_if(bool(marks) and with_causes),
             Column("seen", self.value_heading),
             Column("held_out", "Held-out").printed_if(has_held_out),
-            text_column("beats", "Shown to beat", prose=True),
+            text_column("beats", "Shown to beat" if with_causes else "Beats", prose=True),
             control.printed_if(self.control is not None),
         ]
         rows = [self._row(lead, room, is_terse) for lead in self.leads]
-        note = " ".join(self._notes())
+        causes = "" if with_causes else ": " + ", ".join(f"{a} ({m})" for a, m in marks.items())
+        marked = [f"{MARKED} Its rules, or most of them, carry little information{causes}."] * bool(
+            marks
+        )
+        note = " ".join([*marked, *self._notes()])
         return Table("verdict", "Who leads on what", columns, rows, note, tidy=self._tidy())
 
     @cached_property
@@ -195,7 +213,9 @@ class Verdict:
         name = measure.heading if is_terse else capitalised(measure.title)
         return [
             f"{name} ↓" if measure.better == "lower" else name,
-            lead.leader_text(_ROOM_FOR_TIES),
+            lead.leader_text(_ROOM_FOR_TIES) + lead.sign,
+            lead.n_rules.value,
+            lead.mark,
             shown(lead.seen, measure_column(measure)),
             shown(lead.held_out, measure_column(measure)),
             lead.beaten_text(room) + (self._ranks_mark if lead.by_ranks else ""),
@@ -213,6 +233,9 @@ class Verdict:
             "tied_with",
             "test",
             "datasets",
+            "rules",
+            "mark",
+            "from_sweep",
         )
         rows: list[list[Value]] = [
             [
@@ -225,6 +248,9 @@ class Verdict:
                 "; ".join(lead.leaders[1:]),
                 lead.test,
                 lead.comparison.n,
+                lead.n_rules,
+                lead.mark,
+                "yes" if lead.is_picked else "no",
             ]
             for lead in self.leads
         ]
@@ -261,6 +287,8 @@ class Verdict:
             )
             if any(c.n == 1 and not c.given.folds for c in comparisons):
                 yield "That test takes only measures on held-out rows."
+        if any(lead.is_picked for lead in self.leads):
+            yield "The wins of a setting that was picked from a sweep here are exploratory."
         if self.control:
             yield f"The last column counts the wins and losses of the control, {self.control}."
         untested = (why_untested(c) for c in comparisons if not (folded and c.n == 1 and c.k > 1))

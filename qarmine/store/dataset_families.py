@@ -59,7 +59,7 @@ def lookalikes(records: Sequence[DatasetRecord]) -> list[list[str]]:
         return by_name[family.members[0]].rows
 
     found: list[list[Family]] = []
-    for group in _grouped(families(records), columns):
+    for group in _grouped(families([r for r in records if r.planted is None]), columns):
         found.append([])
         for family in sorted(group, key=size):
             if found[-1] and size(family) > 1 + _SIZE_SPREAD * size(found[-1][0]):

@@ -42,6 +42,11 @@ class ResultsFolder:
         """Where tables and functions that were given in Python are kept."""
         return self.path / "inputs"
 
+    @property
+    def tuning_folder(self) -> Path:
+        """The results folder of the runs that settled the sweeps."""
+        return self.path / "tuning"
+
     def run_file(self, run: str) -> Path:
         return self.runs_folder / f"{run}.parquet"
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 RUN_COLUMNS = ("dataset", "algorithm", "fold", "seed")
 FOLDER = "folder"
-_TEXTS = ("dataset", "algorithm", "digest", "stop", "clock", "run", "message")
+_TEXTS = ("dataset", "algorithm", "digest", "stop", "clock", "machine", "run", "message")
 
 
 def runs_frame(folder: ResultsFolder) -> pd.DataFrame:

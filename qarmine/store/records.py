@@ -6,9 +6,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from qarmine.measures import HELD_OUT_INFORMATION, INFORMATION, RECOVERY
 from qarmine.store.options import StatsOptions
+from qarmine.wording import counted, listed
 
 FORMAT_VERSION = 1
+_DIGITS_OF_A_HASH = 12
 
 # The miners of version 0.1.0 that negate nothing. Only a negation is counted otherwise in baskets.
 _SAME_ON_BASKETS = (
@@ -73,10 +76,17 @@ class DatasetRecord(BaseModel):
     # Neither is recorded for a share, nor by version 0.1.0.
     fingerprint: Fingerprint | None = None
     has_test_file: bool = False
+    planted: list[str] | None = None  # of a planted table: the rules that a run could recover
 
     @property
     def attributes(self) -> int:
         return self.real + self.integer + self.nominal
+
+    @property
+    def whole_run(self) -> list[str]:
+        """The keys of the measures that each whole run on it has."""
+        has = {INFORMATION: True, HELD_OUT_INFORMATION: self.test_rows, RECOVERY: self.planted}
+        return [measure.key for measure, is_had in has.items() if is_had]
 
     @property
     def together(self) -> str:
@@ -129,6 +139,16 @@ class AlgorithmRecord(BaseModel):
     citation: str = ""
 
     @property
+    def is_built_in(self) -> bool:
+        """A built-in miner's revision is a small number, and a plug-in's a hash of its source."""
+        return len(self.revision) < _DIGITS_OF_A_HASH
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether its rules are read in the order in which it gave them, as a plug-in's are."""
+        return self.ranks_rules or not self.is_built_in
+
+    @property
     def searches(self) -> bool:
         """Whether a budget can bind it. The sieve and the classic miners run to their end."""
         return self.budget is not None or "max_evaluations" in self.parameters
@@ -154,6 +174,31 @@ def run_id(
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
+class SweepRecord(BaseModel):
+    """A sweep that tuning settled: each setting's mean held-out information, by its label."""
+
+    scores: dict[str, float]
+    winner: str
+
+
+class TuningRecord(BaseModel):
+    """The `datasets` that an experiment's sweeps were settled on, by name with their rows' hash."""
+
+    datasets: dict[str, str]
+    holdout: float | None = None
+    folds: int | None = None
+    sweeps: list[SweepRecord]
+
+    def __str__(self) -> str:
+        split = f"in {self.folds} folds" if self.folds else f"on {self.holdout:.0%} of the rows"
+        choices = (f"{own.winner} of {counted(len(own.scores), 'setting')}" for own in self.sweeps)
+        return (
+            f"Parameters were tuned on other datasets ({listed(self.datasets, len(self.datasets))})"
+            f", by the mean held-out information {split}, with the study's seeds and budget. "
+            f"That chose {'; '.join(choices)}."
+        )
+
+
 class Manifest(BaseModel):
     """The contents of `experiment.yaml`."""
 
@@ -175,13 +220,15 @@ class Manifest(BaseModel):
     # by whole ones if they are on another drive.
     sources: list[dict[str, Any]] = []
     plugins: dict[str, str] = {}
+    tuning: TuningRecord | None = None
 
 
 class Snapshot(BaseModel):
     """The rules held at one moment of a run, as a list over the rules for each measure.
 
     `summary` has the measures of runs.csv, and `rules` the counts and shapes of a run's file, by
-    their columns' names. Version 0.1.0 kept neither.
+    their columns' names. Version 0.1.0 kept neither. `findings` are the positions of the rules that
+    fronts and best rules are picked from, in the order in which they are read.
     """
 
     model_config = ConfigDict(ser_json_inf_nan="constants")
@@ -193,6 +240,7 @@ class Snapshot(BaseModel):
     antecedent_length: list[int]
     summary: dict[str, float | None] = {}
     rules: dict[str, list[int] | list[float]] = {}
+    findings: list[int] | None = None
 
 
 class History(BaseModel):

@@ -35,7 +35,7 @@ def _reading_options(source: SourceEntry) -> dict[str, Any]:
 
 
 def files_of(source: SourceEntry, base: Path, data_dir: Path | None = None) -> list[Path]:
-    """Find a dataset's file, and then its test file if it has one."""
+    """Find a dataset's file, and then its test file if it has one. A planted one has none."""
     own_dir = source.get("data_dir")
     data_dir = data_dir or (base / own_dir if own_dir else None)
     return [_locate(source[key], base, data_dir) for key in ("path", "test") if source.get(key)]

@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from qarmine.errors import InputError
-from qarmine.measures import DETAILS, HELD_OUT, SUMMARY
-from qarmine.store.records import BudgetRecord, Manifest, Row, fold_name
+from qarmine.measures import DETAILS, HELD_OUT, SUMMARY, WHOLE_RUN
+from qarmine.store.records import BudgetRecord, DatasetRecord, Manifest, Row, fold_name
 
 RunKey = tuple[str, str, int]  # the name of the dataset's record, algorithm, seed
 
@@ -27,14 +27,16 @@ def run_name(key: RunKey) -> str:
 
 
 def columns(
-    with_held_out: bool, with_folds: bool = False, budget: BudgetRecord | None = None
+    datasets: Sequence[DatasetRecord], with_folds: bool = False, budget: BudgetRecord | None = None
 ) -> list[str]:
-    names = [*_LEADING, *SUMMARY, *DETAILS, *(HELD_OUT if with_held_out else ()), "tautologies"]
+    held_out = HELD_OUT if any(record.test_rows for record in datasets) else ()
+    of_runs = [key for key in WHOLE_RUN if any(key in record.whole_run for record in datasets)]
+    names = [*_LEADING, *SUMMARY, *DETAILS, *held_out, *of_runs, "tautologies"]
     if with_folds:
         names.insert(names.index("seed"), "fold")
     if budget:
         names += ["stop", "recount_seconds", "clock"] if budget.seconds else ["stop"]
-    return [*names, "run", "message"]
+    return [*names, "machine", "run", "message"]
 
 
 def recorded_columns(manifest: Manifest) -> list[str]:

@@ -37,7 +37,8 @@ def test_resuming_redoes_the_runs_on_blanks_and_of_revised_miners(lab, old):
     kept = {key for key in old if new[key]["run"] == old[key]["run"]}
     unrevised = [name for name in ("sieve", "random") if find_algorithm(name).revision == "1"]
     assert kept == {("full", name) for name in unrevised}
-    assert new["full", "random"] == old["full", "random"] | {"tautologies": ""}
+    added = dict.fromkeys(["tautologies", "information", "test_information", "machine"], "")
+    assert new["full", "random"] == old["full", "random"] | added
     assert new["tested", "random"]["test_lift"] != old["tested", "random"]["test_lift"]
     assert "6 already done" in lab.run().stderr
     assert lab.command("verify", lab.results, "-j1").exit_code == 0

@@ -37,7 +37,8 @@ def test_their_pack_repeats_that_split(lab, old):
 def test_only_the_runs_whose_split_changes_are_redone(lab, old):
     plain, twice = runs(lab, "plain"), runs(lab, "twice")
     assert "the split of twice now keeps duplicate rows together" in lab.run().stderr
-    assert runs(lab, "plain") == plain
+    added = dict.fromkeys(["information", "test_information", "machine"], "")
+    assert runs(lab, "plain") == [row | added for row in plain]
     assert len(runs(lab, "twice")) == len(twice)
     assert {row["run"] for row in runs(lab, "twice")}.isdisjoint(row["run"] for row in twice)
     assert qarmine.verify(old, jobs=1).same.all()

@@ -50,10 +50,10 @@ def test_a_control_that_the_results_chose_is_called_so(results, n_datasets):
     folder = results(n_datasets, "abc", range(1, 6))
     picked, declared = compare(folder), compare(folder, control="b")
     assert "the control" not in picked.methods
-    assert "chosen from the results" in picked.methods
-    assert "every rival was compared with the control, b," in declared.methods
+    assert "chosen from the results" in (picked.methods if n_datasets > 1 else str(picked.caveats))
+    assert ("comparisons with the control, b," in declared.methods) == (n_datasets > 1)
     assert "chosen from the results" not in declared.methods + " ".join(declared.caveats)
-    assert "not adjusted across measures" in picked.methods
+    assert ("not adjusted across measures" in picked.methods) == (n_datasets > 1)
     assert n_datasets > 1 or "comparisons (exploratory)" in str(picked)
 
 

@@ -72,7 +72,7 @@ def test_a_dataset_with_folds_is_not_joined_to_itself_without(results):
 @pytest.mark.parametrize(("n_seeds", "is_tested"), [(2, False), (6, True)])
 def test_tests_over_seeds_are_claimed_only_where_they_can_decide(results, n_seeds, is_tested):
     compared = compare(results(1, "ab", range(n_seeds)), measures="netconf")
-    assert ("rank-sum" in compared.methods) == is_tested
+    assert "rank-sum" not in compared.methods  # it has no part in the verdict
     assert ("Nothing is tested across datasets" in " ".join(str(compared).split())) == is_tested
     assert ("the seeds show a winner in 1 of 1" in " ".join(compared.caveats)) == is_tested
     tally = compared["wins_ties_losses"].iloc[0]

@@ -58,7 +58,8 @@ def test_measures_agree_with_niaarm(tmp_path):
     table = qarmine.read_dataset("wine").to_pandas()
     table["cultivar"] = "c" + table.cultivar.astype(str)
     table.to_csv(tmp_path / "wine.csv", index=False)
-    (tmp_path / "s.yaml").write_text("datasets: [wine.csv]\nalgorithms: [apriori]\nseeds: 1\n")
+    study = "datasets: [wine.csv]\nalgorithms: [{name: apriori, min_support: 0.2}]\nseeds: 1\n"
+    (tmp_path / "s.yaml").write_text(study)
     folder = qarmine.run(tmp_path / "s.yaml", output=tmp_path / "out", jobs=1).path
 
     def features(side):
@@ -75,12 +76,13 @@ def test_measures_agree_with_niaarm(tmp_path):
 
     theirs = [
         niaarm.Rule([*features(r.antecedent)], [*features(r.consequent)], transactions=table)
-        for r in qarmine.mine(tmp_path / "wine.csv", "apriori", top=25)
+        for r in qarmine.load(folder, objects=True)["wine", "apriori", 1]
     ]
     names = ["amplitude", "inclusion", "comprehensibility", "zhang", "leverage"]
     expected = [np.mean([getattr(rule, name) for rule in theirs]) for name in names]
-    compared = compare(folder, measures=[f"top_{name}" for name in names], top=25)
-    assert [cell(compared, f"top_{name}", "apriori") for name in names] == pytest.approx(expected)
+    compared = compare(folder, measures=names)
+    assert len(theirs) > 10
+    assert [cell(compared, name, "apriori") for name in names] == pytest.approx(expected)
 
 
 def test_a_released_folder_gives_the_measures_of_its_counts_and_none_of_form(tmp_path):

@@ -15,7 +15,7 @@ MANY = [f"nigar[niche_threshold=0.{n:02}]" for n in range(30)]
 def test_the_grid_agrees_with_the_tables(results, n_datasets, test):
     compared = compare(results(n_datasets, list("abcde"), held_out=True))
     means = pd.concat([compared[n].set_index("algorithm") for n in ("means", "held_out")], axis=1)
-    assert len(compared.verdict) == 17
+    assert len(compared.verdict) == 18
     for lead in compared.verdict.itertuples():
         ranks, tests = (compared[n][compared[n].measure == lead.measure] for n in ("ranks", test))
         won = tests[tests.verdict.str.startswith(f"{lead.leader} is better")]
@@ -66,7 +66,7 @@ def test_it_says_what_was_tested(results, datasets, algorithms, changes, options
     assert said.count(sentence) == 1
     assert ("No test across datasets was made" in compared.methods) == ("Nothing" in sentence)
     assert compared["wilcoxon"].empty == ("Nothing" in sentence)
-    assert ("Friedman" in compared.methods) == (not compared["friedman"].empty)
+    assert ("Friedman" in compared.methods) == (compared.verdict.test == "posthoc").any()
 
 
 def test_tied_leaders_with_long_names_fit_a_narrow_terminal(results, stats):

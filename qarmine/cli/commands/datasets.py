@@ -12,7 +12,7 @@ from qarmine.errors import InputError
 
 @click.group("datasets")
 def command() -> None:
-    """List or download the thesis's benchmark datasets."""
+    """List or download datasets, or export a study's splits."""
 
 
 @command.command("list")
@@ -51,3 +51,23 @@ def fetch_datasets(names: tuple[str, ...], data_dir: Path | None) -> None:
             has_failed = True
     if has_failed:
         sys.exit(1)
+
+
+@command.command("split", short_help="Export an experiment's splits, for a rival elsewhere.")
+@click.argument("experiment", type=click.Path(path_type=Path))
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="splits",
+    show_default=True,
+    help="The folder to write to.",
+)
+@data_dir_option
+def split_datasets(experiment: Path, output: Path, data_dir: Path | None) -> None:
+    """Write the rows that the miners of an EXPERIMENT file search, and those held out, as CSV."""
+    from qarmine.experiment.splits.export import INDEX, export_splits
+    from qarmine.wording import counted
+
+    n_tables = export_splits(experiment, output, data_dir)
+    click.echo(f"{output / INDEX} lists the files of {counted(n_tables, 'table')}.")

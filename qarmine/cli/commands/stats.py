@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from qarmine.cli import note
+from qarmine.cli.data_options import data_dir_option
 from qarmine.errors import InputError
 from qarmine.measures import BY_INTEREST
 from qarmine.measures.further import DEFAULT_OBJECTIVES, INDICATORS, MORE_FROM_COUNTS, OF_FORM
@@ -52,7 +53,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
     "--measures",
     multiple=True,
     metavar="M,N",
-    help=f"Test these only, in this order. Choose from {', '.join(BY_INTEREST)}, and from "
+    help="Test these only, in this order. Choose from information, recovery, "
+    f"{', '.join(BY_INTEREST)}, and from "
     f"{', '.join(m.key for m in (*INDICATORS, *MORE_FROM_COUNTS, *OF_FORM))}, which are tested "
     "only on request. Put test_ in front for held-out rows, and top_ for each run's best rules.",
 )
@@ -102,6 +104,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 )
 @click.option("--join", is_flag=True, help="Make one report of all the results folders.")
 @click.option("--full", is_flag=True, help="Print the main tables and every conclusion too.")
+@data_dir_option
 def command(
     sources: tuple[Path, ...],
     functions: Path | None,
@@ -109,6 +112,7 @@ def command(
     column_width: float | None,
     page_width: float | None,
     full: bool,
+    data_dir: Path | None,
     **options: Any,
 ) -> None:
     """Test results, and write tables, figures and a report.
@@ -119,6 +123,7 @@ def command(
     head the first column "fold".
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from qarmine.api.recounting import recounter
     from qarmine.stats.recomputed.own import read_functions
     from qarmine.stats.render import terminal
     from qarmine.stats.render.output import PAGE, write_report
@@ -127,7 +132,7 @@ def command(
 
     widths = Widths.in_inches(column_width, page_width)
     own = read_functions(functions) if functions else ()
-    request = Request(own=own, rope=dict(map(_rope, rope)), **options)
+    request = Request(recounter(data_dir), own=own, rope=dict(map(_rope, rope)), **options)
     as_text = terminal.full if full else terminal.brief
     width = shutil.get_terminal_size((120, 0)).columns
     for position, (report, folder) in enumerate(request.reports(sources)):

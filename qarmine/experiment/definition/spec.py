@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -19,15 +21,19 @@ from pydantic import (
 )
 
 from qarmine.algorithms.parameters import Count, Fraction
+from qarmine.data.catalogue.planted import FEWEST_ROWS, SPARE_COLUMNS
 from qarmine.data.options import OPTIONS, Form
 from qarmine.errors import InputError
 from qarmine.experiment.definition.yamlfile import read_yaml
 from qarmine.store.options import StatsOptions
 from qarmine.store.table import FORMULA_STARTS
+from qarmine.wording import counted
 
 MAX_RUNS = 250_000
 MAX_FOLDS = 100
 MAX_SNAPSHOTS = 1000
+MAX_PLANTED_CELLS, MAX_PLANTED_TABLES = 50_000_000, 1000
+PLANTED = "planted"
 
 
 def check_name(name: str) -> str:
@@ -70,6 +76,10 @@ _Path = Annotated[str, AfterValidator(lambda text: text.replace("\\", "/"))]
 _Positive = Annotated[Count, Field(ge=1)]
 _Seconds = Annotated[float, Field(gt=0, le=1e6)]
 _Texts = Annotated[list[str], _Listed]
+_Values = Field(min_length=1)
+_PlantedRows = Annotated[list[Annotated[Count, Field(ge=FEWEST_ROWS)]], _Values, _Listed, _Distinct]
+_PlantedCounts = Annotated[list[Annotated[Count, Field(ge=0)]], _Values, _Listed, _Distinct]
+_PlantedShares = Annotated[list[Fraction], _Values, _Listed, _Distinct]
 _Shares = Annotated[list[Annotated[Fraction, Field(gt=0)]], _Listed, _Distinct]
 
 
@@ -103,8 +113,50 @@ _Reading: Any = create_model(
 )
 
 
+class PlantedEntry(_StrictModel):
+    """Tables with planted rules: one for each combination of the values."""
+
+    rows: _PlantedRows = [2000]
+    columns: _PlantedCounts = [12]
+    rules: _PlantedCounts = [3]
+    noise: _PlantedShares = [0.2]
+    seed: _PlantedCounts = [1]
+
+    @model_validator(mode="after")
+    def _fit(self) -> Self:
+        if min(self.columns) < (needed := max(self.rules) + SPARE_COLUMNS):
+            problem = (
+                f"{min(self.columns)} columns are too few for {counted(max(self.rules), 'rule')}"
+            )
+            raise InputError(problem, remedy=f"give at least {needed}")
+        if (cells := max(self.rows) * max(self.columns)) > MAX_PLANTED_CELLS:
+            problem = f"{cells:,} cells exceed the limit of {MAX_PLANTED_CELLS:,}"
+            raise InputError(problem, remedy="give fewer rows or columns")
+        if (n_tables := prod(len(values) for _, values in self)) > MAX_PLANTED_TABLES:
+            problem = f"{n_tables:,} tables exceed the limit of {MAX_PLANTED_TABLES:,}"
+            raise InputError(problem, remedy="list fewer values")
+        return self
+
+    def each(self) -> list[Self]:
+        """Give an entry for each table."""
+        choices = ([(key, [value]) for value in values] for key, values in self)
+        return [self.model_copy(update=dict(chosen)) for chosen in product(*choices)]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {key: value for key, (value,) in self}
+
+    @property
+    def name(self) -> str:
+        """Name its one table by what differs from the defaults."""
+        given = self.model_dump(exclude_defaults=True).items()
+        setting = ",".join(f"{key}={str(value).removesuffix('.0')}" for key, (value,) in given)
+        return f"{PLANTED}[{setting}]" if setting else PLANTED
+
+
 class DatasetEntry(_Reading, _StrictModel):
-    path: _Path
+    path: _Path = ""
+    planted: PlantedEntry | None = None
     name: _CheckedName | None = None
     data_dir: _Path | None = None
     target: str | None = None
@@ -113,6 +165,25 @@ class DatasetEntry(_Reading, _StrictModel):
     group: Annotated[str | None, BeforeValidator(lambda name: "" if name is False else name)] = None
     row_shares: _Shares = []
     attribute_shares: _Shares = []
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys() & {
+            "path",
+            "test",
+            "data_dir",
+            *OPTIONS,
+        }
+        if self.planted and given:
+            problem = f"a planted table is not read from a file, so it takes no `{min(given)}`"
+            raise InputError(problem, remedy="leave that out")
+        if not self.planted and "path" not in self.model_fields_set:
+            raise InputError("is missing", place="path")
+        return self
+
+    def as_planted(self) -> Self:
+        """Take the bare name for the planted table with its defaults."""
+        return self.model_validate(self.model_dump(exclude={"path"}) | {PLANTED: {}})
 
 
 class AlgorithmEntry(_StrictModel):
@@ -148,6 +219,8 @@ class _EvenSnapshots(_StrictModel):
 def _dataset_entry(given: Any) -> Any:
     """Expand a bare name to an entry, and let an entry's `path` default to its `name`."""
     if isinstance(given, dict):
+        if PLANTED in given:
+            return given | {PLANTED: {} if given[PLANTED] is None else given[PLANTED]}
         return {"path": given["name"]} | given if "name" in given else given
     return {"path": given}
 
@@ -156,11 +229,13 @@ def _algorithm_entry(given: Any) -> Any:
     return given if isinstance(given, dict) else {"name": given}
 
 
+_Datasets = list[Annotated[DatasetEntry, BeforeValidator(_dataset_entry)]]
+
+
 class Experiment(_StrictModel):
     name: _CheckedName
-    datasets: Annotated[
-        list[Annotated[DatasetEntry, BeforeValidator(_dataset_entry)]], Field(min_length=1), _Listed
-    ]
+    datasets: Annotated[_Datasets, Field(min_length=1), _Listed]
+    tune: Annotated[_Datasets, _Listed] = []
     algorithms: Annotated[
         list[Annotated[AlgorithmEntry, BeforeValidator(_algorithm_entry)]],
         Field(min_length=1),
@@ -202,6 +277,9 @@ class Experiment(_StrictModel):
     def _keys_agree(self) -> Self:
         if self.folds and self.holdout:
             raise InputError("both `folds` and `holdout` hold rows out", remedy="keep one of them")
+        if self.tune and not any(entry.sweep for entry in self.algorithms):
+            problem = "no algorithm has a `sweep` to settle"
+            raise InputError(problem, place="tune", remedy="add one, or leave out `tune`")
         seconds = self.budget and self.budget.seconds
         if seconds and self.timeout and self.timeout <= seconds:
             problem = f"a timeout of {self.timeout:g} s would end each run before its budget"

@@ -18,13 +18,13 @@ _PLACE = "experiment"
 
 def stage_experiment(given: Mapping[str, Any], staging: Path, data_dir: Path | None) -> Experiment:
     keys = {"name": _PLACE} | _plain(given)
-    if "datasets" in keys:
-        entries = _entries(keys["datasets"], "path", "name", _is_dataset_entry)
-        for number, entry in enumerate(entries):
-            with located(f"{_PLACE}: datasets[{number}]"):
-                name = "data" if len(entries) == 1 else f"data{number + 1}"
-                _stage_tables(entry, name, staging, data_dir)
-        keys["datasets"] = entries
+    for key, stem in (("datasets", "data"), ("tune", "tune")):
+        if keys.get(key) is not None:
+            keys[key] = entries = _entries(keys[key], "path", "name", _is_dataset_entry)
+            for number, entry in enumerate(entries):
+                with located(f"{_PLACE}: {key}[{number}]"):
+                    name = stem if len(entries) == 1 else f"{stem}{number + 1}"
+                    _stage_tables(entry, name, staging, data_dir)
     if "algorithms" in keys:
         keys["algorithms"] = _entries(keys["algorithms"], "name", "label", _is_algorithm_entry)
         for number, entry in enumerate(keys["algorithms"]):

@@ -9,8 +9,10 @@ datasets:
   - vehicle
   - ionosphere
   - wdbc
+  - segment                 # three algorithms need seven datasets for a test
   # - data/*.csv            # your own files, relative to this one
   # - {path: plant.csv, name: plant, drop: [id], target: fault}
+  # - {planted: {noise: 0.2}}   # a table whose rules are known
 
 algorithms:                 # `qarmine algorithms` lists them, with their parameters
   - mopnar
@@ -21,8 +23,9 @@ algorithms:                 # `qarmine algorithms` lists them, with their parame
   # - my_miner.py           # your own miner
 
 seeds: 5                    # 1 to 5, or a list
-# budget: {evaluations: 50000}   # or {seconds: 2}: the same for every miner, as a fair study needs
-# folds: 5                  # also measure the rules on rows kept from the search; or holdout: 0.3
+holdout: 0.3                # rows kept from the search, to measure the rules on; or folds: 5
+budget: {evaluations: 50000}   # the same for every miner; or {seconds: 2}
+# tune: [vowel]             # settle each sweep on other datasets
 # top: 10                   # also compare each run's ten best rules
 # timeout: 600              # seconds a run
 

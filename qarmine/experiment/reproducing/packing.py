@@ -154,7 +154,13 @@ def _readme(manifest: Manifest, packed: Pack) -> str:
             "The data is not included. Put the files that `data/SHA256SUMS` lists in `data/`, or "
             "give their folder as `--data-dir`."
         )
-    return Template(template).substitute(manifest.versions, name=manifest.name, data=data)
+    tuning = ""
+    if manifest.tuning:
+        tuning = (
+            f"\n\n{manifest.tuning} `experiment.yaml` has each setting's score under `tuning`, and "
+            "`study.yaml` has the winners."
+        )
+    return Template(template).substitute(manifest.versions, name=manifest.name, data=data + tuning)
 
 
 def _as_yaml(contents: dict[str, Any]) -> str:

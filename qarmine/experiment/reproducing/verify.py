@@ -20,7 +20,7 @@ from qarmine.experiment.job import Job
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.reproducing import audit
 from qarmine.experiment.splits import grouping
-from qarmine.measures import DETAILS, HELD_OUT, SUMMARY
+from qarmine.measures import DETAILS, HELD_OUT, SUMMARY, WHOLE_RUN
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import AlgorithmRecord, Manifest, Row
 from qarmine.store.sources import beside
@@ -28,6 +28,7 @@ from qarmine.store.table import RunKey, read_header, read_rows, run_name
 from qarmine.wording import counted
 
 _TOLERANCE = 1e-9  # a mean's last digits depend on the order in which NumPy adds
+_FIT_TOLERANCE = 1e-5  # bits; with a target, information comes from an optimiser
 _EDITED = "a file was edited"
 
 
@@ -114,7 +115,8 @@ def _changed_by_name(then: Manifest, plan: Plan) -> list[str]:
     return [
         str(source.name)
         for source in plan.sources
-        if source.name in changed and not source.data_dir and not beside(source.path, plan.base)
+        if source.name in changed and source.path and not source.data_dir
+        if not beside(source.path, plan.base)
     ]
 
 
@@ -182,16 +184,19 @@ def _differences(old: Row, new: Row) -> Iterator[str]:
                 yield f"{column} was {old[column] or 'empty'}, now {new.get(column)}"
         if old.get("tautologies") and not _agree(old["tautologies"], new.get("tautologies")):
             yield f"tautologies was {old['tautologies']}, now {new.get('tautologies')}"
+        for column in WHOLE_RUN:  # a run from before these were stored has none
+            if old.get(column) and not _agree(old[column], new.get(column), _FIT_TOLERANCE):
+                yield f"{column} was {old[column]}, now {new.get(column)}"
         for column in ("stop", "clock"):
             if column in old and old[column] != new.get(column, ""):
                 yield f"{column} was {old[column] or 'empty'}, now {new.get(column) or 'empty'}"
 
 
-def _agree(cell: str, value: float | None) -> bool:
+def _agree(cell: str, value: float | None, tolerance: float = 1e-12) -> bool:
     if value is None:
         return not cell
     try:
-        return math.isclose(float(cell), value, rel_tol=_TOLERANCE, abs_tol=1e-12)
+        return math.isclose(float(cell), value, rel_tol=_TOLERANCE, abs_tol=tolerance)
     except ValueError:
         return False
 

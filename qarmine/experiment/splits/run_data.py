@@ -13,14 +13,19 @@ import numpy as np
 from qarmine.algorithms.constraints.targets import find_target
 from qarmine.algorithms.driver import check_minable
 from qarmine.data.blanks import blanks_of
+from qarmine.data.catalogue.planted import planted_table
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
-from qarmine.experiment.definition.spec import DatasetEntry, Experiment, check_name
+from qarmine.experiment.definition.spec import PLANTED, DatasetEntry, Experiment, check_name
 from qarmine.experiment.splits import grouping, splitting
+from qarmine.judging.findings import form_of
+from qarmine.rules.referee import ScoredRules, referee
+from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.syntax.target import parse_target
 from qarmine.store.fingerprints import fingerprint
 from qarmine.store.records import DatasetRecord, Fingerprint, SplitRecord, fold_name
+from qarmine.store.sources import read_source
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +44,28 @@ class RunData:
         held_out = self.held_out and _without(self.held_out, self.record.group)
         return RunData(self.record, _without(self.searched, self.record.group), held_out)
 
+    def on_held_out_rows(self, rules: RuleSet) -> ScoredRules | None:
+        """Count rules that were found in the searched rows, if any rows were held out."""
+        if (rows := self.held_out) is None:
+            return None
+        attributes = rules.attributes[: len(self.searched.attributes)]
+        if attributes != self.searched.attributes:  # a rule names a label of its own
+            rows = splitting.recoded(rows, attributes)
+        return referee(rules, rows, keep_repeats=True)
+
 
 def expand(entry: DatasetEntry, base: Path) -> list[DatasetEntry]:
-    """Give an entry, with a name, for each file that a pattern matches."""
+    """Give an entry, with a name, for each file that a pattern matches, or each planted table."""
+    if entry.path == PLANTED and not (base / PLANTED).is_file():
+        entry = entry.as_planted()
+    if entry.planted:
+        tables = entry.planted.each()
+        if len(tables) > 1 and entry.name:
+            problem = f"`planted` makes {len(tables):,} tables, which cannot share a name"
+            raise InputError(problem, remedy="give each its own entry")
+        return [
+            entry.model_copy(update={"planted": t, "name": entry.name or t.name}) for t in tables
+        ]
     paths = [str(Path(entry.path).expanduser())]
     if glob.has_magic(entry.path) and not (base / entry.path).is_file():
         found = glob.glob(paths[0], root_dir=base, recursive=True)  # noqa: PTH207
@@ -68,8 +92,23 @@ def n_variants(entry: DatasetEntry, n_folds: int | None) -> int:
     return (1 + n_shares) * (1 if entry.test else n_folds or 1)
 
 
-def load(entry: DatasetEntry, parts: list[Dataset], experiment: Experiment) -> Iterator[RunData]:
-    """Yield a dataset or its folds, each followed by its shares. `parts` are its files, as read."""
+def load(
+    entry: DatasetEntry, experiment: Experiment, base: Path, data_dir: Path | None
+) -> list[RunData]:
+    """Read or make a dataset, and give it or its folds, each followed by its shares."""
+    if not entry.planted:
+        return list(_split(entry, read_source(entry.model_dump(), base, data_dir), experiment))
+    table, rules = planted_table(str(entry.name), **entry.planted.settings)
+    if target := _target_column(entry, table):
+        rules = [rule for rule in rules if target in form_of(rule).then]
+    loaded = list(_split(entry, [table], experiment))
+    for data in loaded:
+        data.record.planted = None if data.record.share_of else rules
+    return loaded
+
+
+def _split(entry: DatasetEntry, parts: list[Dataset], experiment: Experiment) -> Iterator[RunData]:
+    """`parts` are a dataset's table and any test table."""
     table, asked, whole = parts[0], entry.group, fingerprint(parts)
     entry = entry.model_copy(update={"group": grouping.named_column(asked, table)})
     if entry.test:

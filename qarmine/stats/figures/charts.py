@@ -1,20 +1,22 @@
 """Charts with a line for each algorithm or setting."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from math import ceil, isfinite
 from typing import NamedTuple
 
 from qarmine.stats.figures.axes import MARK, Panel, Scale, columns_for, legend, panel, scale_of
-from qarmine.stats.figures.sheet import Point, Sheet, look
+from qarmine.stats.figures.sheet import Pen, Point, Sheet, look
 
 _MOST_MARKS, _MOST_POINTS = 8, 600  # on a line
+_BAND_OPACITY = "28"  # of ff
 
 
 class LineChart(NamedTuple):
     """The points of each series. An undefined value breaks its line.
 
     A point with an x of NaN holds for every x. `categories` label the x values 0, 1, 2, ...
+    `errors` give, for each point of a series, how far its band reaches either way.
     """
 
     x_title: str
@@ -23,6 +25,12 @@ class LineChart(NamedTuple):
     x_may_be_log: bool = False
     y_may_be_log: bool = False
     categories: Sequence[str] = ()
+    errors: Mapping[str, Sequence[Point]] = {}
+
+    def band(self, name: str) -> tuple[list[Point], list[Point]]:
+        """The lower and the upper edge of a series' band."""
+        both = list(zip(self.series[name], self.errors.get(name, ()), strict=False))
+        return [(x, y - e) for (x, y), (_, e) in both], [(x, y + e) for (x, y), (_, e) in both]
 
 
 def has_values(points: Sequence[Point]) -> bool:
@@ -37,9 +45,14 @@ def draw_charts(charts: Sequence[LineChart], names: Sequence[str], sheet: Sheet)
         top = sheet.height + 8
         for column, chart in enumerate(charts[start : start + n_columns]):
             box = column * width, top, width, min(170, max(85, width / 2))
-            ys = (y for points in chart.series.values() for _, y in points)
+            bands = {name: chart.band(name) for name in chart.errors}
+            ys = (y for points in chain(chart.series.values(), *bands.values()) for _, y in points)
             scales = _x_scale(chart, sheet, width), scale_of(ys, may_be_log=chart.y_may_be_log)
             frame = panel(sheet, box, *scales, chart.x_title, chart.y_title)
+            for name, edges in bands.items():
+                sides = zip(*(_stretches(frame, edge) for edge in edges), strict=True)
+                pen = Pen(width=0, fill=look(names.index(name)).line.ink + _BAND_OPACITY)
+                sheet.lines(([*low, *high[::-1]] for low, high in sides), pen)
             for name, points in chart.series.items():
                 _draw_series(sheet, frame, points, names.index(name))
             sheet.height = max(sheet.height, frame.bottom)

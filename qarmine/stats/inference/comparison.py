@@ -234,6 +234,20 @@ class Comparison:
         return self.n == 1 and bool(self.fold_pairs)
 
     @property
+    def by_ranks(self) -> bool:
+        """Whether mean ranks decide, as the datasets are too few for Wilcoxon's test."""
+        return self.omnibus is not None and self.n < self.datasets_needed
+
+    @property
+    def deciding_test(self) -> str:
+        """The name of the table with the verdict's tests, or nothing. No result bears on which."""
+        if self.by_ranks:
+            return "posthoc"
+        if self.by_folds:
+            return "folds"
+        return "wilcoxon" if self.pairs else ""
+
+    @property
     def has_enough_seeds(self) -> bool:
         """Whether any dataset has seeds enough to show a difference."""
         return not all(test.too_few_seeds for test in self.seed_tests)

@@ -33,7 +33,7 @@ class Caveat(NamedTuple):
 
 def gaps(study: Study) -> list[Caveat]:
     """Why the tests have fewer runs or datasets than the experiment lists."""
-    return [*_failures(study), *_joined_folders(study), *_partitions(study)]
+    return [*_failures(study), *_joined_folders(study), *_partitions(study), *_unjudged(study)]
 
 
 def caveats(study: Study) -> list[Caveat]:
@@ -84,7 +84,7 @@ def _failures(study: Study) -> Iterator[Caveat]:
         yield Caveat(
             f"No result from {len(failed):,} of {counted(len(runs), 'run')} ({statuses}): "
             f"{_where(study, failed)}.",
-            "Means are over the seeds that finished; nothing is imputed.",
+            "A failed run has an information of 0. Other means are over the seeds that finished.",
             "failures",
         )
 
@@ -113,6 +113,17 @@ def _partitions(study: Study) -> Iterator[Caveat]:
             f"These may be parts of one dataset: {'; '.join(map(listed, groups))}.",
             "They have the same columns, but nothing shows that they share rows, so the tests "
             "take them for independent. If they are not, the p-values are too small.",
+        )
+
+
+def _unjudged(study: Study) -> Iterator[Caveat]:
+    by_reason = defaultdict(list)
+    for dataset, reason in study.unjudged.items():
+        by_reason[reason].append(dataset)
+    for reason, names in by_reason.items():
+        yield Caveat(
+            f"Information is left empty on {listed(names)}: {reason}.",
+            "The runs are from before it was stored. If the data has moved, give --data-dir.",
         )
 
 
@@ -161,8 +172,8 @@ def _empty_runs(study: Study) -> Iterator[Caveat]:
         which = "that is, in all" if len(empty) == len(finished) else _where(study, empty)
         yield Caveat(
             f"No rules were found in {counted(len(empty), 'run')}: {which}.",
-            "These count as 0 for rules, coverage and hypervolume. Quality is averaged over the "
-            "runs with rules, and so is the run time that is tested.",
+            "These count as 0 for information, rules, coverage and hypervolume. Quality is "
+            "averaged over the runs with rules, and so is the run time that is tested.",
             "details",
         )
 
@@ -210,7 +221,7 @@ def _unsure_means(study: Study) -> Iterator[Caveat]:
     if infinite := [run for run in study.runs() if isinf(run.values.get("conviction", 0))]:
         yield Caveat(
             f"Mean conviction is infinite in {counted(len(infinite), 'run')}.",
-            "One rule of confidence 1 makes it so. Conviction is not tested.",
+            "One rule of confidence 1 makes it so. The tables print the mean of the finite ones.",
         )
     if sampled := [run for run in study.runs() if "diversity_sample" in run.values]:
         yield Caveat(

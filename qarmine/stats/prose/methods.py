@@ -9,18 +9,20 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from qarmine import __version__
-from qarmine.measures import Measure
+from qarmine.judging.findings import LEAST_OVERLAP, MOST_READ
+from qarmine.measures import SECONDS, Measure
 from qarmine.measures.further import INDICATORS
-from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
 from qarmine.stats.study import Study
 from qarmine.stats.typeset import escape
 from qarmine.store.dataset_families import FOLDS
+from qarmine.store.filenames import slug
 from qarmine.store.records import AlgorithmRecord
 from qarmine.wording import counted, listed
 
 _CITATION = re.compile(r"\[@([\w,-]+)\]")
+_MOST_DATASETS_NAMED = 100
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,17 @@ def _entry(key: str, citation: str) -> str:
 
 def methods_of_study(study: Study, comparisons: list[Comparison], scaling: str) -> Methods:
     """Describe an experiment and its tests. `scaling` says how hypervolume was taken."""
-    sentences = [*_design(study), *_budgets(study), *_averaging(study)]
+    sentences = [*_design(study), *_budgets(study), *_tuning(study), *_averaging(study)]
     if _has_indicators(study.further):
         sentences.append(scaling.replace("IGD+", "IGD+ [@zitzler1999,ishibuchi2015]", 1))
     made_with = (listed([f"{n} {v}" for n, v in m.versions.items()]) for m in study.manifests)
     runs = f"The runs were made with {'; and with '.join(dict.fromkeys(made_with))}."
-    sentences += [*_tests(comparisons), runs, _software(study.further)]
+    sentences += [*_tests(comparisons), runs]
+    if any(c.measure.key == SECONDS.key for c in comparisons) or any(
+        algorithm.budget and algorithm.budget.seconds for algorithm in study.algorithms
+    ):
+        sentences.append(_hardware(study))
+    sentences.append(_software(study.further))
     return Methods(" ".join(sentences), study.algorithms)
 
 
@@ -86,14 +93,22 @@ def _design(study: Study) -> Iterator[str]:
         return f"{algorithm.label} [@{key}]" if has_source else algorithm.label
 
     everyone = listed(list(map(cited, study.algorithms)), most=len(study.algorithms))
+    datasets = listed(study.independent, _MOST_DATASETS_NAMED)
     seeds = sorted({run.seed for run in study.runs()})
     is_range = len(seeds) > 2 and seeds[-1] - seeds[0] == len(seeds) - 1
     which = f"{seeds[0]} to {seeds[-1]}" if is_range else listed(list(map(str, seeds)))
     is_even = all(len(runs) == len(seeds) for runs in study.cells.values())
     yield (
-        f"We ran {everyone} on {counted(len(study.independent), 'dataset')}, with "
+        f"We ran {everyone} on {counted(len(study.independent), 'dataset')} ({datasets}), with "
         f"{'' if is_even else 'up to '}{counted(len(seeds), 'seed')} ({which})."
     )
+    if built_in := list(dict.fromkeys(a.name for a in study.algorithms if a.is_built_in)):
+        is_all = all(algorithm.is_built_in for algorithm in study.algorithms)
+        yield (
+            f"For {'all the miners' if is_all else listed(built_in)} we used qarmine's "
+            "implementations, and not their authors' code; its manual lists where each departs "
+            "from its source, under docs/algorithms."
+        )
     if reconstructed := [a.label for a in study.algorithms if a.reconstruction]:
         yield f"We reconstructed {listed(reconstructed)} from an incomplete description."
     yield from _held_out_rows(study)
@@ -115,6 +130,10 @@ def _held_out_rows(study: Study) -> Iterator[str]:
     if len(tested) < len(study.independent):
         where = f", for {len(tested)} of the {len(study.independent)} datasets ({listed(tested)}),"
     yield f"Rules were measured on the rows that were searched and{where} on held-out rows{how}."
+    yield (
+        "A rule that never fires on held-out rows stays in their means, with lift 1 and the other "
+        "measures 0, and saves no bits."
+    )
     if kept := study.datasets_by(lambda record: [record.together] if record.together else []):
         places = (f"{what} in {listed(names)}" for what, names in kept.items())
         yield f"Each split kept on one side the {'; the '.join(places)}."
@@ -140,17 +159,57 @@ def _budgets(study: Study) -> Iterator[str]:
         yield f"No budget binds {listed(study.unbound)}."
 
 
+def _tuning(study: Study) -> Iterator[str]:
+    tunings = list(dict.fromkeys(str(m.tuning) for m in study.manifests if m.tuning))
+    yield from tunings
+    if swept := list(dict.fromkeys(a.name for a in study.algorithms if a.swept)):
+        yield (
+            f"Several settings of {listed(swept)} ran on the study's own datasets, so a winner "
+            "among them is exploratory."
+        )
+    elif not tunings:
+        yield "No parameter was tuned within the study."
+
+
+def _hardware(study: Study) -> str:
+    machines = dict.fromkeys(run.machine for run in study.runs() if run.ok)
+    if not any(machines):
+        return "The hardware that they were timed on was not recorded."
+    named = listed(machine or "hardware that was not recorded" for machine in machines)
+    return f"They were timed on {named}."
+
+
+def _information(study: Study) -> Iterator[str]:
+    yield (
+        "A run's information is the log-loss, in bits a row, that ten of its first "
+        f"{MOST_READ} rules save beside one rate for all rows. The rules and their "
+        "rates were taken from the searched rows alone, without any that has a column on both "
+        "sides or repeats another."
+    )
+    if any(record.target for record in study.datasets):
+        yield "With a target, the ten were scored together by a logistic regression."
+    if any(record.planted for record in study.datasets):
+        yield (
+            "Recovery is the share of planted rules whose consequent's column one of those "
+            f"{MOST_READ} has, on rows that overlap by a Jaccard index of {LEAST_OVERLAP}."
+        )
+
+
 def _averaging(study: Study) -> Iterator[str]:
+    yield from _information(study)
     has_parts = any(len(parts) > 1 for parts in study.parts.values())
     runs_of_a_dataset = "seeds and folds" if has_parts else "seeds"
-    yield f"Measures were averaged over a run's rules, and then over {runs_of_a_dataset}."
+    yield f"Other measures were averaged over a run's rules, and then all over {runs_of_a_dataset}."
     if study.top:
         yield f"We also compared the {study.top} best rules of each run."
     runs = list(study.runs())
     if n_failed := sum(not run.ok for run in runs):
-        yield f"Of {len(runs):,} runs, {n_failed:,} gave no result; nothing was imputed."
+        yield (
+            f"Of {len(runs):,} runs, {n_failed:,} gave no result; they score 0 in information, and "
+            "enter no other mean."
+        )
     if n_empty := sum(run.ok and not run.has_rules for run in runs):
-        yield f"Runs without rules ({n_empty:,}) enter no mean of quality."
+        yield f"Runs without rules ({n_empty:,}) save no bits, and enter no mean of quality."
 
 
 def _tests(comparisons: list[Comparison]) -> Iterator[str]:
@@ -166,44 +225,33 @@ def _tests(comparisons: list[Comparison]) -> Iterator[str]:
             f"[@demsar2006], with two-sided tests at α = {tested[0].alpha:g}."
         )
         yield from _across_datasets(tested)
-    if folded := [c for c in comparisons if c.fold_pairs]:
+    if folded := [c for c in comparisons if c.by_folds]:
         holm = ", with Holm's adjustment [@holm1979]" if any(c.k > 2 for c in folded) else ""
         titles = listed([c.measure.title for c in folded])
         yield (
-            f"Within each dataset, pairs were compared on {titles} "
+            f"Within the dataset, pairs were compared on {titles} "
             "by the corrected resampled t-test over the folds [@nadeau2003], two-sided at "
             f"α = {folded[0].alpha:g}{holm}."
         )
-    if seeded := [c for c in comparisons if c.has_enough_seeds]:
-        yield (
-            f"Within each dataset, every rival was compared with {whom_against(seeded)}, by the "
-            "rank-sum test over seeds [@wilcoxon1945], with Holm's adjustment [@holm1979] at "
-            f"α = {comparisons[0].alpha:g}."
-        )
-    if len({*tested, *folded, *seeded}) > 1:
+    if len(tested) + len(folded) > 1:
         yield "P-values were not adjusted across measures."
 
 
 def _across_datasets(tested: list[Comparison]) -> Iterator[str]:
-    ranked = [c for c in tested if c.omnibus]
-    holm = ", with Holm's adjustment [@holm1979] over all pairs" if ranked else ""
-    logged = [c.measure.title for c in tested if c.measure.unbounded]
-    on_logs = f", on the logarithms of {listed(logged)}" if logged else ""
-    yield f"Pairs were compared by Wilcoxon's signed-rank test [@wilcoxon1945]{holm}{on_logs}."
-    if ranked:
-        control = whom_against(ranked)
+    """Name the tests that decide the verdict, and none of the further ones."""
+    if paired := [c for c in tested if not c.by_ranks]:
+        holm = ", with Holm's adjustment [@holm1979] over all pairs" * any(c.k > 2 for c in paired)
+        logged = [c.measure.title for c in paired if c.measure.unbounded]
+        on_logs = f", on the logarithms of {listed(logged)}" if logged else ""
+        yield f"Pairs were compared by Wilcoxon's signed-rank test [@wilcoxon1945]{holm}{on_logs}."
+    if ranked := [c for c in tested if c.by_ranks]:
+        which = f" for {listed([c.measure.title for c in ranked])}" if paired else ""
         yield (
-            "Friedman's test [@friedman1937], corrected for ties and in the form of Iman and "
-            f"Davenport [@iman1980], was followed where significant by comparisons with {control}, "
-            "under Holm's adjustment; Finner's [@finner1993] is also given."
+            f"As the datasets were few{which}, we used Friedman's test [@friedman1937], corrected "
+            "for ties and in the form of Iman and Davenport [@iman1980]. Where significant, it was "
+            f"followed by comparisons with {whom_against(ranked)}, under Holm's adjustment "
+            "[@holm1979]."
         )
-        yield (
-            "We also report aligned ranks and Quade's test [@garcia2010], and all pairs by the "
-            "procedures of Shaffer [@shaffer1986], Nemenyi [@nemenyi1963] and Conover "
-            "[@conover1999]."
-        )
-    if any(not c.too_large_for_bayesian for c in tested):
-        yield "The Bayesian signed-rank test [@benavoli2017] gives probabilities of equivalence."
     if any(c.scores.empty.any() for c in tested):
         yield NO_RULES
 

@@ -20,8 +20,10 @@ def find_experiments(path: Path) -> list[ResultsFolder]:
     if holds_results(folder := ResultsFolder(path)):
         return [folder]
     below = (ResultsFolder(file.parent) for file in path.rglob(folder.runs_table_file.name))
-    if found := sorted(filter(holds_results, below), key=lambda folder: folder.path):
-        return found
+    found = sorted(filter(holds_results, below), key=lambda folder: folder.path)
+    tunings = {folder.tuning_folder for folder in found}
+    if found:
+        return [folder for folder in found if folder.path not in tunings]
     raise InputError(
         "no folder here has both experiment.yaml and runs.csv",
         place=path,
@@ -101,6 +103,7 @@ def _read_runs(folder: ResultsFolder, table: Path) -> dict[RunKey, Run]:
             values=values,
             has_file=_is_sound(folder.run_file(row.get("run", ""))),
             converged=row.get("stop") == "converged",
+            machine=row.get("machine", ""),
         )
     return runs
 

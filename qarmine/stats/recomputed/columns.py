@@ -1,14 +1,22 @@
 """Any measure of each rule of a run or snapshot, computed from the columns that were stored."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from qarmine.data.arrow import as_array, floats
+from qarmine.judging.findings import MOST_PICKED_FROM, Shortlist, strongest
 from qarmine.measures import HELD_OUT_PREFIX, MEASURES
-from qarmine.stats.recomputed.formulas import MeasureFormula
+from qarmine.stats.recomputed.formulas import FORMULAS, MeasureFormula
 from qarmine.stats.recomputed.own import COUNTS
+from qarmine.stats.study import Run, Study
 from qarmine.store.records import DatasetRecord
+
+_BATCH = 16_384  # rules read at a time
 
 
 @dataclass(frozen=True)
@@ -16,14 +24,21 @@ class RuleColumns:
     """The rules of a run or snapshot: `rules[key]` is an array with a value for each.
 
     `read` gives a column that is `stored`, and others are computed from those. A measure that
-    cannot be had raises KeyError.
+    cannot be had raises KeyError. A run has its `file`, and a snapshot the positions of its
+    `findings`.
     """
 
     stored: Collection[str]
     read: Callable[[str], np.ndarray]
     dataset: DatasetRecord
     formulas: Mapping[str, MeasureFormula]
+    is_ranked: bool
+    file: pq.ParquetFile | None = None
+    findings: Sequence[int] | None = None
     _known: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.file.metadata.num_rows if self.file else len(self["support"])
 
     def __getitem__(self, key: str) -> np.ndarray:
         if key not in self._known:
@@ -51,13 +66,62 @@ class RuleColumns:
             return np.log1p(self["consequent_length"]) / np.log1p(self["length"])
         raise KeyError(key)
 
-    def best(self, k: int, *, are_ranked: bool = False) -> np.ndarray:
-        """The positions of the `k` strongest rules, or of the first if a miner ranked them."""
-        if are_ranked:
-            return np.arange(min(k, len(self["support"])))
+    def counts(self, prefix: str = "") -> np.ndarray:
+        """Give n, x, y and xy, in the shape (4, rules)."""
+        keys = [prefix + count for count in COUNTS]
+        self._read_together(keys)
+        return np.array([self[key] for key in keys])
+
+    def _read_together(self, keys: Sequence[str]) -> None:
+        """Read some columns in one go, which is quicker than one by one."""
+        if self.file and (new := [k for k in keys if k in self.stored and k not in self._known]):
+            table = self.file.read(new, use_threads=False)
+            self._known.update(zip(new, map(floats, table.columns), strict=True))
+
+    def order(self, k: int) -> np.ndarray:
+        """The positions of the first `k` rules, as the miner ranks them or else the strongest."""
+        if self.is_ranked:
+            return np.arange(min(k, len(self)))
+        self._read_together(["certainty_factor", "support"])
         return strongest(self["certainty_factor"], self["support"])[:k]
 
+    def shortlist(self, positions: np.ndarray) -> Shortlist:
+        assert self.file is not None
+        texts = rules_at(self.file, positions, ["text"])["text"].to_pylist()
+        return Shortlist(self.counts()[:, positions], texts.__getitem__)
 
-def strongest(certainty_factor: np.ndarray, support: np.ndarray) -> np.ndarray:
-    """Order rules by certainty factor × support, from the highest down."""
-    return np.argsort(-certainty_factor * support, kind="stable")
+    def best(self, k: int) -> np.ndarray:
+        """The positions of the first `k` findings."""
+        if self.findings is not None:
+            return np.array(self.findings[:k], int)
+        order = self.order(max(k, MOST_PICKED_FROM))
+        if self.file is None:  # an older snapshot, which does not tell its rules' forms
+            return order[:k]
+        return order[list(islice(self.shortlist(order).findings(), k))]
+
+
+def stored_rules(
+    study: Study, run: Run, formulas: Mapping[str, MeasureFormula] = FORMULAS
+) -> RuleColumns:
+    file = run.folder.open_rules(run.id)
+    return RuleColumns(
+        stored=file.schema.names,
+        read=lambda key: floats(file.read([key], use_threads=False)[key]),
+        dataset=study.records[run.dataset],
+        formulas=formulas,
+        is_ranked=run.algorithm in study.ranked,
+        file=file,
+    )
+
+
+def rules_at(file: pq.ParquetFile, positions: np.ndarray, keys: list[str]) -> pa.Table:
+    """Read some of a run's rules, holding one batch at a time and stopping after the last."""
+    if file.metadata.num_rows <= _BATCH or not len(positions):
+        return file.read(keys, use_threads=False).take(as_array(positions))
+    ascending, parts, start = np.sort(positions), [], 0
+    for batch in file.iter_batches(_BATCH, columns=keys, use_threads=False):
+        here = ascending[(ascending >= start) & (ascending < start + len(batch))]
+        parts.append(batch.take(as_array(here - start)))
+        if (start := start + len(batch)) > ascending[-1]:
+            break
+    return pa.Table.from_batches(parts).take(as_array(np.searchsorted(ascending, positions)))

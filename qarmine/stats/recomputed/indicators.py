@@ -10,6 +10,18 @@ from qarmine.measures import Measure
 MARGIN = 0.1  # how far the reference point lies beyond the worst values
 
 
+def front_of(objectives: Sequence[Measure], rules: np.ndarray) -> np.ndarray:
+    """The rows of a (rules, objectives) array that no other dominates; of equal ones, the first."""
+    import moocore
+
+    firsts = np.sort(np.unique(rules, axis=0, return_index=True)[1])
+    firsts = firsts[~np.isnan(rules[firsts]).any(axis=1)]
+    if len(firsts) < 2:
+        return firsts
+    is_higher = [measure.better != "lower" for measure in objectives]
+    return firsts[moocore.is_nondominated(np.nan_to_num(rules[firsts]), maximise=is_higher)]
+
+
 class ObjectiveSpace:
     """The objectives on one dataset, scaled by the fronts of all the runs there.
 

@@ -12,10 +12,10 @@ from qarmine.pages import render
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.figures.sheet import Sheet
 from qarmine.stats.figures.svg import to_svg
-from qarmine.stats.filenames import slug
 from qarmine.stats.prose.conclusions import conclude
 from qarmine.stats.report import Report
 from qarmine.stats.tables.table import Table, is_bold
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised
 
 _MOST_EMBEDDED = 4_000_000  # bytes of all the files that can be downloaded from the page

@@ -4,6 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from rich.cells import cell_len
 
@@ -15,15 +16,15 @@ from qarmine.stats.verdict import Lead, Verdict
 from qarmine.wording import capitalised, counted, shortened
 
 _SCREEN = 37  # lines, which leaves three to say where the files are
-_MOST_MEASURES = 24  # on that screen
+_MOST_LINES = 25  # of those, for the title, the answer and the measures
 _FIRST_CAVEATS = 4  # that are cut short, if need be, to fit on it
 _NARROWEST, _LONGEST_LINE = 60, 120
 _GAP = 2  # between columns
-_SHORTEST_LEADER = 12
+_SHORTEST_LEADER = 13
 _TIED = " ="  # after a leader's name, where " (tied)" has no room
 
 # The tables that --full prints.
-_ALWAYS = ("means", "held_out", "top", "ranks", "friedman")
+_ALWAYS = ("answer", "means", "held_out", "top", "ranks", "friedman")
 _IF_SHORT = ("posthoc", "wilcoxon", "wilcoxon_control", "folds", "wins_ties_losses")
 _SHORT = 12  # rows
 
@@ -32,7 +33,8 @@ def brief(report: Report, width: int) -> str:
     """The verdict, and as many of the caveats as fit on a screen with it."""
     width = max(width, _NARROWEST)
     lines = [*_wrapped(f"{report.title}: {report.scope}", width, most_lines=2), ""]
-    lines += _grid(report.verdict, width, _MOST_MEASURES).splitlines()
+    lines += _answer(report, width, most_lines=2)
+    lines += _grid(report.verdict, width, _MOST_LINES - len(lines)).splitlines()
     if report.caveats:
         lines += ["", "Keep in mind"]
         lines += _fitted([caveat.fact for caveat in report.caveats], width, _SCREEN - len(lines))
@@ -71,10 +73,17 @@ def full(report: Report, width: int) -> str:
         f"{report.title}: {report.scope}",
         *tables,
         _bullets("Conclusions", findings, width),
-        _grid(report.verdict, width),
+        "\n".join([*_answer(report, width), _grid(report.verdict, width)]),
         _bullets("Keep in mind", map(str, report.caveats), width),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _answer(report: Report, width: int, most_lines: int | None = None) -> list[str]:
+    """The answer, the order of the algorithms in so many lines, and a blank line."""
+    if not (answer := report.answer):
+        return []
+    return [*_wrapped(answer.text, width), *_wrapped(answer.order, width, "", most_lines), ""]
 
 
 def _grid(verdict: Verdict, width: int, most_rows: int | None = None) -> str:
@@ -82,10 +91,17 @@ def _grid(verdict: Verdict, width: int, most_rows: int | None = None) -> str:
     if not verdict.leads:
         return "Nothing is tested: the experiment has no independent dataset."
     is_terse = width < _LONGEST_LINE
-    leader_room, beaten_room = _room_for_names(verdict.table(0, is_terse=is_terse).printed, width)
-    table = verdict.table(beaten_room, is_terse=is_terse).printed
-    leaders = [_leader(lead, leader_room) for lead in verdict.leads]
-    rows = [[row[0], leader, *row[2:]] for row, leader in zip(table.texts, leaders, strict=True)]
+    for with_causes in (True, False):
+        tabled = partial(verdict.table, is_terse=is_terse, with_causes=with_causes)
+        leader_room, beaten_room, does_fit = _room_for_names(tabled(0).printed, width)
+        if does_fit:
+            break
+    table = tabled(beaten_room).printed
+    leaders = [_leader(lead, leader_room - len(lead.sign)) for lead in verdict.leads]
+    rows = [
+        [row[0], leader + lead.sign, *row[2:]]
+        for row, leader, lead in zip(table.texts, leaders, verdict.leads, strict=True)
+    ]
     note = table.note
     if any(leader.endswith(_TIED) for leader in leaders[:most_rows]):
         note += f" A leader with{_TIED} is tied with another."
@@ -95,8 +111,8 @@ def _grid(verdict: Verdict, width: int, most_rows: int | None = None) -> str:
     return "\n".join([to_terminal(table, width=sys.maxsize), *_wrapped(note, width)])
 
 
-def _room_for_names(tightest: Table, width: int) -> tuple[int, int]:
-    """Share what the other columns leave between the leaders and those whom they beat."""
+def _room_for_names(tightest: Table, width: int) -> tuple[int, int, bool]:
+    """Share what the others leave between the leaders and the beaten, and say if that is enough."""
     widths = {
         column.key: max(map(cell_len, [column.heading, *texts]))
         for column, *texts in zip(tightest.columns, *tightest.texts, strict=True)
@@ -104,7 +120,8 @@ def _room_for_names(tightest: Table, width: int) -> tuple[int, int]:
     others = (own + _GAP for key, own in widths.items() if key not in ("leader", "beats"))
     shared = width - sum(others) - _GAP
     leader = max(_SHORTEST_LEADER, min(widths["leader"], shared - widths["beats"], shared // 2))
-    return leader, shared - leader - 1  # one letter for a footnote's mark
+    beaten = shared - leader - 1  # one letter for a footnote's mark
+    return leader, beaten, shared >= min(leader, widths["leader"]) + widths["beats"]
 
 
 def _leader(lead: Lead, room: int) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from qarmine.measures import Measure
 from qarmine.stats.figures.figure import Figure
-from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.inference.scores import Scores
 from qarmine.stats.recomputed.measuring import Measurer
@@ -21,6 +20,7 @@ from qarmine.stats.tables import further_tests, setup, significance
 from qarmine.stats.tables.fronts import reference_table
 from qarmine.stats.tables.means import Means, measure_table
 from qarmine.stats.tables.table import Cell, Column, Table, mark_best, text_column
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised
 
 _MOST_PANELS = 6
@@ -36,11 +36,15 @@ class Section:
 
 
 class Focus(NamedTuple):
-    """The measures that are `tested`, `drawn` in curves and sweeps, and chosen to be `printed`."""
+    """The measures that are `tested`, `drawn` in curves and sweeps, and chosen to be `printed`.
+
+    Fronts are drawn by the objectives if the user `has_objectives`, and else by the thesis's.
+    """
 
     tested: Sequence[Measure]
     drawn: Sequence[Measure]
     printed: Collection[str]
+    has_objectives: bool
 
 
 def study_sections(
@@ -56,7 +60,8 @@ def study_sections(
     yield from _tests(comparisons, study.options.alpha)
     yield Section("Sweeps", list(_sweeps(means, focus.drawn)))
     yield Section("Distributions", folded=list(boxplots(study)))
-    yield Section("Fronts and curves", folded=list(history_exhibits(study, focus.drawn, measurer)))
+    histories = history_exhibits(study, focus.drawn, measurer, by_objectives=focus.has_objectives)
+    yield Section("Fronts and curves", folded=list(histories))
     run_times = ((run_time_figure(study, s), run_time_table(study, s)) for s in find_series(study))
     yield Section("Run time", [item for both in run_times for item in both])
     yield Section("Examples", folded=[examples.table()])

@@ -4,9 +4,9 @@ from functools import partial
 
 from qarmine.stats.figures.critical_difference import draw_critical_difference
 from qarmine.stats.figures.figure import Figure
-from qarmine.stats.filenames import slug
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.prose.conclusions import NO_RULES
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised, listed
 
 

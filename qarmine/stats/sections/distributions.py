@@ -9,8 +9,8 @@ from qarmine.data.arrow import floats
 from qarmine.measures import CATALOGUE
 from qarmine.stats.figures.boxplots import Box, box_of, draw_boxplots
 from qarmine.stats.figures.figure import Figure
-from qarmine.stats.filenames import slug
 from qarmine.stats.study import Study
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised
 
 _SEARCHED = ("certainty_factor", "netconf", "diversity")

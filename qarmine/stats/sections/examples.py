@@ -9,12 +9,11 @@ from math import isfinite, isnan, nan
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow.parquet as pq
-
-from qarmine.data.arrow import as_array, floats
+from qarmine.data.arrow import floats
+from qarmine.judging.findings import MOST_READ, strongest
+from qarmine.judging.information import best_findings, by_saving
 from qarmine.measures import CATALOGUE
-from qarmine.stats.recomputed.columns import strongest
+from qarmine.stats.recomputed.columns import rules_at, stored_rules
 from qarmine.stats.study import Run, Study
 from qarmine.stats.tables.table import Column, Table, measure_column, text_column
 from qarmine.wording import shortened
@@ -23,7 +22,6 @@ _EXAMPLES = 3  # in the table, for each dataset and algorithm
 _LONGEST_EXAMPLE = 200  # letters
 _MOST_IN_A_REPORT = 100_000  # rules in the browser, shared among the runs
 _LEAST_OF_A_RUN, _MOST_OF_A_RUN = 10, 1_000
-_BATCH = 16_384  # rules read at a time
 _ORDER = "certainty factor × support"
 _MEASURES = ("support", "confidence", "lift", "conviction", "certainty_factor", "netconf")
 _HELD_OUT = ("test_confidence", "test_certainty_factor", "test_netconf")
@@ -60,7 +58,17 @@ class Examples:
         with run.folder.open_rules(run.id) as file:
             factors = file.read(["certainty_factor", "support"], use_threads=False).columns
             positions = strongest(*map(floats, factors))[:limit]
-            return _rules_at(file, positions, [c.key for c in self.columns])
+            return rules_at(file, positions, [c.key for c in self.columns]).to_pylist()
+
+    def _examples(self, run: Run) -> list[ExampleRule]:
+        """The first of the findings that the run's information rests on."""
+        rules = stored_rules(self.study, run)
+        read = rules.shortlist(first := rules.order(MOST_READ))
+        places = best_findings(read)
+        if rules.dataset.target:
+            places = [place for place, _ in by_saving(read, with_repeats=False)]
+        keys = [column.key for column in self.columns]
+        return rules_at(rules.file, first[places[:_EXAMPLES]], keys).to_pylist()
 
     def table(self) -> Table:
         columns = [column for column in self.columns if column.key not in _ONLY_BROWSED]
@@ -69,15 +77,16 @@ class Examples:
             for dataset in self.study.independent
             for label in self.study.labels
             for run in self.study.with_stored_rules(dataset, label)[:1]
-            for rule in self.best[run.rule_set][:_EXAMPLES]
+            for rule in self._examples(run)
         ]
         whole = Table(
             "example_rules",
             "Example rules",
             [text_column("dataset"), text_column("algorithm"), *columns],
             rows,
-            f"The {_EXAMPLES} highest in {_ORDER} from the first seed with rules: the best, and "
-            "not typical ones. Rows counts those that satisfy both sides.",
+            f"The {_EXAMPLES} findings that save the most bits on the searched rows, from the "
+            "first seed with rules: the best, and not typical ones. Rows counts those that satisfy "
+            "both sides.",
             n_keys=3,
         )
         if all(len(str(row[2])) <= _LONGEST_EXAMPLE for row in rows):
@@ -132,19 +141,6 @@ def _for_json(value: str | float | None) -> str | float | None:
     if isfinite(value):
         return round(value, 6)
     return None if isnan(value) else json.dumps(value)
-
-
-def _rules_at(file: pq.ParquetFile, positions: np.ndarray, keys: list[str]) -> list[ExampleRule]:
-    """Read some of a run's rules, holding one batch at a time and stopping after the last."""
-    found: dict[int, ExampleRule] = {}
-    start = 0
-    for batch in file.iter_batches(_BATCH, columns=keys, use_threads=False):
-        here = positions[(positions >= start) & (positions < start + len(batch))]
-        found |= zip(here.tolist(), batch.take(as_array(here - start)).to_pylist(), strict=True)
-        start += len(batch)
-        if len(found) == len(positions):
-            break
-    return [found[position] for position in positions.tolist()]
 
 
 def _path(file: Path, folder: Path) -> str:

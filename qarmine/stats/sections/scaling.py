@@ -8,10 +8,10 @@ from functools import partial
 from qarmine.measures import CATALOGUE
 from qarmine.stats.figures.charts import LineChart, draw_charts, has_values
 from qarmine.stats.figures.figure import Figure
-from qarmine.stats.filenames import slug
 from qarmine.stats.study import Study
 from qarmine.stats.tables.means import across_algorithms
 from qarmine.stats.tables.table import Column, Table
+from qarmine.store.filenames import slug
 from qarmine.wording import counted
 
 

@@ -10,13 +10,17 @@ from qarmine.measures import Measure
 from qarmine.stats.figures.charts import LineChart, draw_charts
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.figures.sheet import Point
-from qarmine.stats.filenames import slug
 from qarmine.stats.study import Study
 from qarmine.stats.tables.means import Means, over_datasets
 from qarmine.stats.tables.setup import parameter_text
 from qarmine.stats.tables.table import Table, text_column
+from qarmine.store.filenames import slug
 from qarmine.store.records import AlgorithmRecord
 from qarmine.wording import counted, listed
+
+_EXPLORATORY = (
+    "Bold marks the best mean. A winner that is picked here is exploratory; `tune` is fair."
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def _fits(algorithm: AlgorithmRecord, settings: list[AlgorithmRecord]) -> bool:
 def sweep_table(means: Means, sweep: Sweep) -> Table:
     datasets, measures = means.study.averaged(sweep.labels), means.all_measures
     rows = means.rows(datasets, sweep.labels, measures)
-    notes = filter(None, ["Bold marks the best mean, which is not a test.", sweep.note])
+    notes = filter(None, [_EXPLORATORY, sweep.note])
     return Table(
         sweep.name,
         f"Sweep of {sweep.algorithm}: mean measures over {counted(len(datasets), 'dataset')}",

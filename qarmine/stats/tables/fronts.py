@@ -1,5 +1,6 @@
 """The table of how hypervolume and IGD+ were scaled."""
 
+from qarmine.judging.findings import MOST_PICKED_FROM
 from qarmine.stats.recomputed.indicators import MARGIN
 from qarmine.stats.recomputed.measuring import Measurer
 from qarmine.stats.tables.table import Column, Table, Value, text_column
@@ -12,7 +13,8 @@ def scaling_in_words(measurer: Measurer) -> str:
     as_logs = f", with {listed(logged)} as log(1 + value)" if logged else ""
     return (
         f"The objectives of hypervolume and IGD+ are {listed(titles)}{as_logs}. "
-        "On each dataset or fold, "
+        f"A run's front was picked on the searched rows, from its first {MOST_PICKED_FROM:,} "
+        "rules, and then measured on those and on any held-out rows. On each dataset or fold, "
         "the reference set is the rules that no rule of any compared run dominates. Each objective "
         "is scaled so that the best value in any run's own front is 0 and the worst 1. "
         "Hypervolume is measured from "

@@ -2,12 +2,24 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import isnan, nan
+from functools import cached_property
+from math import isinf, isnan, nan
 from statistics import median
 
-from qarmine.measures import CATALOGUE, FROM_COUNTS, HELD_OUT, LENGTH, N_RULES, SUMMARY, Measure
+from qarmine.measures import (
+    CATALOGUE,
+    FROM_COUNTS,
+    HELD_OUT,
+    HELD_OUT_INFORMATION,
+    HELD_OUT_PREFIX,
+    INFORMATION,
+    LENGTH,
+    N_RULES,
+    RECOVERY,
+    SUMMARY,
+    Measure,
+)
 from qarmine.measures.further import NEVER_FIRE
-from qarmine.stats.filenames import slug
 from qarmine.stats.prose.caveats import reconstructions
 from qarmine.stats.study import Run, Study, mean
 from qarmine.stats.tables.table import (
@@ -23,10 +35,11 @@ from qarmine.stats.tables.table import (
     measure_column,
     text_column,
 )
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised, counted, listed
 
 _EVALUATIONS, _SECONDS = CATALOGUE["evaluations"], CATALOGUE["seconds"]
-_MAIN = [CATALOGUE[key] for key in (*SUMMARY, "tiny_share")]
+_CONVICTION, _FINITE_CONVICTION = CATALOGUE["conviction"], CATALOGUE["finite_conviction"]
 _HELD_OUT = [CATALOGUE[key] for key in HELD_OUT]
 _DATASET, _ALGORITHM = text_column("dataset"), text_column("algorithm")
 _RUNS = [Column("runs", "Runs", decimals=0), Column("runs_with_rules", "With rules", decimals=0)]
@@ -78,11 +91,24 @@ class Means:
     study: Study
     chosen: Collection[str] = ()
 
+    @cached_property
+    def _infinite(self) -> set[str]:
+        """The keys of the convictions that some run has an infinite mean of."""
+        keys = (_CONVICTION.key, HELD_OUT_PREFIX + _CONVICTION.key)
+        return {k for k in keys if any(isinf(r.values.get(k, 0)) for r in self.study.runs())}
+
+    @property
+    def _main(self) -> list[Measure]:
+        measures = [CATALOGUE[key] for key in (*SUMMARY, "tiny_share", INFORMATION.key)]
+        if _CONVICTION.key in self._infinite:
+            measures.insert(measures.index(_CONVICTION) + 1, _FINITE_CONVICTION)
+        return measures + [RECOVERY] * any(record.planted for record in self.study.datasets)
+
     @property
     def all_measures(self) -> list[Measure]:
-        held_out = _HELD_OUT if self.study.with_test_rows else []
+        held_out = [*_HELD_OUT, HELD_OUT_INFORMATION] if self.study.with_test_rows else []
         further = [measure for measure in self.study.further if not measure.of_top]
-        return [*_MAIN, _SECONDS, *held_out, *further, _EVALUATIONS]
+        return [*self._main, _SECONDS, *held_out, *further, _EVALUATIONS]
 
     def overall(self) -> Iterator[Table]:
         """The means on the searched rows, on the held-out rows, and of each run's best rules."""
@@ -93,12 +119,13 @@ class Means:
 
     def _on_searched_rows(self) -> Table:
         further = [m for m in self.study.further if not m.held_out and not m.of_top]
-        measures = [*_MAIN, *further, _EVALUATIONS]
+        measures = [*self._main, *further, _EVALUATIONS]
         return self._summary("means", "Mean measures", self.study.averaged(), measures, _TINY)
 
     def _on_held_out_rows(self) -> Table:
         study = self.study
-        held_out = [*_HELD_OUT, *(m for m in study.further if m.held_out and not m.of_top)]
+        further = (m for m in study.further if m.held_out and not m.of_top)
+        held_out = [HELD_OUT_INFORMATION, *_HELD_OUT, *further]
         searched = [CATALOGUE["certainty_factor"], CATALOGUE["netconf"]]
         measures = [
             *(replace(m, heading=m.heading.removeprefix("Held-out ")) for m in held_out),
@@ -121,8 +148,9 @@ class Means:
             if m.of_top
         ]
         note = (
-            "The best are the highest in certainty factor × support on the searched rows, or "
-            "the first where a miner ranks its rules. A run with fewer gives all it has."
+            "The best are the first findings of a plug-in or a miner that ranks its rules, or else "
+            "the highest in certainty factor × support on the searched rows. A run with fewer "
+            "gives all it has."
         )
         title = f"Mean measures of each run's {study.top} best rules,"
         return self._summary("top", title, study.averaged(), [*measures, _EVALUATIONS], note)
@@ -146,9 +174,16 @@ class Means:
         )
 
     def columns(self, measures: Sequence[Measure]) -> list[Column]:
-        """A column for each measure. If any of them is chosen, only the chosen ones are printed."""
-        wanted = [m for m in measures if m.key in self.chosen or m.plain_key in self.chosen]
-        return [measure_column(m).printed_if(m in wanted or not wanted) for m in measures]
+        """A column for each measure. If any of them is chosen, only the chosen ones are printed.
+
+        A conviction that is infinite is left to the CSV file, and the finite one stands in for it.
+        """
+        chosen = {*self.chosen, *[_FINITE_CONVICTION.key] * (_CONVICTION.key in self.chosen)}
+        wanted = [m for m in measures if m.key in chosen or m.plain_key in chosen] or measures
+        return [
+            measure_column(m).printed_if(m in wanted and m.key not in self._infinite)
+            for m in measures
+        ]
 
     def rows(
         self, datasets: list[str], labels: list[str], measures: Sequence[Measure]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from math import isnan, nan
 
-from qarmine.stats.filenames import slug
 from qarmine.stats.inference import nonparametric
 from qarmine.stats.inference.comparison import FRIEDMAN_IS_ROUGH_UP_TO, Comparison, Pair
 from qarmine.stats.prose.conclusions import NO_RULES, control_notes
@@ -18,6 +17,7 @@ from qarmine.stats.tables.table import (
     mark_best,
     text_column,
 )
+from qarmine.store.filenames import slug
 from qarmine.wording import capitalised, listed
 
 _SIGNED_RANKS = [

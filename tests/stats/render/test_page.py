@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from qarmine.api.comparing import compare
 from qarmine.measures import TESTED
 from qarmine.stats.figures.canvas import Image
+from qarmine.stats.recomputed import columns
 from qarmine.stats.render import output
 from qarmine.stats.render import page as page_module
 from qarmine.stats.sections import examples
@@ -41,11 +42,11 @@ def report(tmp_path_factory):
             lambda sheets: [Image(b"pdf", b"png" * 9999)] * len(sheets),
         )
         patch.setattr(page_module, "_LARGEST_EMBEDDED", 20_000)
-        patch.setattr(examples, "_BATCH", 7)
+        patch.setattr(columns, "_BATCH", 7)
         patch.setattr(examples, "_MOST_OF_A_RUN", 20)
-        return compare(folder, top=3, measures=[*TESTED, "hypervolume", "top_lift"]).save(
-            folder / "stats"
-        )
+        usual = (key for key in TESTED if key not in ("information", "recovery"))
+        measures = [*usual, "hypervolume", "top_lift"]
+        return compare(folder, top=3, measures=measures).save(folder / "stats")
 
 
 def column(table, heading):
@@ -60,7 +61,7 @@ def sort(table, heading):
 
 def test_the_first_screen_has_the_verdict_of_the_csv_file(open_page, report):
     grid, verdict = (
-        open_page(report).locator("#verdict table"),
+        open_page(report).locator("#verdict > div > .scroll table"),
         pd.read_csv(report.with_name("verdict.csv")),
     )
     box = grid.bounding_box()
@@ -98,7 +99,8 @@ def test_tables_sort_with_empty_values_last(open_page, report):
     assert (rising[0], rising[-1], falling[-2:]) == ("-0.200", "–", ["-0.200", "–"])
     assert rising[:-1] == sorted(rising[:-1], key=float)
     assert sort(table, "Netconf") == first
-    assert sort(table, "Conv.")[-2:] == ["∞", "–"]
+    assert "Conv." not in table.locator("th").all_text_contents()  # one run's is infinite
+    assert sort(table, "Finite conv.")[-1] == "–"
 
 
 def test_rules_sort_and_filter(open_page, report):

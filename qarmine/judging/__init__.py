@@ -1,0 +1,1 @@
+"""What a whole run is worth, from the texts and counts of its rules."""
