@@ -7,8 +7,11 @@ from pathlib import Path
 from qarmine import measures
 from qarmine.data.options import OPTIONS, Form, Option
 from qarmine.measures import further
+from qarmine.measures.answers import ANSWERS
 
-PAGES = [Path(__file__).parent / name for name in ("data-formats.md", "measures.md")]
+PAGES = [
+    Path(__file__).parent / name for name in ("data-formats.md", "measures.md", "questions.md")
+]
 
 _MARKED = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _PYTHON_VALUES = {
@@ -66,6 +69,7 @@ _TABLES = {
         undefined="When undefined",
         source="Origin",
     ),
+    "answers": _table(("Name", "Meaning"), ((f"`{k}`", text) for k, text in ANSWERS.items())),
     "measures of a set": _measure_table(
         (measures.N_RULES, measures.COVERAGE, measures.DIVERSITY, *measures.SET_DETAILS),
         formula="Meaning",

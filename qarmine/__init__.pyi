@@ -10,11 +10,11 @@ from .api.comparing import Compared as Compared
 from .api.comparing import compare as compare
 from .api.mining import itemsets as itemsets
 from .api.mining import mine as mine
+from .api.reading import read_dataset as read_dataset
 from .api.studies import load as load
 from .api.studies import run as run
 from .api.studies import verify as verify
 from .data.dataset import Dataset as Dataset
-from .data.read import read_dataset as read_dataset
 from .errors import InputError as InputError
 from .experiment.runner import Results as Results
 from .rules.collection import RuleCollection as RuleCollection

@@ -10,7 +10,8 @@ import pandas as pd
 
 from qarmine.algorithms.driver import check_minable
 from qarmine.api.mining import mine
-from qarmine.data.read import as_pandas, read_dataset
+from qarmine.api.reading import read_dataset
+from qarmine.data.read import as_pandas
 from qarmine.data.readers.table import name_columns
 from qarmine.errors import InputError
 from qarmine.rules.covering import mark_rows
@@ -94,13 +95,21 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
         self.reading = reading
         self.seed = seed
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find rules about y or, without it, among the columns of X."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find rules about y or, without it, among the columns of X.
+
+        `sample_weight` has sampling weights, so a weight of 2 is not evidence of a second row.
+        """
         table, target = self._table(X, reset=True), None
         if y is not None:
             check_consistent_length(table, y)
             (*_, target), _ = name_columns([*table, str(getattr(y, "name", None) or "y")])
             table[target] = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+        weight = None
+        if sample_weight is not None:
+            check_consistent_length(table, weights := column_or_1d(sample_weight, dtype=float))
+            (*_, weight), _ = name_columns([*table, "sample_weight"])
+            table[weight] = weights
         reading = dict(self.reading or {})
         if target is not None and _has_classes(table[target]):
             reading["types"] = {target: "nominal"} | dict(reading.get("types") or {})
@@ -115,7 +124,15 @@ class RuleFeatures(TransformerMixin, BaseEstimator):
         # Whatever predicts y is a feature, even a copy of it.
         keeps_all = {"keep_structure": True} if self.algorithm == "sieve" else {}
         own = {**length, **keeps_all, **(self.parameters or {})}
-        found = mine(dataset, self.algorithm, seed=self.seed, target=target, top=self.top, **own)
+        found = mine(
+            dataset,
+            self.algorithm,
+            seed=self.seed,
+            target=target,
+            weight=weight,
+            top=self.top,
+            **own,
+        )
         by_antecedent: dict[frozenset, ScoredRule] = {}
         for rule in found.shown():
             by_antecedent.setdefault(frozenset(rule.antecedent), rule)

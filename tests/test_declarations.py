@@ -13,6 +13,7 @@ import qarmine
 from qarmine import measures
 from qarmine.cli import COMMANDS
 from qarmine.data.options import OPTIONS
+from qarmine.measures.answers import ANSWERS
 
 ROOT = Path(__file__).parents[1]
 TABLES = runpy.run_path(str(ROOT / "docs" / "tables.py"))
@@ -87,13 +88,18 @@ print(sorted(sys.modules.keys() & {{"numpy", "numba", "pandas", "pyarrow", "pyda
 def test_every_reported_number_is_in_the_catalogue():
     scored = qarmine.score(naive.table(a=[1, 2, 3, 4], b=[1, 1, 1, 0]), "a <= 2 -> b = 1")
     assert scored.summary.keys() == {*measures.SUMMARY, *measures.DETAILS}
-    assert list(scored.with_design_effects(scored.design_effects).to_pandas()) == [
+    assert list(scored.with_rules(design_effects=scored.design_effects).to_pandas()) == [
         *("text", "length", "n", "x", "y", "xy"),
         *measures.MEASURES,
         "diversity",
         *(measure.key for measure in measures.EVIDENCE),
         "p_assumes",
+        *(name for name in ANSWERS if "mean" in name or name == "excess"),
+        *("reversed_by", "within", "other_within"),
     ]
+    table = naive.table(a=[1, 2, 3, 4], b=[1, 1, 1, 0], c=[1, 2, 1, 2], w=[1, 2, 3, 4])
+    asked = qarmine.score(table, "a <= 2 -> b = 1", weight="w", control="c").to_pandas()
+    assert set(asked) - set(scored.to_pandas()) == set(ANSWERS) - set(scored.to_pandas())
 
 
 def test_the_measures_with_a_direction_are_those_that_are_tested():

@@ -34,6 +34,8 @@ class Algorithm:
         It returns its best rules first. For other miners `top` goes by certainty factor × support.
     vets_columns
         It leaves out identifiers, and allows for dependent rows. `mine` does both for the others.
+    takes_questions
+        It honours the weights, controls and arms of `task.question`. Other miners refuse those.
     fuzzy
         Its rules are fuzzy, so a format that cannot hold them is refused before the search.
     default_budget
@@ -57,6 +59,7 @@ class Algorithm:
     aims_at_target: bool = False
     ranks_rules: bool = False
     vets_columns: bool = False
+    takes_questions: bool = False
     fuzzy: bool = False
     default_budget: Callable[[Dataset], int | None] = lambda dataset: None
     check_size: Callable[[Size, Any], None] | None = lambda size, _: check_index_size(size)

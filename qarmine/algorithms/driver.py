@@ -22,8 +22,10 @@ from qarmine.algorithms.task import Allowance, Generations, Rules, Task
 from qarmine.compiling.interrupts import plain_interrupts
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
+from qarmine.rules.answers.design import checked, notes_on
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.encode import encode
+from qarmine.rules.question import PLAIN, Question
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.referee.tautologies import find_tautologies
 from qarmine.rules.ruleset import RuleSet
@@ -65,19 +67,22 @@ def run_algorithm(
     seed: int,
     *,
     target: str | None = None,
+    question: Question = PLAIN,
     top: int | None = None,
     allowance: Allowance | None = None,
     snapshots: Iterable[int] = (),
 ) -> Mined:
     """Search and recount.
 
-    An `allowance` takes the place of `max_evaluations`. `snapshots` are the numbers of evaluations
-    at which to keep the rules.
+    A `question` adds weights, controls or arms to the target. An `allowance` takes the place of
+    `max_evaluations`. `snapshots` are the numbers of evaluations at which to keep the rules.
     """
     check_minable(dataset)
     aim, searched = (None, dataset) if target is None else find_target(dataset, target)
     budget = getattr(parameters, "max_evaluations", None) or algorithm.default_budget(dataset)
     task = Task(searched, seed, aim.column if aim else None, allowance or budget)
+    task.question = checked(replace(question, target=target), dataset)
+    task.notes += notes_on(question, dataset)
     task.due_snapshots = sorted(snapshots)
     if allowance:
         parameters = parameters.model_copy(update={"max_evaluations": task.budget.total})
@@ -91,7 +96,7 @@ def run_algorithm(
             rules = about_column(rules, aim.column)
         if rules.unconfirmed is not None:
             rules = replace(rules, unconfirmed=admitted(rules.unconfirmed))
-        return rules.settled(dataset)
+        return replace(rules.settled(dataset), question=task.question)
 
     driver = _Driver(task, dataset, admitted)
     with task.stopwatch.running(), plain_interrupts(), progress.step("searching"):

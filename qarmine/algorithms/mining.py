@@ -10,13 +10,15 @@ from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.task import Task
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import Size, limited_by
-from qarmine.data.read import DataLike, read_dataset
+from qarmine.data.read import DataLike
 from qarmine.errors import InputError
 from qarmine.profiling.suspects import IDENTIFIER, Suspect, find_suspects
 from qarmine.rules.encode import encode
-from qarmine.rules.evidence.design_effects import FEWEST_RULES, as_independent, design_effects
+from qarmine.rules.evidence.design_effects import FEWEST_RULES, as_independent, with_design_effects
+from qarmine.rules.question import Question
 from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.syntax.target import parse_target
+from qarmine.rules.syntax.where import read_rows
 
 _MOST_SUSPECTS = 5
 _ON_ROWS = ("group", "independent")  # every miner can be given these
@@ -41,18 +43,21 @@ def checked_parameters(
 def read_for(
     algorithm: Algorithm,
     parameters: BaseParameters,
-    target: str | None,
+    question: Question,
     data: DataLike,
     **reading: Any,
 ) -> Dataset:
     """Read a table, but stop as soon as it shows itself to be too large for the algorithm."""
+    if question.options and not algorithm.takes_questions:
+        remedy = "leave the option out, or use the algorithm sieve"
+        raise InputError(f"{algorithm.name} cannot honour {question.options[0]}", remedy=remedy)
 
     def check(size: Size) -> None:
         if algorithm.check_size:
-            algorithm.check_size(size._replace(has_target=bool(target)), parameters)
+            algorithm.check_size(size._replace(has_target=bool(question.target)), parameters)
 
     with limited_by(check):
-        return read_dataset(data, **reading)
+        return read_rows(data, reading)
 
 
 def mine_dataset(
@@ -61,15 +66,17 @@ def mine_dataset(
     parameters: BaseParameters,
     seed: int,
     *,
-    target: str | None,
+    question: Question,
     top: int | None,
     group: str | None,
     independent: bool,
 ) -> Mined:
     """Search without the identifiers, and allow for dependent rows in the rules' intervals."""
-    judged = as_independent(dataset, group) if independent else dataset
+    judged, target = as_independent(dataset, group) if independent else dataset, question.target
     if algorithm.vets_columns:
-        return run_algorithm(dataset, algorithm, parameters, seed, target=target, top=top)
+        return run_algorithm(
+            dataset, algorithm, parameters, seed, target=target, question=question, top=top
+        )
     check_minable(dataset)
     aim = None if target is None else parse_target(target, dataset).column
     key = check_group(dataset, group, aim)
@@ -87,14 +94,14 @@ def mine_dataset(
         found = replace(found, rules=found.rules.widened(dataset.attributes, kept), dataset=dataset)
 
     # Measuring a classic miner's thousands of rules would take far longer than finding them.
-    effects, dependence = design_effects(found.rules, judged, suspects, group, FEWEST_RULES)
+    rules, dependence = with_design_effects(found.rules, judged, suspects, group, FEWEST_RULES)
     notes = [
         *(f"left out {dataset.names[column]!r}, which {IDENTIFIER}" for column in identifiers),
         *found.notes,
         _note_on(dataset, [s for s in suspects if s.reason != IDENTIFIER and s.column != key]),
         dependence,
     ]
-    return replace(found.with_design_effects(effects), notes=list(filter(None, notes)))
+    return replace(found, rules=rules, notes=list(filter(None, notes)))
 
 
 def _named_columns(dataset: Dataset, parameters: BaseParameters) -> set[str]:

@@ -13,6 +13,7 @@ from qarmine.compiling.stopwatch import Stopwatch
 from qarmine.core.index import Index, build_index
 from qarmine.core.rng import new_rng
 from qarmine.data.dataset import Attribute, Dataset
+from qarmine.rules.question import PLAIN
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 Rules = RuleSet | Callable[[], RuleSet]  # a function is called only if the rules are needed
@@ -38,6 +39,8 @@ class Task:
     ----------
     target
         The position of the column that every consequent must test, if the user chose one.
+    question
+        All that the user asks: the target as it was given, and any weights, controls and arms.
     whole_target
         If the user chose an outcome, such as `price >= 300000`, the target column holds only
         `NO` and `YES`. This is then the column as it was: attribute, position and cells.
@@ -68,6 +71,7 @@ class Task:
             self.budget = TimedBudget(dataset, budget.seconds, self.stopwatch, budget.replay)
         else:
             self.budget = Budget(dataset, budget.evaluations, is_strict=True)
+        self.question = PLAIN
         self.due_snapshots: list[int] = []
         self.whole_target: tuple[Attribute, int, np.ndarray] | None = None
         self.report: Callable[[Rules], None] = lambda rules: None

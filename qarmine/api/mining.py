@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from qarmine.algorithms.algorithm import Algorithm
@@ -11,8 +11,10 @@ from qarmine.algorithms.mining import checked_parameters, mine_dataset, read_for
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.algorithms.warming.helpers import helpers_for
+from qarmine.api.reading import read_dataset
 from qarmine.data.options import OPTIONS
-from qarmine.data.read import DataLike, read_dataset
+from qarmine.data.read import DataLike
+from qarmine.rules.question import Question
 
 if TYPE_CHECKING:
     from qarmine.miners.classic.itemsets import Itemsets
@@ -26,6 +28,9 @@ def mine(
     *,
     seed: int = 1,
     target: str | None = None,
+    weight: str | None = None,
+    control: str | Iterable[str] | None = None,
+    between: str | None = None,
     top: int | None = None,
     group: str | None = None,
     independent: bool = False,
@@ -43,7 +48,14 @@ def mine(
         The same seed gives the same rules, on any machine.
     target
         The column that every consequent must test, or a condition such as "churn = Yes" that
-        every consequent must be.
+        every consequent must be. Rules on a number are about its mean.
+    weight
+        A column of sampling weights. Rates and means are then weighted.
+    control
+        A column, or a list of them. Rules compare only rows that are alike in these.
+    between
+        A column of two values, such as two periods, or a condition. Rules then tell where the
+        target changed otherwise than in the other rows.
     top
         Keep only the best so many rules: the algorithm's first, if it ranks them, or else those
         with the highest certainty factor × support.
@@ -69,14 +81,15 @@ def mine(
     parameters |= {} if group is None else {"group": group}
     parameters |= {"independent": True} if independent else {}
     checked = checked_parameters(chosen, parameters, top)
-    dataset = read_for(chosen, checked, target, data, **reading)
+    question = Question.of(target=target, weight=weight, control=control, between=between)
+    dataset = read_for(chosen, checked, question, data, **reading)
     with helpers_for([chosen.name]):
         return mine_dataset(
             dataset,
             chosen,
             checked,
             seed,
-            target=target,
+            question=question,
             top=top,
             group=group,
             independent=independent,

@@ -1,4 +1,4 @@
-"""The options for reading a data file, shared by every command that takes one."""
+"""The options on a data file that commands share: how to read it, and what to ask of it."""
 
 from collections.abc import Callable
 from functools import partial, wraps
@@ -23,6 +23,23 @@ independent_option = click.option(
 labels_option = click.option(
     "--labels", metavar="FILE", help="KEEL's file of fuzzy labels, if it is not beside RULES."
 )
+_QUESTION = {
+    "target": click.option(
+        "--target", metavar="OUTCOME", help='A column to explain, or a condition: "churn = Yes".'
+    ),
+    "weight": click.option("--weight", metavar="COLUMN", help="Weigh each row by this column."),
+    "control": click.option(
+        "--control",
+        multiple=True,
+        metavar="COLUMN",
+        help="Compare only rows that are alike in this column. Repeatable.",
+    ),
+    "between": click.option(
+        "--between",
+        metavar="COLUMN",
+        help="Ask where the target changed between this column's two values.",
+    ),
+}
 
 
 class _ReadingOption(click.Option):
@@ -89,14 +106,20 @@ _OPTIONS = {name: _for_click(option) for name, option in OPTIONS.items()}
 _OPTIONS["data_dir"] = data_dir_option
 
 
-def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options. The command gets them as `reading`, the keywords for `read_dataset`."""
+def _gathered(
+    keyword: str, options: dict[str, Any], command: Callable[..., Any]
+) -> Callable[..., Any]:
+    """Add some options, which the command gets in one dict under this keyword."""
 
     @wraps(command)
     def gather(*args: Any, **kwargs: Any) -> Any:
-        reading = {name: kwargs.pop(name) for name in _OPTIONS}
-        return command(*args, reading=reading, **kwargs)
+        given = {name: kwargs.pop(name) for name in options}
+        return command(*args, **{keyword: given}, **kwargs)
 
-    for option in reversed(_OPTIONS.values()):
+    for option in reversed(options.values()):
         option(gather)
     return gather
+
+
+data_options = partial(_gathered, "reading", _OPTIONS)  # the keywords of `read_dataset`
+question_options = partial(_gathered, "asked", _QUESTION)  # those of `Question.of`

@@ -1,4 +1,6 @@
-"""Fisher's exact test, in portable arithmetic because a search decides by it."""
+"""Fisher's exact test and the normal tail, in portable arithmetic: a search decides by them."""
+
+import math
 
 from qarmine.core.compile import routine
 from qarmine.core.portable import LOG2_E, exp2, log
@@ -14,6 +16,12 @@ def log_fisher_p(n: int, x: int, y: int, xy: int) -> float:
     if xy <= max(0, x + y - n):
         return 0.0
     return log(1 - exp2(LOG2_E * _log_upper_tail(n, x, n - y, x - xy + 1)))
+
+
+@routine
+def log_normal_tail(chi_square: float) -> float:
+    """Bound the log of the chance that a normal deviate exceeds the root of this, after Mills."""
+    return min(-(chi_square + log(2 * math.pi * chi_square)) / 2, 0.0) if chi_square > 0 else 0.0
 
 
 @routine

@@ -62,10 +62,10 @@ def measure_all(
 
     Support is a share of the table's `n_rows`, which may be left out if `n` is that number.
     """
-    table, each_n = np.empty((len(MEASURES), counts.shape[1])), np.empty(counts.shape[1], np.int64)
+    kind = np.float64 if counts.dtype.kind == "f" else np.int64  # for sums of degrees or weights
+    table, each_n = np.empty((len(MEASURES), counts.shape[1])), np.empty(counts.shape[1], kind)
     each_n[:] = n
     n_rows = int(n) if n_rows is None else n_rows
-    kind = np.float64 if counts.dtype.kind == "f" else np.int64  # fuzzy rules have sums of degrees
     _fill_table(table, n_rows, each_n, np.ascontiguousarray(counts, kind))
     return dict(zip(MEASURES, table, strict=True))
 

@@ -37,7 +37,8 @@ class Attribute:
     column. `ordered` says that the labels run from least to most. `decimal` is the mark with
     which the file wrote its numbers, and `dtype` NumPy's name for how it stored them, if
     that is not as they are held here: a short float, or a duration. A datetime is the clock on the
-    wall, and `offsets` are the seconds by which its source said that clock was ahead of UTC.
+    wall, and `offsets` are the seconds by which its source said that clock was ahead of UTC. `unit`
+    is how the file wrote an amount around its digits, such as "${}".
     """
 
     name: str
@@ -49,6 +50,7 @@ class Attribute:
     decimal: str = field(default=".", compare=False, repr=False)
     dtype: str = field(default="", compare=False, repr=False)
     offsets: Sequence[float] = field(default=(), compare=False, repr=False)
+    unit: str = field(default="{}", compare=False, repr=False)
 
     @property
     def is_temporal(self) -> bool:

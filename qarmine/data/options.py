@@ -97,6 +97,12 @@ class ColumnOptions:
 class ReadOptions:
     """The reading options, checked. A reader gives them back with its guesses filled in."""
 
+    where: Sequence[str] = _option(
+        Form.TEXTS,
+        "CONDITIONS",
+        "Keep only the rows in which these conditions hold.",
+        details="They are written as in a rule. Of a whole rule, the antecedent is taken.",
+    )
     drop: Sequence[str] = _option(
         Form.TEXTS, "COLUMN", "Leave a column out.", details="Its cells are not read."
     )

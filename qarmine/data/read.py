@@ -17,7 +17,7 @@ from qarmine.data import catalogue
 from qarmine.data.arrow import Cells, as_array, text_cells
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.files.source import STANDARD_INPUT, unpacked_name
-from qarmine.data.options import ReadOptions, takes_reading_options
+from qarmine.data.options import ReadOptions
 from qarmine.data.readers.baskets.columns import read_columns
 from qarmine.data.readers.baskets.hints import basket_notes
 from qarmine.data.readers.baskets.lines import BasketLines, read_lines
@@ -45,34 +45,14 @@ DataLike: TypeAlias = Union[
 ]
 
 
-@takes_reading_options
-def read_dataset(
+def read_whole(
     source: DataLike,
     *,
     name: str | None = None,
     data_dir: str | PathLike[str] | None = None,
     **reading: Any,
 ) -> Dataset:
-    """Read a table. Wrong or ambiguous input raises `InputError`.
-
-    Parameters
-    ----------
-    source
-        A file (KEEL .dat, ARFF, a workbook, Parquet, JSON Lines, or else delimited text, each
-        compressed or not), a folder of Parquet files, "-" for standard input, the name of a
-        dataset in the catalogue, a Dataset, a table of pandas, polars or Arrow, or baskets as a
-        list of lists. A file wins over a name.
-    name
-        What to call the dataset; by default the file's stem.
-    **reading
-    data_dir
-        A folder in which to look for a dataset's name first; by default $QARMINE_DATA.
-
-    Examples
-    --------
-    >>> read_dataset("wine", drop=["cultivar"])
-    <Dataset wine: 178 rows × 13 columns>
-    """
+    """Read as `qarmine.read_dataset` does, but keep every row, whatever `where` says."""
     with step("reading"):
         dataset = read_source(source, ReadOptions.from_keywords(reading), data_dir)
     return replace(dataset, name=name) if name else dataset
@@ -81,7 +61,7 @@ def read_dataset(
 def read_source(
     source: DataLike | DataFile, options: ReadOptions, data_dir: str | PathLike[str] | None = None
 ) -> Dataset:
-    """Read as `read_dataset` does, with options that are checked already."""
+    """Read as `read_whole` does, with options that are checked already."""
     if isinstance(source, str | PathLike):
         path = locate(source, data_dir)
         dataset = read_source(file := DataFile(path, options), options)

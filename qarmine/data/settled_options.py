@@ -5,6 +5,7 @@ Left to themselves, a few rows may look like something else: the label 1 like a 
 beside what the user typed, and rules keep those settled options whole.
 """
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal, Union, get_args, get_origin
@@ -18,15 +19,15 @@ from qarmine.data.readers.cells.labels import has_numerals, literals_among
 _REMEMBERED = [own.name for own in fields(ReadOptions) if own.compare]
 
 
-def reading_of(dataset: Dataset, columns: np.ndarray) -> ReadOptions:
-    """Give a table's settled options, for rules that test these columns."""
+def reading_of(dataset: Dataset, columns: np.ndarray, texts: Sequence[str] = ()) -> ReadOptions:
+    """Give a table's settled options, for rules that test these columns, or those in some texts."""
     read = replace(dataset.reading, earlier=None, keeps_original=False)
     attributes = [dataset.attributes[column] for column in np.unique(columns)]
     if dataset.baskets is not None:
         items = tuple(attribute.name for attribute in attributes)
         return replace(read, baskets=read.item_column is None, items=items, columns={})
-    settled = {}
-    for attribute in attributes:
+    settled, texts = {}, (*texts, *read.where)
+    for attribute in (*attributes, *(a for a in dataset.attributes if is_named(a.name, texts))):
         own, labels = read.columns.get(attribute.name, ColumnOptions()), attribute.labels
         settled[attribute.name] = replace(
             own,
@@ -36,6 +37,11 @@ def reading_of(dataset: Dataset, columns: np.ndarray) -> ReadOptions:
             order=labels if attribute.ordered else (),
         )
     return replace(read, columns=settled)
+
+
+def is_named(column: str, texts: Sequence[str]) -> bool:
+    """Say whether some typed conditions may test a column. Letter case is no matter there."""
+    return any(re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", text) for text in texts)
 
 
 def joined(first: ReadOptions, second: ReadOptions) -> ReadOptions:
@@ -56,10 +62,14 @@ def later_options(
     """Add the options that a user gives for later rows to those of the rules' own table.
 
     Options about columns wait for `ReadOptions.for_columns`. The `needed` ones are not dropped.
+    A condition in `where` takes the place of the earlier ones on its column.
     """
     given = ReadOptions.from_keywords(keywords)
     if earlier is None:
         return given
+    anew = [column for column in earlier.columns if is_named(column, given.where)]
+    where = tuple(own for own in earlier.where if not any(is_named(c, [own]) for c in anew))
+    earlier = replace(earlier, where=where)
     carried = [name for name, own in OPTIONS.items() if not (own.is_of_file or own.names_columns)]
     layout = given if given.reads_baskets or given.count else earlier
     both = _added(given, earlier, carried) | {n: getattr(layout, n) for n in BASKET_LAYOUT}

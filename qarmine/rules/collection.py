@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
-from qarmine.data.settled_options import reading_of
 from qarmine.errors import InputError
+from qarmine.rules.answers.estimates import model_of
+from qarmine.rules.answers.figures import evidence_and_answers, nested
 from qarmine.rules.covering import marked_frame
 from qarmine.rules.formats import BINARY, format_of, write
 from qarmine.rules.formats.batches import numbers_of, rule_table
+from qarmine.rules.formats.sources import RuleSource
 from qarmine.rules.joining import joined
 from qarmine.rules.picking import positions_of, ranks_of, with_columns, within_bounds
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rule import NEW_ROWS, Counts
+from qarmine.rules.rule import NEW_ROWS, Counts, answer_in
 from qarmine.rules.single import ScoredRule
 from qarmine.writing import write_file
 
@@ -146,6 +148,14 @@ class RuleCollection(ScoredRules):
         """Like `covers`, for the rows in which the antecedent holds and the consequent fails."""
         return marked_frame(data, self, reading, as_exceptions=True)
 
+    def predict(self, data: DataLike, **reading: Any) -> pd.DataFrame:
+        """Estimate the target in each row, by a regression on these rules' antecedents.
+
+        The column "estimate" has a mean, a chance or the likeliest class. For baskets it has the
+        best item that each lacks. A class or an item comes with its "estimate_chance".
+        """
+        return marked_frame(data, RuleSource(self, model=model_of(self)), reading, predicts=True)
+
     def to_pandas(self) -> pd.DataFrame:
         """Return a row for each rule: its text, counts and measures, as in the CSV export."""
         return rule_table(self).to_pandas()
@@ -197,14 +207,19 @@ class RuleCollection(ScoredRules):
     def _column(self, name: str) -> np.ndarray:
         if name == "text":
             return np.array(rule_table(self)["text"].to_pylist(), object)
-        empty = numbers_of(self, slice(0, 0))
-        if name not in empty:
-            raise InputError.unknown("measure", name, ["text", *empty])
-        return np.concatenate([empty[name], *(numbers_of(self, p)[name] for p in self.parts())])
+        known: list[str] = []
+        for columns_of in (numbers_of, evidence_and_answers):  # the second may take long
+            if name in (empty := columns_of(self, slice(0, 0))):
+                return np.concatenate(
+                    [empty[name], *(columns_of(self, p)[name] for p in self.parts())]
+                )
+            known += empty
+        raise InputError.unknown("measure", name, ["text", *known])
 
     def _rules_in(self, part: slice) -> Iterator[ScoredRule]:
-        precedent = reading_of(self.dataset, self.rules.source_columns)
-        numbers = {name: values.tolist() for name, values in numbers_of(self, part).items()}
+        columns = numbers_of(self, part) | evidence_and_answers(self, part)
+        numbers = {name: values.tolist() for name, values in columns.items()}
+        shared: dict[str, Any] = {"precedent": self.reading, "question": self.rules.question}
         items, effects = self.rules.item_objects, self.design_effects[part].tolist()
         for i, effect in enumerate(effects):
             own = {name: values[i] for name, values in numbers.items()}
@@ -213,6 +228,8 @@ class RuleCollection(ScoredRules):
             )
             log10_p = None if own.get("p_assumes") else own.get("log10_corrected_p")
             is_mined = own.get("p_assumes") != NEW_ROWS
-            counts = Counts(own["n"], own["x"], own["y"], own["xy"], effect, is_mined, log10_p)
-            own = {name: value for name, value in own.items() if name in _RULE_FIELDS}
-            yield ScoredRule(antecedent, consequent, counts=counts, precedent=precedent, **own)
+            four = own["n"], own["x"], own["y"], own["xy"]
+            counts = Counts(*four, effect, is_mined, log10_p, *answer_in(own))
+            own = {name: value for name, value in nested(own).items() if name in _RULE_FIELDS}
+            own["reversed_by"] = own.get("reversed_by") or None
+            yield ScoredRule(antecedent, consequent, counts=counts, **shared, **own)

@@ -7,7 +7,10 @@ import numpy as np
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
 from qarmine.rules.encode import encode
+from qarmine.rules.question import PLAIN
 from qarmine.rules.referee import ScoredRules, referee
+
+_COUNT_ANEW = "count them together, with qarmine.score(data, [*first, *second])"
 
 
 def joined(first: ScoredRules, second: ScoredRules) -> ScoredRules:
@@ -17,9 +20,14 @@ def joined(first: ScoredRules, second: ScoredRules) -> ScoredRules:
     """
     dataset = _common_table(first.dataset, second.dataset)
     sets = first.rules, second.rules
+    question, *others = dict.fromkeys(part.question for part in sets if len(part)) or [PLAIN]
+    if others and (question.options or others[0].options):
+        raise InputError("these rules answer different questions", remedy=_COUNT_ANEW)
     rules = replace(
         encode([*first.rules, *second.rules], dataset.attributes),
-        log_corrections=_stacked([part.log_corrections for part in sets if len(part)]),
+        question=PLAIN if others else question,
+        groups=first.rules.groups or second.rules.groups,
+        log_p=_stacked([part.log_p for part in sets if len(part)]),
         doubt=first.rules.doubt or second.rules.doubt,
         earlier=_stacked([part.earlier for part in sets if len(part)]),
     )
@@ -47,10 +55,7 @@ def _common_table(first: Dataset, second: Dataset) -> Dataset:
     one, other = (d.take_columns(list(map(d.position, shared))) for d in (first, second))
     is_table = first.baskets is None and second.baskets is None
     if not shared or not is_table or one.checksum != other.checksum:
-        raise InputError(
-            "these rules were counted on different tables",
-            remedy="count them on one, with qarmine.score(data, [*first, *second])",
-        )
+        raise InputError("these rules were counted on different tables", remedy=_COUNT_ANEW)
     more = second.take_columns([i for i, name in enumerate(second.names) if name not in shared])
     values = np.vstack([first.values, more.values])
     return replace(first, attributes=first.attributes + more.attributes, values=values)

@@ -4,11 +4,13 @@ A rule prints as `age in [20, 35] and not income in [0, 900] -> plan = basic`. B
 full, so a printed rule selects exactly the rows that were counted.
 """
 
+import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from qarmine.data.options import ReadOptions
+from qarmine.rules.question import PLAIN, Question
 from qarmine.rules.words import bound_text, name_text, word
 
 AND, ARROW = " and ", " -> "
@@ -96,39 +98,56 @@ class Counts(NamedTuple):
     """A rule's counts on some table.
 
     Of the n rows that it was judged on, x satisfy its antecedent, y its consequent, and xy both.
-    For a fuzzy rule those three are sums of degrees. Where rows are not independent,
+    They may be sums of weights, or for a fuzzy rule of degrees. Where rows are not independent,
     `design_effect` of them count as one. `is_mined` says that the rule was found in those rows,
-    and `log10_p` is then its miner's corrected p-value, if that gives one.
+    and `log10_p` is then its miner's corrected p-value, if that gives one. If its question asks
+    for more than counts, `difference` is the answer, with its `standard_error`.
     """
 
-    n: int
+    n: float
     x: float
     y: float
     xy: float
     design_effect: float = 1.0
     is_mined: bool = True
     log10_p: float | None = None
+    difference: float = math.nan
+    standard_error: float = math.nan
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """All that a later table is compared with."""
+        return *self[:5], self.difference, self.standard_error
 
     @classmethod
     def read(cls, cells: Mapping[str, Any]) -> Self | None:
         """Take counts from a file, if it has all four and they can be true."""
+        kind, slack = (float, 1e-6) if "rows" in cells else (int, 0)  # for sums of weights
         try:
-            n, x, y, xy = (int(cells[name]) for name in ("n", "x", "y", "xy"))
+            n, x, y, xy = (kind(cells[name]) for name in ("n", "x", "y", "xy"))
             effect, assumed = float(cells.get("design_effect", 1)), cells.get("p_assumes")
             log10_p = float(cells.get("log10_corrected_p", "nan"))
+            answer = [math.nan if own in (None, "") else float(own) for own in answer_in(cells)]
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
-        is_possible = 0 <= xy <= min(x, y) and x + y - xy <= n < 2**40 and 1 <= effect < 2**40
+        if not (0 <= xy <= min(x, y) and x + y - xy <= n + slack < 2**40 and 1 <= effect < 2**40):
+            return None
         own_p = log10_p if not assumed and -(2**40) < log10_p <= 0 else None
-        return cls(n, x, y, xy, effect, assumed != NEW_ROWS, own_p) if is_possible else None
+        return cls(n, x, y, xy, effect, assumed != NEW_ROWS, own_p, *answer)
+
+
+def answer_in(figures: Mapping[str, Any]) -> tuple[Any, Any]:
+    """Pick the difference that answers a rule's question, and its standard error."""
+    difference = figures.get("adjusted_difference", figures.get("difference", math.nan))
+    return difference, figures.get("standard_error", math.nan)
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
     """If all of `antecedent` holds, then all of `consequent` does.
 
-    A rule that was counted on some table has its `counts`, and a `precedent` for reading other
-    tables. They make no difference to equality.
+    A rule that was counted on some table has its `counts`, its `question`, and a `precedent` for
+    reading other tables. They make no difference to equality.
 
     >>> print(Rule([Condition("age", [(20, 35)])], [Condition("plan", values=["basic"])]))
     age in [20, 35] -> plan = basic
@@ -138,6 +157,7 @@ class Rule:
     consequent: RuleSide
     counts: Counts | None = field(default=None, kw_only=True, repr=False)
     precedent: ReadOptions | None = field(default=None, kw_only=True, repr=False)
+    question: Question = field(default=PLAIN, kw_only=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._sides == other._sides

@@ -13,13 +13,15 @@ from qarmine.core.compile import kernel
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.parts import MISSING, Derived, sources
+from qarmine.profiling.dependence.groups import Groups
 from qarmine.profiling.facts import Structure
 from qarmine.rules.decode import as_condition
 from qarmine.rules.fuzzy import Fuzzy
+from qarmine.rules.question import PLAIN, Question
 from qarmine.rules.rule import AnyOf, Condition, Rule
 
 Branches = tuple[tuple[int, ...], ...]
-PER_RULE = ("log_corrections", "design_effects", "earlier", "p_assumes")  # a row for each rule
+PER_RULE = ("log_p", "design_effects", "earlier", "p_assumes")  # a row for each rule
 
 
 class Conditions(NamedTuple):
@@ -87,9 +89,10 @@ class RuleSet:
     ----------
     attributes
         Those of the table, and then any that are `Derived` from them.
-    log_corrections
-        From a miner that knows how many rules it could have reported: for each rule, the log of
-        the factor by which its p-value must be multiplied.
+    question
+        What the rules answer. If it has weights, their counts are sums of those.
+    log_p
+        For each rule, the log of its p-value, corrected for all that could have been reported.
     p_assumes
         For each rule, what its p-value takes for granted: `NEW_ROWS`, `INDEPENDENT_ROWS` or "".
     unconfirmed
@@ -98,12 +101,14 @@ class RuleSet:
         Of such rules: why the rows are not, in plain words.
     design_effects
         Where rows are not independent: for each rule, how many of them count as one.
+    groups
+        The plain groups of rows among the causes of that, such as customers. Intervals use them.
     flags
         For each condition, whether the blanks of its column mean absent. None until `settled`.
     structure
         What the miner found out about the table and spent no rule on; None if it did not look.
     earlier
-        For rules that were counted on another table: the four counts and design effect of each.
+        For rules that were counted on another table: the `Counts.numbers` of each.
     fuzzy
         The triangles, if any condition has one. The rules' counts are then sums of degrees.
     """
@@ -113,8 +118,10 @@ class RuleSet:
     items: np.ndarray  # int32
     starts: np.ndarray  # int64
     any_of: tuple[Branches, ...] = ()
-    log_corrections: np.ndarray | None = None
+    question: Question = PLAIN
+    log_p: np.ndarray | None = None
     design_effects: np.ndarray | None = None
+    groups: tuple[Groups, ...] = ()
     flags: np.ndarray | None = None
     structure: tuple[Structure, ...] | None = None
     earlier: np.ndarray | None = None

@@ -1,7 +1,7 @@
 """Recounting rules from anywhere on any data."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -9,25 +9,31 @@ from typing import Any
 import numpy as np
 
 from qarmine.data.dataset import Dataset
-from qarmine.data.read import DataLike, read_source
-from qarmine.data.settled_options import later_options
+from qarmine.data.read import DataLike
+from qarmine.errors import InputError
 from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
+from qarmine.rules.answers.design import checked, notes_on
+from qarmine.rules.answers.figures import Answers
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.encode import encode
-from qarmine.rules.evidence.design_effects import as_independent, design_effects
+from qarmine.rules.evidence import fisher_log_p
+from qarmine.rules.evidence.design_effects import as_independent, with_design_effects
 from qarmine.rules.evidence.origin import is_unchanged, mined_rows, with_miners_test
 from qarmine.rules.formats.sources import RulesLike, RuleSource
+from qarmine.rules.question import Question
 from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.rule import NEW_ROWS, Counts, Rule, conditions_of
+from qarmine.rules.rule import NEW_ROWS, Counts, Rule, conditions_of, side_text
 from qarmine.rules.ruleset import RuleSet, is_about_blanks
 from qarmine.rules.syntax.binding import Binder
+from qarmine.rules.syntax.where import read_rows
 
 _ONLY_OTHERS = "to test them against chance, score them on other rows only"
 _NOT_COMPARED = (
     "these rules do not say how their own table was read, so they are not compared with it; "
     "a JSON export does"
 )
+_ASKED_OTHERWISE = "the rules answered another question before, so they are not compared with that"
 
 
 @step("scoring")
@@ -35,6 +41,10 @@ def score(
     data: DataLike,
     rules: RulesLike,
     *,
+    target: str | None = None,
+    weight: str | None = None,
+    control: str | Iterable[str] | None = None,
+    between: str | None = None,
     group: str | None = None,
     independent: bool = False,
     labels: str | PathLike[str] | None = None,
@@ -54,6 +64,8 @@ def score(
     rules
         A file in any format that `qarmine score` reads, rules in the printed syntax, the result
         of `mine`, or a list of `Rule`s or texts.
+    target, weight, control, between
+        As for `mine`. By default, rules from `mine` or from JSON are asked what they were then.
     group
         A column whose equal values make rows one unit. Most such keys are found without it.
     independent
@@ -69,50 +81,78 @@ def score(
     proline > 1000 -> alcohol >= 13
     """
     source = RuleSource(rules, labels)
-    data_dir, name = reading.pop("data_dir", None), reading.pop("name", None)
+    asked = Question.of(target=target, weight=weight, control=control, between=between)
     earlier = None if isinstance(data, Dataset) else source.reading
-    dataset = read_source(data, later_options(earlier, reading, [group]), data_dir)
+    dataset = read_rows(data, reading, earlier, [group, *asked.texts])
     binder = Binder(dataset)
     bound = source.bound(binder)
-    dataset = replace(binder.fitted(dataset), name=name or dataset.name)
+    dataset = binder.fitted(dataset)
     if independent:
         dataset = as_independent(dataset, group)
-    scored = referee(encode(bound, dataset.attributes), dataset, keep_repeats=True)
-    brought = [rule.counts for rule in bound if rule.counts]
-    scored, notes = _tested(scored, brought, group, remembers=source.reading is not None)
-    notes = [*binder.notes, *_notes_on_blanks(scored.rules, bound), *filter(None, notes)]
+    encoded = encode(bound, dataset.attributes)
+    question, notes = _question_for(bound, dataset, asked, source.question)
+    if question.options and encoded.fuzzy:
+        raise InputError(f"fuzzy rules cannot take {question.options[0]}", remedy="leave it out")
+    scored = referee(replace(encoded, question=question), dataset, keep_repeats=True)
+    scored, on_tests = _tested(
+        scored, [rule.counts for rule in bound if rule.counts], group, source
+    )
+    notes = [*binder.notes, *_notes_on_blanks(scored.rules, bound), *notes, *filter(None, on_tests)]
     return RuleCollection(**vars(scored), notes=notes, inputs=(*dataset.files, *source.files))
 
 
+def _question_for(
+    rules: list[Rule], dataset: Dataset, asked: Question, earlier: Question
+) -> tuple[Question, list[str]]:
+    """Ask what the user does, and what was asked before as far as this table allows."""
+    if asked.between and not (asked.target or earlier.target) and rules:
+        asked = replace(asked, target=side_text(rules[0].consequent))
+    try:
+        question, notes = checked(asked.after(earlier), dataset), []
+    except InputError as error:
+        if asked.between and not asked.target:
+            asked = replace(asked, target=earlier.target)
+        question = checked(asked, dataset)
+        notes = [f"the rules' own question cannot be asked here: {error.problem}"]
+        notes *= not earlier.is_plain
+    return question, notes + notes_on(question, dataset)
+
+
 def _tested(
-    scored: ScoredRules, brought: list[Counts], group: str | None, *, remembers: bool
+    scored: ScoredRules, brought: list[Counts], group: str | None, source: RuleSource
 ) -> tuple[ScoredRules, list[str]]:
     """Add the design effects, the test that is fair on these rows, and any earlier counts."""
-    dataset = scored.dataset
-    effects, dependence = design_effects(scored.rules, dataset, find_suspects(dataset), group)
-    scored = scored.with_design_effects(effects)
-    if scored.rules.fuzzy:  # Fisher's test does not apply to sums of degrees
+    dataset, question, answers = scored.dataset, scored.rules.question, Answers(scored)
+    rules, dependence = with_design_effects(
+        scored.rules, dataset, find_suspects(dataset), group, outcome_of=answers.standing_for
+    )
+    scored = replace(scored, rules=rules)
+    if rules.fuzzy:  # Fisher's test does not apply to sums of degrees
         return scored, [dependence]
-    notes, mined = [dependence], ""
+    notes, mined, is_as_before = [dependence], "", question.compares_like(source.question)
     if len(brought) == len(scored) > 0:
-        mined = mined_rows(scored, brought)
-        has_changed = not is_unchanged(scored, brought).all()
-        if has_changed and remembers:
-            earlier = np.array([counts[:5] for counts in brought], float)
-            scored = replace(scored, rules=replace(scored.rules, earlier=earlier))
+        as_before = _weighted_as(scored, source.question)
+        mined = mined_rows(as_before, brought)
+        has_changed = not is_unchanged(as_before, brought).all()
+        if has_changed and source.reading is not None and is_as_before:
+            scored = scored.with_rules(earlier=np.array([own.numbers for own in brought], float))
         elif has_changed:
-            notes.append(_NOT_COMPARED)
+            notes.append(_NOT_COMPARED if source.reading is None else _ASKED_OTHERWISE)
     if not mined:
-        corrections = np.full(len(scored), math.log(max(len(scored), 1)))
-        rules = replace(
-            scored.rules, log_corrections=corrections, p_assumes=np.full(len(scored), NEW_ROWS)
-        )
-        return replace(scored, rules=rules), notes
-    if not (own := with_miners_test(scored, brought)):
+        log_p = fisher_log_p(scored) if question.is_plain else answers.log_p(scored.design_effects)
+        log_p += math.log(max(len(scored), 1))
+        return scored.with_rules(log_p=log_p, p_assumes=np.full(len(scored), NEW_ROWS)), notes
+    own = with_miners_test(scored, brought, 1.0 if group is None else scored.design_effects)
+    if not (own and is_as_before):
         return scored, [*notes, f"the rules were mined from {mined}; {_ONLY_OTHERS}"]
-    if group is not None:
-        own = own.with_design_effects(np.maximum(own.design_effects, scored.design_effects))
     return own, [*notes, "the rules were mined from these rows, so the test is their miner's"]
+
+
+def _weighted_as(scored: ScoredRules, earlier: Question) -> ScoredRules:
+    """Count the rules with the weights that they had before, if this table has those."""
+    if earlier.weight not in {None, *scored.dataset.names} - {scored.rules.question.weight}:
+        return scored
+    return referee(replace(scored.rules, question=earlier), scored.dataset, keep_repeats=True)
 
 
 def _notes_on_blanks(rule_set: RuleSet, rules: list[Rule]) -> Iterator[str]:

@@ -26,13 +26,24 @@ class ScoredRule(Rule):
         The conditions before and after the arrow.
     n, x, y, xy
         The rows that the rule is judged on, and of those the ones that satisfy its antecedent, its
-        consequent, and both. For a fuzzy rule the last three are sums of degrees.
+        consequent, and both. They are sums of weights if there are such, or of fuzzy degrees.
     support, confidence, lift, conviction, certainty_factor, netconf, yules_q
         The measures.
     confidence_low, confidence_high, reverse_confidence, corrected_p
         The evidence. There is a p-value only from the sieve and from `score`.
+    mean, other_mean, mean_low, mean_high, excess
+        Of a rule on a number: its mean in the rule's rows and in the others, the first's 95%
+        interval, and the total that the difference comes to.
+    rows
+        With weights, the number of rows that satisfy the antecedent.
+    difference, adjusted_difference
+        In rate or mean, from the other rows: as it stands, and with `control` or `between`.
+    between
+        For each of the two values, a dict of the rule's figures there.
+    reversed_by
+        The column, if any, within which the difference turns round or vanishes.
     verdict
-        From `score` on later data: "holds", "weaker", "no longer holds" or "unclear".
+        From `score` on later data: "stronger", "holds", "weaker", "no longer holds" or "unclear".
 
     Examples
     --------
@@ -43,7 +54,7 @@ class ScoredRule(Rule):
     """
 
     _: KW_ONLY
-    n: int
+    n: float
     x: float
     y: float
     xy: float
@@ -58,6 +69,16 @@ class ScoredRule(Rule):
     confidence_high: float
     reverse_confidence: float
     corrected_p: float | None = None
+    mean: float | None = None
+    other_mean: float | None = None
+    mean_low: float | None = None
+    mean_high: float | None = None
+    excess: float | None = None
+    rows: int | None = None
+    difference: float | None = None
+    adjusted_difference: float | None = None
+    between: dict[str, dict[str, float]] | None = None
+    reversed_by: str | None = None
     verdict: str | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import naive
 import numpy as np
@@ -15,6 +16,8 @@ from scipy.stats import fisher_exact
 import qarmine
 from qarmine.algorithms.task import Task
 from qarmine.miners.sieve.outcome import rank_of, worth
+from qarmine.miners.sieve.outcome.comparison import Comparison
+from qarmine.miners.sieve.outcome.counts import Split
 from qarmine.miners.sieve.outcome.model import BASIS, RESIDUAL, WEIGHT, Model
 from qarmine.miners.sieve.outcome.p_values import log_p_of_means
 from qarmine.miners.sieve.prepare.bins import TERM, gather_bins, new_terms, rows_of
@@ -32,7 +35,8 @@ SEEDS = st.integers(0, 1000)
 
 
 def prepared(dataset):
-    table = prepare_table(Task(dataset, 1), ((), ()), None, keep_structure=True, independent=True)
+    task = Task(replace(dataset, has_independent_rows=True), 1)
+    table = prepare_table(task, ((), ()), None, keep_structure=True)
     return table, gather_bins(table.cuts, table.bins)
 
 
@@ -50,7 +54,7 @@ def test_the_search_counts_what_the_referee_counts_of_the_printed_rule(seed, nam
     finding = Finding(lambda: conditions_of(table, bins, terms), 0.0)
     scored = referee(as_rules(dataset.attributes, [finding]), dataset)
 
-    _, inside, others = tester._count(bins, table.bins, terms[:-1], columns[-1])
+    _, inside, others = Split.of(bins, table.bins, terms[:-1], columns[-1])
     holds = np.zeros(len(inside), bool)
     holds[table.bins[columns[-1], rows_of(bins, terms[-1:])]] = True
     known = inside + others[0]
@@ -66,11 +70,10 @@ def test_the_search_counts_what_the_referee_counts_of_the_printed_rule(seed, nam
 @pytest.mark.parametrize("name", ["plain", "missing"])
 def test_every_rule_passes_fishers_test_after_its_correction(name):
     found = qarmine.mine(TABLES[name])
-    for n, (x, y, xy), correction in zip(
-        found.n, found.counts.T, found.rules.log_corrections, strict=True
-    ):
+    for rule in found:
+        n, x, y, xy = rule.counts[:4]
         p = fisher_exact([[xy, x - xy], [y - xy, n - x - y + xy]], "greater").pvalue
-        assert p * np.exp(correction) <= 0.05
+        assert 10 * p < rule.corrected_p <= 0.05
     assert len(found) > 0
 
 
@@ -109,7 +112,8 @@ def test_the_chosen_bound_is_the_one_of_most_worth(seed):
     x = rng.integers(30, size=500)
     y = (x >= rng.integers(8, 22)) + rng.normal(size=500) / 2
     table, bins = prepared(naive.table(x=x.tolist(), y=y.tolist()))
-    setting = Setting(table, bins, tester.Tester(table, bins, 1, 0.05), 1, np.zeros(500, bool))
+    own = tester.Tester(table, bins, Comparison(table, bins), 1, 0.05)
+    setting = Setting(table, bins, own, 1, np.zeros(500, bool))
     model = Model(y, is_number=True)
     ((_, chosen),) = setting.grow(model, table.antecedents, 0, 1, 1)
 

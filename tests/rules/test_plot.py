@@ -16,14 +16,14 @@ def bars(data, rule):
 def test_labels_show_their_rates():
     table = naive.table(plan=list("aaabbbbc"), left=list("yynnnnyn"))
     assert bars(table, "plan = a -> left = y") == [
-        [("a", 3, 2, True), ("b", 4, 1, False), ("c", 1, 0, False)]
+        [("a", 3, 3, 2, True), ("b", 4, 4, 1, False), ("c", 1, 1, 0, False)]
     ]
 
 
 def test_a_sliver_of_a_number_gets_a_bar_of_its_own():
     table = naive.table(x=list(range(9000)), y=[int(56 <= x <= 96) for x in range(9000)])
     (shown,) = bars(table, "x in [56, 96] -> y = 1")
-    assert shown[:2] == [("0 to 55", 56, 0, False), ("56 to 96", 41, 41, True)]
+    assert shown[:2] == [("0 to 55", 56, 56, 0, False), ("56 to 96", 41, 41, 41, True)]
     assert sum(bar.n_rows for bar in shown) == 9000
 
 
@@ -31,7 +31,7 @@ def test_a_sliver_of_a_number_gets_a_bar_of_its_own():
 def test_many_labels_are_pooled(chosen):
     table = naive.table(k=[f"k{i % 50}" for i in range(500)], y=[i % 3 for i in range(500)])
     scored = qarmine.score(table, f"k {chosen} -> y = 1")
-    ((_, shown, _),) = (vars(chart).values() for chart in charts_of(scored, 0))
+    (shown,) = (chart.bars for chart in charts_of(scored, 0))
     assert (len(shown), sum(bar.n_rows for bar in shown)) == (MAX_BARS, 500)
     assert sum(bar.n_rows for bar in shown if bar.is_chosen) == scored[0].x
 
@@ -48,8 +48,8 @@ def test_the_chosen_bars_of_each_chart_are_the_rules_counts(rule):
     scored = qarmine.score(naive.awkward_tables()["flags"], rule)
     charts = charts_of(scored, 0)
     assert len(charts) > 1
-    for chart in charts:
-        chosen = [bar[1:3] for bar in chart.bars if bar.is_chosen]
+    for chart in (chart for chart in charts if not chart.is_split):
+        chosen = [(bar.n_rows, bar.total) for bar in chart.bars if bar.is_chosen]
         assert np.reshape(chosen, (-1, 2)).sum(axis=0).tolist() == [scored[0].x, scored[0].xy]
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.driver import run_algorithm
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.algorithms.task import Task
@@ -15,6 +16,7 @@ from qarmine.data.sparse import Baskets
 from qarmine.errors import InputError, LimitError
 from qarmine.rules.collection import RuleCollection
 from qarmine.rules.formats.batches import rule_batches
+from qarmine.rules.question import Question
 from qarmine.rules.referee import referee
 from qarmine.rules.referee.tautologies import find_tautologies
 from qarmine.rules.scoring import score
@@ -30,7 +32,20 @@ def warm(name: str) -> None:
         scored = _try_referee(dataset)
         _store(scored)
         scored.export("csv")
-    score(_awkward_table(), "b > 0 -> c > 0")  # `mine` allows for dependent rows in the same way
+    _show(score(_awkward_table(), "b > 0 -> c > 0"))  # `mine` allows for dependent rows alike
+    if find_algorithm(name).takes_questions:
+        _try_questions(find_algorithm(name))
+
+
+def _try_questions(algorithm: Algorithm) -> None:
+    dataset = plain_table(300)
+    dataset = replace(dataset, values=np.abs(dataset.values))  # so that any column can weigh
+    for question in (Question(weight="a", control=("b",)), Question(between="a > 1")):
+        found = run_algorithm(
+            dataset, algorithm, algorithm.parameters(), 1, target="c", question=question
+        )
+        _show(found)
+        _show(score(dataset, "d > 1 -> c > 1", target="c", **question.as_json()))
 
 
 def lend_a_hand(names: Sequence[str], is_thorough: bool, number: int, n_helpers: int) -> None:

@@ -30,6 +30,11 @@ _MOST_LISTED = 20
     "--exceptions", is_flag=True, help="Mark only the rows where a rule applies and fails."
 )
 @click.option(
+    "--predict",
+    is_flag=True,
+    help="Also estimate the target, or the best item that a basket lacks.",
+)
+@click.option(
     "--prefix", default="rule_", show_default=True, help="How the new columns' names begin."
 )
 @labels_option
@@ -39,6 +44,7 @@ def command(
     rules: str,
     file: Path | None,
     exceptions: bool,
+    predict: bool,
     prefix: str,
     labels: str | None,
     reading: dict[str, Any],
@@ -51,7 +57,7 @@ def command(
     RULES is what `qarmine score` takes. JSON is best, since it records how the mined table was
     read.
     """
-    from qarmine.data.writers import with_marks, writer_for
+    from qarmine.data.writers import with_columns, writer_for
     from qarmine.rules.covering import mark_rows
     from qarmine.rules.formats.sources import RuleSource
 
@@ -60,24 +66,33 @@ def command(
     write = writer_for(file)
     with announcing_compilation(), step("applying"):
         source = RuleSource(rules, labels)
-        marks = mark_rows(data, source, reading, as_exceptions=exceptions, keeps_original=True)
+        marks = mark_rows(
+            data, source, reading, as_exceptions=exceptions, predicts=predict, keeps_original=True
+        )
     table = marks.original
     assert table is not None
     names = marks.names(prefix)
-    if taken := set(names) & set(table.names):
+    rows = marks.rows.round(8) if marks.rows.dtype == float else marks.rows
+    added = dict(zip(names, rows, strict=True))
+    # The estimates take the prefix only where their own names would clash.
+    is_free = set(marks.estimates).isdisjoint(table.names)
+    added |= {("" if is_free else prefix) + name: own for name, own in marks.estimates.items()}
+    if taken := set(added) & set(table.names):
         raise InputError(
             f"it has a column {min(taken)!r} already", place=data, remedy="give another --prefix"
         )
     show_notes(marks.notes)
     if reading["drop"]:
         note("note: --drop only hides a column from the rules; it is written like the others")
-    pieces = write(with_marks(table, names, marks.rows))
+    pieces = write(with_columns(table, added))
     if file:
         with step("writing"):
             write_file(file, pieces, [*inputs, *source.files])
     else:
         print_bytes(pieces)
     _list_rules(marks, names, rules)
+    if predict and source.model:
+        note(f"{list(added)[len(names)]} is {source.model.meaning}")
 
 
 def _list_rules(marks: Marks, names: list[str], source: str) -> None:

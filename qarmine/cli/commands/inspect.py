@@ -15,7 +15,7 @@ from qarmine.cli.data_options import DataCommand, data_options
 @data_options
 def command(data: str, reading: dict[str, Any]) -> None:
     """Show the columns of DATA: types, missing cells, and suspect columns."""
-    from qarmine.data.read import read_dataset
+    from qarmine.api.reading import read_dataset
     from qarmine.profiling.description import describe
 
     dataset = read_dataset(data, **reading)

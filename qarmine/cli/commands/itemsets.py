@@ -78,7 +78,7 @@ def command(
 ) -> None:
     """List the frequent, closed or maximal itemsets of DATA, commonest first."""
     from qarmine.api.mining import itemsets
-    from qarmine.data.read import read_dataset
+    from qarmine.api.reading import read_dataset
     from qarmine.miners.classic.frame import ItemsetParameters
 
     check_files([STANDARD_STREAM], data, reading["data_dir"])

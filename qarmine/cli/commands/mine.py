@@ -6,17 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qarmine.cli.data_options import DataCommand, data_options, group_option, independent_option
+from qarmine.cli.data_options import (
+    DataCommand,
+    data_options,
+    group_option,
+    independent_option,
+    question_options,
+)
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
 from qarmine.cli.settings import parse_settings
 from qarmine.cli.waiting import prompt_interrupts
 from qarmine.errors import InputError
 from qarmine.rules.formats import check_holds_fuzzy
+from qarmine.rules.question import OPTIONS, Question
 
 if TYPE_CHECKING:
     from qarmine.algorithms.algorithm import Algorithm
 
-_OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format")
+_OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format", *OPTIONS)
 
 
 @click.command("mine", cls=DataCommand)
@@ -37,9 +44,7 @@ _OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format")
     metavar="NAME=VALUE",
     help="Set a parameter; `qarmine algorithms NAME` lists them. Repeatable.",
 )
-@click.option(
-    "--target", metavar="OUTCOME", help='A column to explain, or a condition: "churn = Yes".'
-)
+@question_options
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="Give at most K rules.")
 @click.option("--max-length", type=int, metavar="N", help="The most conditions in a rule.")
 @click.option(
@@ -65,7 +70,7 @@ def command(
     algorithm: str,
     seed: int,
     settings: tuple[str, ...],
-    target: str | None,
+    asked: dict[str, Any],
     top: int | None,
     output: Output,
     reading: dict[str, Any],
@@ -88,7 +93,8 @@ def command(
             check_holds_fuzzy(output.form)
         values = _from_settings(chosen, settings) | _from_shortcuts(chosen, shortcuts)
         parameters = checked_parameters(chosen, values, top)
-        dataset = read_for(chosen, parameters, target, data, **reading)
+        question = Question.of(**asked)
+        dataset = read_for(chosen, parameters, question, data, **reading)
         show_notes(dataset.notes)
         with prompt_interrupts():
             found = mine_dataset(
@@ -96,7 +102,7 @@ def command(
                 chosen,
                 parameters,
                 seed,
-                target=target,
+                question=question,
                 top=top,
                 group=values.get("group"),
                 independent=bool(values.get("independent")),

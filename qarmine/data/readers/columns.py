@@ -29,6 +29,7 @@ from qarmine.data.readers.cells.numbers import (
     NUMBER_LIKE,
     first_rounded,
     parse_numbers,
+    unit_of,
 )
 from qarmine.data.readers.table import CellError, Heading, StrayTextError, reject_first
 from qarmine.errors import suggestion
@@ -163,9 +164,9 @@ def _read_numbers(
     if column := _labels_if_mixed(heading, cells, values, "number"):
         return column
     column = _from_numbers(heading, cells, values, options)
-    if arrow.matches(arrow.sample(cells), ".*%").any():
+    if "%" in (unit := unit_of(arrow.sample(cells))):
         column = column._replace(notes=(*column.notes, "holds percentages; 5% is read as 0.05"))
-    return column._replace(decimal=mark)
+    return column._replace(attribute=replace(column.attribute, unit=unit), decimal=mark)
 
 
 def _is_zero_padded(cells: Cells) -> bool:

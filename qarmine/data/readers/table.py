@@ -1,12 +1,12 @@
 """A file's cells and what it declares about them: what every reader hands on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from qarmine.data.arrow import Cells
+from qarmine.data.arrow import Cells, as_array
 from qarmine.data.kinds import Kind
 from qarmine.data.options import ColumnOptions
 from qarmine.errors import InputError, Place
@@ -44,6 +44,14 @@ class Original:
     may_need_quotes: bool = True
     has_byte_order_mark: bool = False
     metadata: dict[bytes, bytes] | None = None  # of a Parquet file
+
+    def take(self, rows: np.ndarray) -> "Original":
+        """Keep the rows at these positions."""
+        columns = [
+            [own[row] for row in rows] if isinstance(own, list) else own.take(as_array(rows))
+            for own in self.columns
+        ]
+        return replace(self, columns=columns)
 
 
 @dataclass

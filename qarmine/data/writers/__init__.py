@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
 from pathlib import Path
@@ -45,11 +45,15 @@ def writer_for(file: Path | None) -> Callable[[Original], Iterable[bytes]]:
     )
 
 
-def with_marks(table: Original, names: list[str], marks: np.ndarray) -> Original:
-    """Add columns from a (rules, rows) array: 0 and 1 if it is Boolean, or else its degrees."""
-    cells = (own.round(8) if marks.dtype == float else own.astype(np.int8) for own in marks)
-    added = [pa.chunked_array([arrow.as_array(own)]) for own in cells]
-    return replace(table, names=[*table.names, *names], columns=[*table.columns, *added])
+def with_columns(table: Original, added: Mapping[str, np.ndarray]) -> Original:
+    """Add columns of numbers, of text, or of Booleans as 0 and 1. NaN is a blank."""
+
+    def cells(own: np.ndarray) -> pa.Array:
+        own = own.astype(np.int8) if own.dtype == bool else own
+        return arrow.as_array(own, nan_is_null=own.dtype == float)
+
+    columns = [pa.chunked_array([cells(own)]) for own in added.values()]
+    return replace(table, names=[*table.names, *added], columns=[*table.columns, *columns])
 
 
 def _delimited(table: Original) -> Iterator[bytes]:

@@ -55,6 +55,7 @@ from qarmine.algorithms.task import Task
 from qarmine.data.limits import Size
 from qarmine.errors import LimitError
 from qarmine.miners.sieve.baskets import item_searches
+from qarmine.miners.sieve.outcome.comparison import Comparison
 from qarmine.miners.sieve.outcome.model import Model
 from qarmine.miners.sieve.prepare.bins import MAX_TERMS, gather_bins
 from qarmine.miners.sieve.prepare.columns import Sides
@@ -65,8 +66,10 @@ from qarmine.miners.sieve.select.selector import select
 from qarmine.miners.sieve.select.wording import as_rules
 from qarmine.miners.sieve.significance.tester import Tester
 from qarmine.miners.sieve.tables import table_searches
+from qarmine.rules.evidence.design_effects import as_independent
 from qarmine.rules.rule import INDEPENDENT_ROWS
 from qarmine.rules.ruleset import RuleSet
+from qarmine.wording import listed
 
 MAX_PAIRS = 15_000_000  # of columns: 5,000 on either side, or any number with a target
 _USUAL_TOP = 10
@@ -112,15 +115,12 @@ def search(task: Task, params: Parameters) -> RuleSet:
 def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
     dataset, has_target = task.dataset, task.target is not None
     _check_size(Size(dataset.name, dataset.n_rows, len(dataset.names), has_target), params)
-    table = prepare_table(
-        task,
-        sides,
-        params.group,
-        keep_structure=params.keep_structure,
-        independent=params.independent,
-    )
+    if params.independent:
+        task.dataset = as_independent(dataset, params.group)
+    table = prepare_table(task, sides, params.group, keep_structure=params.keep_structure)
     confirmed, unconfirmed = _first_claim(_findings(task, params, table), params.top)
-    rules = replace(as_rules(dataset.attributes, confirmed), structure=table.structure)
+    rules = as_rules(dataset.attributes, confirmed)
+    rules = replace(rules, structure=table.structure, groups=table.dependence.groups)
     effects = np.array([finding.design_effect for finding in confirmed])
     if confirmed and (note := table.dependence.describe(effects)):
         task.note(note)
@@ -141,6 +141,10 @@ def _findings(task: Task, params: Parameters, table: Prepared) -> Iterator[Findi
         task.why_empty = f"too few usable columns are left{but_for}"
         return iter(())
     task.why_empty = f"nothing in this data stands out from what chance would give{but_for}"
+    if task.question.between:
+        task.why_empty = "no rows changed otherwise than the rest, beyond what chance would give"
+    elif task.question.control:
+        task.why_empty += f", among rows alike in {listed(map(repr, task.question.control))}"
     searches, n_rows, has_target = table_searches(task, table, params.max_length - 1, params.alpha)
     return select(searches, n_rows, has_target=has_target)
 
@@ -169,9 +173,11 @@ def _check_size(size: Size, params: Parameters) -> None:
 
 def _rehearse(task: Task) -> None:
     """Grow one rule, so that a helper compiles step 3 while the command compiles the first two."""
-    table = prepare_table(task, ((), ()), None, keep_structure=True, independent=True)
+    table = prepare_table(task, ((), ()), None, keep_structure=True)
     bins, model = gather_bins(table.cuts, table.bins), Model(table.bins[0] / 1, is_number=True)
-    setting = Setting(table, bins, Tester(table, bins, 1, 1.0), 1, table.antecedents)
+    setting = Setting(
+        table, bins, Tester(table, bins, Comparison(table, bins), 1, 1.0), 1, table.antecedents
+    )
     setting.grow(
         model, table.antecedents, setting.best_columns(model, table.antecedents, 1)[0], 1, 1
     )
@@ -186,6 +192,7 @@ ALGORITHM = Algorithm(
     aims_at_target=True,
     ranks_rules=True,
     vets_columns=True,
+    takes_questions=True,
     check_size=_check_size,
     rehearse=_rehearse,
 )

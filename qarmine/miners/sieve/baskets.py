@@ -46,7 +46,7 @@ class ItemSearch:
         """Every candidate has passed. Most rules fail, and sooner than their overlap is known."""
         rule = candidate.rule
         items = [Worded(item, None, [0], [0]) for item in (*rule.antecedent, rule.consequent)]
-        return Finding(lambda: items, self._tester.costs[len(rule.antecedent)])
+        return Finding(lambda: items, self._tester.log_p(rule))
 
     def take(self, candidate: Candidate) -> None:
         """Nothing is fitted. The selector allows for the overlap of an item's rules."""

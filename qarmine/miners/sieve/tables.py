@@ -4,6 +4,7 @@ import numpy as np
 
 from qarmine.algorithms.task import YES, Task
 from qarmine.miners.sieve.outcome import Outcome, amount_of, classes_of, rank_of, yes_or_no
+from qarmine.miners.sieve.outcome.comparison import AskedComparison, Comparison
 from qarmine.miners.sieve.prepare.bins import Bins, gather_bins, new_terms
 from qarmine.miners.sieve.prepare.table import Prepared
 from qarmine.miners.sieve.refine.open_search import OpenSearch
@@ -25,18 +26,21 @@ def table_searches(
     results = np.flatnonzero(table.consequents).tolist()
     has_target = task.target is not None or len(results) == 1
     # A rare class keeps all its rows. That changes no odds ratio, and so misleads no model.
-    classes = table.bins[results[0]] if has_target and not table.is_number(results[0]) else None
+    has_classes = has_target and not (table.is_number(results[0]) or task.question.options)
+    classes = table.bins[results[0]] if has_classes else None
     rows = sample_rows(table.bins, _MOST_ROWS[has_target], classes)
     bins = gather_bins(table.cuts, table.own_bins.take(rows, axis=1))
-    setting = Setting(
-        table, bins, Tester(table, bins, max_terms, alpha), max_terms, np.zeros(len(rows), bool)
-    )
+    is_asked = bool(task.question.options)
+    comparison = AskedComparison(table, bins, rows, task) if is_asked else Comparison(table, bins)
+    tester = Tester(table, bins, comparison, max_terms, alpha)
+    setting = Setting(table, bins, tester, max_terms, np.zeros(len(rows), bool))
 
     if task.has_outcome:
         outcomes = [yes_or_no(bins, new_terms(bins, (results[0], YES, YES + 1, 0)), signs=(1,))]
     else:
         outcomes = [own for c in results for own in _outcomes_of(table, bins, c, has_target)]
         outcomes.sort(key=lambda own: own.is_number)  # interactions are tried for the first
+    outcomes = list(map(comparison.asked, outcomes))
     promises = screen_outcomes(table, bins, outcomes).tolist()
     searches: list[TargetSearch] = []
     interactions = find_interactions(table, bins, outcomes, max_terms)

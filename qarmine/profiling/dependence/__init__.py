@@ -16,6 +16,7 @@ from qarmine.errors import InputError
 from qarmine.profiling.dependence.columns import FEW_VALUES, FEWEST_ROWS, compared_columns
 from qarmine.profiling.dependence.duplicates import find_duplicates, hash_rows, is_written_out
 from qarmine.profiling.dependence.effect import Source, effects_of
+from qarmine.profiling.dependence.groups import Groups
 from qarmine.profiling.dependence.keys import Key, find_keys, groups_by
 from qarmine.profiling.dependence.series import find_series
 from qarmine.profiling.dependence.side import Side
@@ -31,6 +32,7 @@ class Dependence:
 
     `keys` are the columns by which its rows fall into many groups, and `found_keys` has those of
     few as well. The `units` only name small groups, so a rule on one says nothing of other rows.
+    `groups` are the sources that are plainly groups: duplicates, or those of one of the `keys`.
     `reason` says in plain words what caused the latest design effect, if there was one.
     """
 
@@ -38,6 +40,7 @@ class Dependence:
     keys: set[int] = field(default_factory=set)
     units: set[int] = field(default_factory=set)
     found_keys: list[Key] = field(default_factory=list)
+    groups: tuple[Groups, ...] = ()
     reason: str = ""
     _effects: list[float] = field(default_factory=list)  # of every test so far
     _worst: dict[Source, float] = field(default_factory=dict)  # largest effects, the worst first
@@ -88,6 +91,7 @@ def find_dependence(
         firsts = np.sort(np.unique(copies.numbers, return_index=True)[1])
         distinct = compared._replace(dataset=dataset.take_rows(firsts))
         found.sources.append(copies)
+        found.groups += (copies,)
 
     keys = found.found_keys = find_keys([c for c in columns if c not in found.keys], distinct)
     found.keys |= {key.column for key in keys if key.n_values >= FEW_VALUES}
@@ -97,7 +101,10 @@ def find_dependence(
     is_label = [attribute.kind == "nominal" for attribute in dataset.attributes]
     costly = [key.column for key in keys if len(key.correlations) > is_label[key.column]]
     for column in costly[:_MOST_KEYS]:
-        found.sources.append(groups_by(dataset, column, is_in_rules=column not in found.units))
+        found.sources.append(
+            groups := groups_by(dataset, column, is_in_rules=column not in found.units)
+        )
+        found.groups += (groups,) if column in found.keys else ()
 
     names = [key.column for key in keys]
     series = find_series(distinct, names, bool(copies) or not is_written_out(hashes))
@@ -113,4 +120,5 @@ def _named_group(dataset: Dataset, group: str) -> Dependence:
         problem = f"the group {group!r} is the same in every row"
         remedy = "name the column that tells the units apart"
         raise InputError(problem, place=dataset.name, remedy=remedy)
-    return Dependence([groups_by(dataset, key)], keys={key}, units={key})
+    groups = groups_by(dataset, key)
+    return Dependence([groups], keys={key}, units={key}, groups=(groups,))

@@ -1,45 +1,104 @@
 """Whether rules that were counted on one table still hold on a later one."""
 
 import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from qarmine.rules.evidence import log_p_values
+from qarmine.rules.evidence import fisher_log_p, log_p_values
 from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import answer_in
 
-HOLDS, WEAKER, BROKEN, UNCLEAR = "holds", "weaker", "no longer holds", "unclear"
+VERDICTS = STRONGER, HOLDS, WEAKER, BROKEN, UNCLEAR = (
+    "stronger",
+    "holds",
+    "weaker",
+    "no longer holds",
+    "unclear",
+)
+FALLEN = (WEAKER, BROKEN)
 ALPHA = 0.05  # a p-value below this is too strong for chance
-_NOTICEABLE = 0.1  # the share of its lead that a rule must lose to count as weaker
+_NOTICEABLE = 0.1  # the share of its lead that a rule must lose or gain to count as changed
+_COUNTS = ("n", "x", "y", "xy")
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
-def changes(scored: ScoredRules, part: slice = slice(None)) -> dict[str, np.ndarray]:
-    """Give the earlier counts, the p-value of a fall and a verdict; nothing without such counts.
+class _Move(NamedTuple):
+    """Rules on two tables. A *lead* is by how much a rule's rows differ from the others."""
 
-    A rule's *lead* is its netconf: its confidence minus the outcome's rate in the other rows.
+    before: np.ndarray  # the lead
+    loss: np.ndarray
+    gain: np.ndarray
+    fall_p: np.ndarray
+    rise_p: np.ndarray
+    is_halved: np.ndarray
+    p: np.ndarray  # of the rule on the later table
+
+
+def changes(
+    scored: ScoredRules, part: slice, figures: Mapping[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """Give the earlier counts, the p-values of a fall and a rise, and a verdict, if there are such.
+
+    Rules whose `figures` have a difference are judged by that, and others by their counts.
     """
     if scored.rules.earlier is None:
         return {}
-    earlier = scored.rules.earlier[part].T
-    then, then_effects = earlier[:4], earlier[4]
-    n, counts = np.array(scored.n[part]), np.array(scored.counts[:, part])
-    effects = np.array(scored.design_effects[part], float)
-    before, after = _Rates(*(then / then_effects)), _Rates(n / effects, *(counts / effects))
+    *then, effects, size, error = scored.rules.earlier[part].T
+    kind = float if scored.rules.question.weight else int
+    columns = {f"then_{k}": own.astype(kind) for k, own in zip(_COUNTS, then, strict=True)}
+    before = _Rates(*(then / effects))
+    columns["then_confidence"] = before.confidence
+    if "difference" in figures:
+        move, columns["then_difference"] = _of_differences(size, error, *answer_in(figures)), size
+    else:
+        move = _of_rates(before, scored, part)
 
-    p = np.minimum(2 * len(scored) * np.minimum(*_falls(before, after)), 1)  # two tests a rule
-    loss = np.maximum(before.confidence - after.confidence, before.lead - after.lead)
-    has_fallen = (p < ALPHA) & (loss >= _NOTICEABLE * before.lead) & (before.lead > 0)
-    log_p = log_p_values(n, counts, effects)
-    stands_out = log_p + math.log(max(len(scored), 1)) < math.log(ALPHA)
-    is_halved = (2 * after.lead < before.lead) & (2 * after.log_odds < before.log_odds)
-    is_tested = scored.rules.log_corrections is not None  # false if these include the mined rows
-    verdicts = np.select(
-        [has_fallen & (is_halved | ~stands_out), has_fallen, stands_out & is_tested],
-        [BROKEN, WEAKER, HOLDS],
-        UNCLEAR,
+    n_tests = max(len(scored), 1)
+    fall_p, rise_p = (np.minimum(n_tests * own, 1) for own in (move.fall_p, move.rise_p))
+    least, stands_out = _NOTICEABLE * move.before, n_tests * move.p < ALPHA
+    has_fallen = (fall_p < ALPHA) & (move.loss >= least) & (move.before > 0)
+    has_risen = (rise_p < ALPHA) & (move.gain >= least) & stands_out
+    is_tested = scored.rules.log_p is not None  # false if these include the mined rows
+    is_broken = has_fallen & (move.is_halved | ~stands_out)
+    cases = [is_broken, has_fallen, has_risen, stands_out & is_tested]
+    verdicts = np.select(cases, [BROKEN, WEAKER, STRONGER, HOLDS], UNCLEAR)
+    return columns | {"fall_p": fall_p, "rise_p": rise_p, "verdict": verdicts}
+
+
+def _of_rates(before: "_Rates", scored: ScoredRules, part: slice) -> _Move:
+    """The lead is the netconf. A rule falls with that or its confidence, and rises with both."""
+    after = _Rates(
+        *np.vstack([scored.n[part], scored.counts[:, part]]) / scored.design_effects[part]
     )
-    columns = dict(zip(("then_n", "then_x", "then_y", "then_xy"), then.astype(int), strict=True))
-    return columns | {"then_confidence": before.confidence, "fall_p": p, "verdict": verdicts}
+    losses = before.confidence - after.confidence, before.lead - after.lead
+    return _Move(
+        before=before.lead,
+        loss=np.maximum(*losses),
+        gain=np.where(losses[0] < 0, -losses[1], -np.inf),
+        fall_p=2 * np.minimum(*_falls(before, after)),  # two tests
+        rise_p=_falls(after, before)[1],
+        is_halved=(2 * after.lead < before.lead) & (2 * after.log_odds < before.log_odds),
+        p=np.exp(fisher_log_p(scored, part)),
+    )
+
+
+def _of_differences(
+    before: np.ndarray, error_before: np.ndarray, after: np.ndarray, error_after: np.ndarray
+) -> _Move:
+    before, after = np.abs(before), after * np.sign(before)
+    with np.errstate(all="ignore"):
+        z, z_after = (before - after) / np.hypot(error_before, error_after), after / error_after
+    p_values = _tail(z), _tail(-z)
+    return _Move(
+        before, before - after, after - before, *p_values, 2 * after < before, _tail(z_after)
+    )
+
+
+def _tail(z: np.ndarray) -> np.ndarray:
+    """Give the chance that a normal deviate is at least so high, or 1 if that is unknown."""
+    return _erfc(np.nan_to_num(z, nan=-np.inf) / math.sqrt(2)) / 2
 
 
 def tally(verdicts: np.ndarray) -> str:
@@ -48,7 +107,7 @@ def tally(verdicts: np.ndarray) -> str:
     >>> tally(np.array([HOLDS, BROKEN, HOLDS]))
     '2 hold, 1 no longer holds'
     """
-    counts = {name: int((verdicts == name).sum()) for name in (HOLDS, WEAKER, BROKEN, UNCLEAR)}
+    counts = {name: int((verdicts == name).sum()) for name in VERDICTS}
     return ", ".join(
         f"{count:,} {name if count == 1 else name.replace('holds', 'hold')}"
         for name, count in counts.items()
@@ -75,4 +134,4 @@ def _falls(before: _Rates, after: _Rates) -> tuple[np.ndarray, np.ndarray]:
     x, xy, later_x, later_xy = np.rint([before.x, before.xy, after.x, after.xy]).astype(np.int64)
     log_p = log_p_values(x + later_x, np.array([x, xy + later_xy, xy]), np.ones(len(x)))
     z = (before.smooth_lead - after.smooth_lead) / np.sqrt(before.variance + after.variance)
-    return np.exp(log_p), np.where(later_x > 0, _erfc(z / math.sqrt(2)) / 2, 1)
+    return np.exp(log_p), np.where((x > 0) & (later_x > 0), _tail(z), 1)

@@ -1,5 +1,6 @@
 """The design effects of rules whose miner did not measure them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
@@ -26,24 +27,28 @@ def as_independent(dataset: Dataset, group: str | None) -> Dataset:
     return replace(dataset, has_independent_rows=True)
 
 
-def design_effects(
+def with_design_effects(
     rules: RuleSet,
     dataset: Dataset,
     suspects: list[Suspect],
     group: str | None,
     most: int = _MOST_RULES,
-) -> tuple[np.ndarray | None, str]:
-    """Give each rule's design effect and a note on them, or None if rows are independent.
+    outcome_of: Callable[[int, Side], Side] = lambda rule, consequent: consequent,
+) -> tuple[RuleSet, str]:
+    """Give the rules their design effects if rows are not independent, and a note on them.
 
     If there are many rules, only the first are measured; the rest get the largest effect found.
+    `outcome_of` gives what stands for a rule's consequent, where rows are compared by a question.
     """
     if (dataset.baskets is not None or not len(rules)) and group is None:
-        return None, ""
-    dependence = find_dependence(dataset, telling_columns(dataset, suspects), group)
+        return rules, ""
+    columns = telling_columns(dataset, suspects)
+    columns = [column for column in columns if dataset.names[column] != rules.question.weight]
+    dependence = find_dependence(dataset, columns, group)
     if not dependence.sources:
-        return None, ""
-    rules = rules.crisp()
-    flat = rules.flattened()
+        return rules, ""
+    crisp = rules.crisp()
+    flat = crisp.flattened()
 
     @cache
     def grades(column: int) -> np.ndarray:
@@ -59,8 +64,9 @@ def design_effects(
     effects = np.ones(len(rules))
     n_measured = min(len(rules), most, max(FEWEST_RULES, _MOST_CELLS // dataset.n_rows))
     for rule in range(n_measured):
-        judged, *holds = rule_rows(rules, dataset, rule)
-        effects[rule] = dependence.design_effect(judged, *map(side, holds, flat.sides(rule)))
+        judged, *holds = rule_rows(crisp, dataset, rule)
+        cause, outcome = map(side, holds, flat.sides(rule))
+        effects[rule] = dependence.design_effect(judged, cause, outcome_of(rule, outcome))
     effects[n_measured:] = effects.max(initial=1)
     note = dependence.describe(effects)
-    return effects if note else None, note
+    return replace(rules, design_effects=effects if note else None, groups=dependence.groups), note

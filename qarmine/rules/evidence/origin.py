@@ -4,11 +4,10 @@ A search picks the rules that look best, so on those rows only the miner's p-val
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from qarmine.rules.evidence import log_p_values
+from qarmine.rules.evidence import fisher_log_p
 from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.referee.rows import rule_rows
 from qarmine.rules.rule import Counts
@@ -20,7 +19,7 @@ _MOST = 0.5  # the share of the rules that must have their old counts
 def is_unchanged(scored: ScoredRules, brought: list[Counts]) -> np.ndarray:
     """Mark the rules whose four counts equal their stored ones."""
     earlier = np.array([counts[:4] for counts in brought]).T
-    return (earlier == [scored.n, *scored.counts]).all(axis=0)
+    return np.logical_and.reduce(np.isclose(earlier, [scored.n, *scored.counts], 1e-12, 0))
 
 
 def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
@@ -35,7 +34,7 @@ def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
     widest = max(range(len(brought)), key=lambda rule: brought[rule].n)
     judged, n = (
         np.flatnonzero(rule_rows(scored.rules, scored.dataset, widest)[0]),
-        brought[widest].n,
+        round(brought[widest].n),
     )
     if not 0 < n < len(judged):
         return ""
@@ -50,14 +49,20 @@ def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
     return f"the {end} {counted(len(parts[end]), 'row')}" if share >= _MOST else ""
 
 
-def with_miners_test(scored: ScoredRules, brought: list[Counts]) -> ScoredRules | None:
-    """Give the rules the p-values and design effects of their search, if those apply here."""
+def with_miners_test(
+    scored: ScoredRules, brought: list[Counts], least_effects: np.ndarray | float
+) -> ScoredRules | None:
+    """Give the rules the p-values and design effects of their search, if those apply here.
+
+    A larger design effect raises a p-value by as much as it does Fisher's.
+    """
     if any(own.log10_p is None for own in brought) or not is_unchanged(scored, brought).all():
         return None
     effects = np.array([own.design_effect for own in brought], float)
+    mined = scored.with_rules(design_effects=effects)
+    effects = np.maximum(effects, least_effects)
+    scored = scored.with_rules(design_effects=effects if effects.max() > 1 else None)
     log_p = np.array([own.log10_p for own in brought]) * math.log(10)
-    uncorrected = log_p_values(np.array(scored.n), np.array(scored.counts), effects)
-    rules = replace(scored.rules, log_corrections=log_p - uncorrected)
-    return replace(
-        scored, rules=replace(rules, design_effects=effects if effects.max() > 1 else None)
+    return scored.with_rules(
+        log_p=log_p + np.maximum(fisher_log_p(scored) - fisher_log_p(mined), 0)
     )

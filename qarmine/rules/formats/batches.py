@@ -7,10 +7,9 @@ import pyarrow as pa
 
 from qarmine.compiling.intrinsics import signed
 from qarmine.core.compile import kernel
-from qarmine.data.arrow import as_array
+from qarmine.data.arrow import as_array, text_cells
 from qarmine.measures import HELD_OUT_PREFIX
-from qarmine.rules.evidence import evidence
-from qarmine.rules.evidence.changes import changes
+from qarmine.rules.answers.figures import NAMES, evidence_and_answers
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AND, ARROW, AnyOf, Condition, item_text
 from qarmine.rules.ruleset import RuleSet, starts_of
@@ -22,21 +21,26 @@ def rule_table(scored: ScoredRules) -> pa.Table:
 
 
 def evidence_batches(scored: ScoredRules) -> Iterator[pa.RecordBatch]:
-    """Yield the batches of `rule_batches`, followed by the columns of `evidence` and `changes`."""
+    """Yield the batches of `rule_batches`, followed by those of `evidence_and_answers`."""
     start = 0
     for batch in rule_batches(scored):
         part = slice(start, start + len(batch))
-        for name, values in (evidence(scored, part) | changes(scored, part)).items():
-            batch = batch.append_column(name, as_array(values))
+        for name, values in evidence_and_answers(scored, part).items():
+            batch = batch.append_column(name, _with_blanks(name, values))
         start += len(batch)
         yield batch
 
 
+def _with_blanks(name: str, values: np.ndarray) -> pa.Array:
+    if name in NAMES:
+        return text_cells([text or None for text in values.tolist()]).chunk(0)
+    return as_array(values, nan_is_null=values.dtype == float)
+
+
 def numbers_of(scored: ScoredRules, part: slice) -> dict[str, np.ndarray]:
-    """Give the columns of `evidence_batches` but the text."""
+    """Give the columns of `rule_batches` but the text."""
     columns = {"length": scored.rules.side_lengths[part].sum(axis=1)} | _numbers(scored, part)
-    columns["diversity"] = scored.diversities[part]
-    return columns | evidence(scored, part) | changes(scored, part)
+    return columns | {"diversity": scored.diversities[part]}
 
 
 def rule_batches(

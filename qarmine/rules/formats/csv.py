@@ -1,4 +1,4 @@
-"""Rules as CSV. No cell can be a formula, since `item_text` quotes a name that begins like one."""
+"""Rules as CSV. No cell can be a formula: a name or label that begins like one is quoted."""
 
 import csv
 import io
@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow.csv import WriteOptions, write_csv
 
 from qarmine.errors import InputError
+from qarmine.rules.answers.figures import NAMES
 from qarmine.rules.formats.batches import evidence_batches
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import Counts, Rule
@@ -22,6 +24,9 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     for number, batch in enumerate(evidence_batches(scored)):
         if number == 0:
             yield f"{','.join(batch.schema.names)}\n".encode()
+        for name in set(NAMES).intersection(batch.schema.names):
+            texts = pc.replace_substring_regex(batch[name], r"^[=+\-@\t\r]", r"'\0")
+            batch = batch.set_column(batch.schema.get_field_index(name), name, texts)
         sink = pa.BufferOutputStream()
         write_csv(batch, sink, WriteOptions(include_header=False))
         yield sink.getvalue().to_pybytes()

@@ -3,19 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from qarmine.data.options import ReadOptions
-from qarmine.data.settled_options import as_json, from_json, reading_of
+from qarmine.data.settled_options import as_json
 from qarmine.errors import InputError
-from qarmine.rules.evidence import evidence
-from qarmine.rules.evidence.changes import changes
+from qarmine.rules.answers.estimates import model_of
+from qarmine.rules.answers.figures import NAMES, evidence_and_answers, nested
+from qarmine.rules.formats.answers import overview
 from qarmine.rules.formats.batches import RuleTexts
-from qarmine.rules.formats.lines import as_text, lines
+from qarmine.rules.formats.lines import as_text, each_distinct, lines
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Condition, Counts, Rule, RuleSide
 from qarmine.rules.syntax.binding import MAX_DEPTH, TOO_DEEP, Binder
@@ -34,7 +35,7 @@ _CONDITION_KEYS = {
 
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
-    """Write one document. JSON has no infinity, so that is the string "inf"."""
+    """Write one document. JSON has no infinity, so that is the string "inf". Unknown is null."""
     yield b'{"rules": ['
     yield from _rules(scored)
     if scored.rules.structure is not None:
@@ -45,8 +46,14 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
         yield b'\n], "unconfirmed": ['
         yield from _rules(others)
         closing["unconfirmed_because"] = others.rules.doubt
+    if question := scored.rules.question.as_json():
+        closing["question"] = question
+    if sentences := overview(scored):
+        closing["overview"] = sentences
+    if model := model_of(scored):
+        closing["model"] = asdict(model)
     if len(scored):
-        closing["reading"] = as_json(reading_of(scored.dataset, scored.rules.source_columns))
+        closing["reading"] = as_json(scored.reading)
     members = "".join(f', "{name}": {json.dumps(value)}' for name, value in closing.items())
     yield f"\n]{members}}}\n".encode()
 
@@ -54,34 +61,30 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
 def _rules(scored: ScoredRules) -> Iterator[bytes]:
     sides = RuleTexts(scored.rules, item_json, ", ", '], "consequent": [')
     for part in scored.parts():
-        counts = dict(zip(("x", "y", "xy"), scored.counts[:, part], strict=True))
-        n = scored.n[part] if scored.leaves_rows_out else str(scored.dataset.n_rows)
-        piece = lines(
-            ',\n{"antecedent": [',
-            sides.of(part),
-            '], "counts": {"n": ',
-            n,
-            ", ",
-            *_members(counts),
-            '}, "measures": {',
-            *_members(scored.measures(part)),
-            "}, ",
-            *_members(evidence(scored, part) | changes(scored, part)),
-            "}",
-        )
+        columns = evidence_and_answers(scored, part)
+        members = {"counts": scored.count_columns(part), "measures": scored.measures(part)}
+        fields = _members(members | nested(columns))
+        piece = lines(',\n{"antecedent": [', sides.of(part), "], ", *fields, "}")
         yield piece if part.start else piece.removeprefix(b",")
 
 
-def _members(columns: dict[str, np.ndarray]) -> Iterator[Any]:
-    """Yield the fields with which `lines` writes `"name": value` for each column."""
+def _members(columns: dict[str, Any]) -> Iterator[Any]:
+    """Yield the fields with which `lines` writes `"name": value` for columns, or dicts of them."""
     for position, (name, values) in enumerate(columns.items()):
-        yield f'{", " if position else ""}"{name}": '
-        if values.dtype.kind == "U":
-            yield from ('"', values, '"')
-        elif np.isinf(values).any():
-            yield pc.replace_substring(as_text(values), "inf", '"inf"')
+        yield f"{', ' if position else ''}{json.dumps(name)}: "
+        if isinstance(values, dict):
+            yield from ("{", *_members(values), "}")
+        elif values.dtype.kind == "U":
+            yield each_distinct(values, _name_json if name in NAMES else json.dumps)
+        elif not np.isfinite(values).all():
+            infinite = pc.replace_substring_regex(as_text(values), "-?inf", r'"\0"')
+            yield pc.replace_substring(infinite, "nan", "null")
         else:
             yield values
+
+
+def _name_json(name: str) -> str:
+    return json.dumps(name or None)
 
 
 def item_json(item: Condition | AnyOf) -> str:
@@ -134,15 +137,12 @@ def read(text: str, binder: Binder) -> list[Rule]:
     return rules
 
 
-def read_reading(text: str) -> ReadOptions | None:
-    """Find how the rules' table was read, without parsing the rules."""
-    if not (re.match(r"\s*{", text) and (key := re.search(r'"reading"\s*:\s*', text))):
-        return None
-    try:
-        return from_json(json.JSONDecoder().raw_decode(text, key.end())[0])
-    except (TypeError, AttributeError, KeyError, ValueError, RecursionError):
-        problem = '"reading" is not as qarmine writes it'
-        raise InputError(problem, remedy="mend or remove it") from None
+def read_members(text: str) -> dict[str, Any]:
+    """Give what a document holds beside its rules. Any fault is left for `read` to tell."""
+    with suppress(ValueError, RecursionError):
+        if re.match(r"\s*{", text):
+            return json.loads(text, object_hook=lambda own: {} if "consequent" in own else own)
+    return {}
 
 
 def _side(side: Any, depth: int = 0) -> RuleSide:

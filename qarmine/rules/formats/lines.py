@@ -1,6 +1,7 @@
 """Lines of text built a column at a time, with no Python object for each rule."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ def as_text(field: str | np.ndarray | pa.Array) -> pa.Array | pa.Scalar:
     return field
 
 
-def each_distinct(values: np.ndarray, write: Callable[[float], str]) -> pa.Array:
+def each_distinct(values: np.ndarray, write: Callable[[Any], str]) -> pa.Array:
     """Write a column that has few distinct values, each of them once."""
     distinct, positions = np.unique(values, return_inverse=True)
     texts = text_cells([write(value) for value in distinct.tolist()])

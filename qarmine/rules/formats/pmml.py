@@ -34,6 +34,8 @@ numberOfItemsets="{n_itemsets}" numberOfRules="{n_rules}">
 
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
+    if scored.rules.question.weight:
+        raise InputError("pmml cannot hold weighted counts", remedy="write json or csv")
     items, itemsets, itemset_of_side = _number_sides(scored)
     n_rows = max(scored.dataset.n_rows, 1)
     x, _, xy = scored.counts

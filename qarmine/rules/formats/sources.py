@@ -2,25 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from qarmine.data.files.text import read_text
 from qarmine.data.options import ReadOptions
-from qarmine.data.settled_options import joined
+from qarmine.data.settled_options import from_json, joined
 from qarmine.errors import InputError
+from qarmine.rules.answers.estimates import RuleModel
 from qarmine.rules.formats import json
 from qarmine.rules.formats.detect import load_rules, read_contents, read_run
 from qarmine.rules.formats.keel.labels import labels_beside
+from qarmine.rules.question import PLAIN, Question
 from qarmine.rules.rule import Rule
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.parser import Parser
 from qarmine.rules.syntax.tokens import ARROWS
 from qarmine.writing import as_input
 
+Member = TypeVar("Member")
 RulesLike: TypeAlias = str | os.PathLike[str] | Rule | Iterable[Rule | str]
 
 # Signs of typed rules, not a file name: an arrow, a comparison, a newline, JSON, or empty text.
@@ -30,11 +33,17 @@ _TYPED = re.compile(rf'{ARROWS}|\sthen\s|[<>]|\s=\s|\n|^\s*\[?\s*{{\s*"|^$', re.
 class RuleSource:
     """Rules that are not yet fitted to a table.
 
-    `reading` says how their own table was read, if they know. `labels` is the file of triangles
-    that goes with KEEL's fuzzy rules. `files` are those that were read for them.
+    `reading` says how their own table was read, if they know, and `question` what was asked of it.
+    Their `model` gives estimates. `labels` is the file of triangles that goes with KEEL's fuzzy
+    rules. `files` are those that were read for them.
     """
 
-    def __init__(self, rules: RulesLike, labels: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        rules: RulesLike,
+        labels: str | os.PathLike[str] | None = None,
+        model: RuleModel | None = None,
+    ) -> None:
         self._file: Path | None = None
         self._text: str | None = None
         self._objects: list[Rule | str] = []
@@ -49,7 +58,20 @@ class RuleSource:
             self._objects = [rules] if isinstance(rules, Rule) else list(rules)
         if self._text:
             self._text += self._keel_labels(self._text, labels)
+        self._members = json.read_members(self._text or "")
         self.reading = self._reading()
+        questions = {getattr(rule, "question", PLAIN) for rule in self._objects}
+        own = questions.pop() if len(questions) == 1 else PLAIN
+        self.question = self._member("question", lambda found: Question.of(**found)) or own
+        self.model = model or self._member("model", RuleModel.from_json)
+
+    def _member(self, name: str, convert: Callable[[Any], Member]) -> Member | None:
+        """Give what a JSON export holds beside its rules, under this name."""
+        try:
+            return convert(self._members[name]) if name in self._members else None
+        except (TypeError, AttributeError, KeyError, ValueError):
+            problem = f'"{name}" is not as qarmine writes it'
+            raise self.placed(InputError(problem, remedy="mend or remove it")) from None
 
     def _keel_labels(self, text: str, file: str | os.PathLike[str] | None) -> str:
         """Give the text of the triangles if these are KEEL's fuzzy rules, which only name them."""
@@ -62,10 +84,7 @@ class RuleSource:
 
     def _reading(self) -> ReadOptions | None:
         if self._text:
-            try:
-                return json.read_reading(self._text)
-            except InputError as error:
-                raise self.placed(error) from None
+            return self._member("reading", from_json)
         known = [getattr(rule, "precedent", None) for rule in self._objects]
         distinct = list({id(reading): reading for reading in known if reading}.values())
         if not distinct:

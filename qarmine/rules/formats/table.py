@@ -2,20 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.rules.evidence import evidence
-from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, UNCLEAR, WEAKER, changes, tally
+from qarmine.rules.answers.figures import evidence_and_answers, figures_of
+from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, STRONGER, UNCLEAR, WEAKER, tally
+from qarmine.rules.formats.answers import OPENINGS, caution, earlier, leading, overview, spelling_of
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import as_text, each_distinct, lines
-from qarmine.rules.formats.wording import in_words, p_text, percent, percent_text, rounded_percent
+from qarmine.rules.formats.wording import (
+    counts_in_words,
+    p_text,
+    percent,
+    percent_range,
+    percent_text,
+    rounded_percent,
+    row_noun,
+)
 from qarmine.rules.referee import ScoredRules
+from qarmine.rules.referee.rows import antecedent_rows
 from qarmine.rules.rule import INDEPENDENT_ROWS, NEW_ROWS, rule_text
 from qarmine.rules.ruleset import Structure
-from qarmine.wording import counted
+from qarmine.wording import counted, shortened
 
 MAX_EXPLAINED = 20  # more rules get a line each
 MAX_FACTS = 6  # lines of structure
@@ -29,20 +40,23 @@ _GIVEN = {  # by what a p-value assumes
 _UNCONFIRMED = "Unconfirmed"
 _TRUE_HERE = "These rules are true of this table, but are not shown to hold beyond it."
 _VERDICTS = {
+    STRONGER: "STRONGER",
     HOLDS: "still holds",
     WEAKER: "WEAKER",
     BROKEN: "NO LONGER HOLDS",
     UNCLEAR: "unclear now",
 }
+_FIGURES = {"mean": "mean", "others": "other_mean", "adjusted": "adjusted_difference"}
 _STRUCTURE = "Structure, on which no rule was spent:"
 
 # What this format prints besides rules, so that its output can be read back.
 COMMENTARY = re.compile(
-    r"\s*(?:[\d,.]+ of [\d,.]+ (?:row|basket)s?\b.* overall(?:; .* left out)?"
+    r"\s*(?:[\d,.<>%]+ of [\d,.]+ (?:row|basket)s?\b.* overall(?:; .* left out)?"
     r"|95% interval [\d.<>]+% to .*|(?:too strong for|could be) chance[, ].*\(p = .*"
-    r"|(?:still holds|WEAKER|NO LONGER HOLDS|unclear now); before, .*|Against the earlier table: .*"
+    rf"|(?:{'|'.join(_VERDICTS.values())}); before, .*|Against the earlier table: .*"
+    rf"|(?:{OPENINGS}).*"
     rf"|{re.escape(_LEGEND)}.*"
-    r"|[\d,]+ rules? covers? [\d,]+ of .*"
+    r"|[\d,]+ rules? (?:covers?|appl(?:y|ies) to) [\d,]+ of .*"
     rf"|{_UNCONFIRMED}, as .*|{_TRUE_HERE}"
     rf"|{_STRUCTURE}|· .*|and [\d,]+ more; --format json lists all"
     r"|(?:row|basket)s +of +confidence .*\| rule)\s*"
@@ -51,6 +65,8 @@ LEADING_NUMBERS = r"[\d.]+ +[\d.]+ +[<>]?[\d.]+% [^|]*\| "
 
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
+    if sentences := overview(scored):
+        yield "\n".join([*sentences, "\n" if len(scored) or scored.unconfirmed else ""]).encode()
     if len(scored):
         yield from _explained(scored) if len(scored) <= MAX_EXPLAINED else _compact(scored)
         yield (coverage_line(scored) + "\n" + _tally(scored)).encode()
@@ -70,60 +86,60 @@ def unconfirmed_note(scored: ScoredRules, where: str) -> str:
     return f"unconfirmed rules ({len(others):,}, as {others.rules.doubt}) {where}"
 
 
-def row_noun(scored: ScoredRules) -> str:
-    """Say what the output calls a row: "row" or "basket"."""
-    return "row" if scored.dataset.baskets is None else "basket"
-
-
 def _explained(scored: ScoredRules, n_before: int = 0) -> Iterator[bytes]:
     """Write each rule with its numbers in words below it."""
-    columns, width = evidence(scored) | changes(scored), len(str(n_before + len(scored)))
-    n_rows, row = scored.dataset.n_rows, row_noun(scored)
+    columns, width = evidence_and_answers(scored), len(str(n_before + len(scored)))
     for i, rule in enumerate(scored.rules):
-        x, y, xy = scored.counts[:, i].tolist()
         numbers = {name: values[i].item() for name, values in columns.items()}
-        interval = f"{percent(numbers['confidence_low'])} to {percent(numbers['confidence_high'])}"
-        share = percent(numbers["reverse_confidence"])
-        found = f"; finds {share} of the {counted(y, row)} with this outcome"
         block = [
             f"{n_before + i + 1:>{width}}. {rule_text(rule)}",
-            in_words(n_rows, int(scored.n[i]), x, y, xy, row),
-            f"95% interval {interval}{found if y else ''}",
+            *leading(scored, i),
+            *_on_counts(scored, i, numbers),
         ]
         if "corrected_p" in numbers:
             chance = "too strong for" if numbers["corrected_p"] < ALPHA else "could be"
             p = p_text(numbers["log10_corrected_p"])
             given = _GIVEN[numbers.get("p_assumes", "") if numbers["corrected_p"] < ALPHA else ""]
             block.append(f"{chance} chance, {given} (p = {p})")
+        block += caution(scored, i)
         if "verdict" in numbers:
-            n, x, y, xy = (numbers[f"then_{name}"] for name in ("n", "x", "y", "xy"))
-            block.append(
-                f"{_VERDICTS[numbers['verdict']]}; before, {in_words(n, n, x, y, xy, row)}"
-            )
-        yield (f"\n{' ' * (width + 2)}".join(block) + "\n\n").encode()
+            block.append(f"{_VERDICTS[numbers['verdict']]}; before, {earlier(scored, numbers)}")
+        indented = f"\n{' ' * (width + 2)}".join(" ".join(own.splitlines()) for own in block)
+        yield f"{indented}\n\n".encode()
+
+
+def _on_counts(scored: ScoredRules, rule: int, numbers: dict[str, Any]) -> list[str]:
+    """Word a rule's counts. They say little of a change, and of an amount only its spread."""
+    question, y = scored.rules.question, scored.counts[1, rule].item()
+    if question.between or question.amount:
+        return [] if question.between else [counts_in_words(scored, rule)]
+    interval = percent_range(numbers["confidence_low"], numbers["confidence_high"])
+    rows = "rows" if question.weight else counted(y, row_noun(scored))
+    found = f"; finds {percent(numbers['reverse_confidence'])} of the {rows} with this outcome"
+    return [counts_in_words(scored, rule), f"95% interval {interval}{found if y else ''}"]
 
 
 def _tally(scored: ScoredRules) -> str:
     if scored.rules.earlier is None:
         return ""
-    return f"Against the earlier table: {tally(changes(scored)['verdict'])}.\n"
+    return f"Against the earlier table: {tally(evidence_and_answers(scored)['verdict'])}.\n"
 
 
 def _compact(scored: ScoredRules) -> Iterator[bytes]:
     """Write a line for each rule. Its text comes last, so that the numbers line up."""
     texts = RuleTexts(scored.rules)
-    n_digits = len(str(scored.dataset.n_rows)) + (len(".0") if scored.rules.fuzzy else 0)
+    n_digits = len(str(scored.dataset.n_rows)) + (len(".0") if scored.counts.dtype == float else 0)
     for part in scored.parts():
         columns = shown_columns(scored, part)
         widths = [max(len(name), n_digits, len(">99.9%")) + 1 for name in columns]
         if part.start == 0:
             yield ("".join(map(str.rjust, columns, widths)) + " | rule\n").encode()
         cells = (
-            pc.ascii_lpad(column, width)
+            pc.utf8_lpad(column, width)
             for column, width in zip(columns.values(), widths, strict=True)
         )
         yield lines(*cells, " | ", texts.of(part), "\n")
-    legend = _LEGEND if scored.rules.log_corrections is None else _LEGEND + _CHANCE_LEGEND
+    legend = _LEGEND if scored.rules.log_p is None else _LEGEND + _CHANCE_LEGEND
     assumed = [_GIVEN[own] for own in (NEW_ROWS, INDEPENDENT_ROWS) if own in scored.p_assumes]
     yield f"\n{', '.join([legend, *assumed])}\n".encode()
 
@@ -134,29 +150,41 @@ def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:
     A heading is padded where its cells are wider than the usual ones.
     """
     x, y, xy = scored.counts[:, part]
-    numbers = scored.measures(part) | evidence(scored, part)
+    numbers = scored.measures(part) | evidence_and_answers(scored, part)
     columns = {
         f"{row_noun(scored)}s": as_text(xy.round(1)),
         "of": as_text(x.round(1)),
         "confidence": _percents(numbers["confidence"]),
         "low": _percents(numbers["confidence_low"]),
         "high": _percents(numbers["confidence_high"]),
-        "overall": _percents(y / np.maximum(scored.n[part], 1)),
+        "overall": _percents(y / np.where(scored.n[part], scored.n[part], 1)),
         "finds": _percents(numbers["reverse_confidence"]),
         "lift": each_distinct(numbers["lift"].round(2), _lift_text),
     }
+    for heading, name in _FIGURES.items():
+        if name in numbers and not scored.rules.question.is_plain:
+            spelt = spelling_of(scored, float(np.median(np.nan_to_num(numbers["standard_error"]))))
+            columns[heading.rjust(12)] = each_distinct(
+                numbers[name], spelt if "mean" in name else spelt.gap
+            )
     if scored.leaves_rows_out:
-        columns[" left out"] = as_text(scored.dataset.n_rows - scored.n[part])
+        columns[" left out"] = as_text(scored.dataset.n_rows - scored.n_judged[part])
     if "corrected_p" in numbers:
         columns["p".rjust(9)] = each_distinct(numbers["log10_corrected_p"], p_text)
-    if earlier := changes(scored, part):
-        columns["before"] = _percents(earlier["then_confidence"])
-        columns["verdict".rjust(len(BROKEN))] = as_text(earlier["verdict"])
+    if "verdict" in numbers:
+        columns["before"] = _percents(numbers["then_confidence"])
+        columns["verdict".rjust(len(BROKEN))] = as_text(numbers["verdict"])
+    if "reversed_by" in numbers and any(numbers["reversed_by"]):
+        columns["reversed by".rjust(16)] = each_distinct(numbers["reversed_by"], _short_name)
     return columns
 
 
 def _percents(fractions: np.ndarray) -> pa.Array:
     return each_distinct(rounded_percent(fractions), percent_text)
+
+
+def _short_name(name: str) -> str:
+    return shortened(re.sub(r"[\s|]+", " ", name), 16)
 
 
 def _lift_text(lift: float) -> str:
@@ -172,8 +200,12 @@ def _structure(facts: tuple[Structure, ...]) -> str:
 
 
 def coverage_line(scored: ScoredRules) -> str:
-    n_rows, verb = scored.dataset.n_rows, "covers" if len(scored) == 1 else "cover"
+    """Count the rows that satisfy a rule. A mean or a change is about all that one applies to."""
+    n_rows, n_covered, verbs = scored.dataset.n_rows, scored.n_covered, ("covers", "cover")
+    if (scored.rules.question.amount or scored.rules.question.between) and figures_of(scored):
+        n_covered = int(antecedent_rows(scored.rules, scored.dataset).any(axis=0).sum())
+        verbs = "applies to", "apply to"
     return (
-        f"{counted(len(scored), 'rule')} {verb} {scored.n_covered:,} of "
-        f"{counted(n_rows, row_noun(scored))} ({percent(scored.n_covered / max(n_rows, 1))})."
+        f"{counted(len(scored), 'rule')} {verbs[len(scored) != 1]} {n_covered:,} of "
+        f"{counted(n_rows, row_noun(scored))} ({percent(n_covered / max(n_rows, 1))})."
     )

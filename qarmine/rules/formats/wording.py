@@ -1,9 +1,10 @@
-"""Percentages and p-values as people read them."""
+"""Counts, percentages and p-values as people read them."""
 
 import math
 
 import numpy as np
 
+from qarmine.rules.referee import ScoredRules
 from qarmine.wording import amount, counted
 
 _BARELY = 0.05  # stands for any percentage nearer than 0.1 to 0 or 100
@@ -30,6 +31,20 @@ def percent(fraction: float) -> str:
     return percent_text(float(rounded_percent(np.array(fraction, float))))
 
 
+def percent_range(low: float, high: float, joint: str = " to ") -> str:
+    """Write the ends of an interval, with the digits that tell them apart.
+
+    >>> percent_range(0.31, 0.38), percent_range(0.0201, 0.0233)
+    ('31% to 38%', '2.0% to 2.3%')
+    """
+    forms = [map(percent, (low, high))] + [
+        map(f"{{:.{n}%}}".format, (low, high)) for n in (1, 2, 3)
+    ]
+    return joint.join(
+        next((ends for ends in map(list, forms) if ends[0] != ends[1]), [percent(low)] * 2)
+    )
+
+
 def p_text(log10_p: float) -> str:
     """Write a p-value from its logarithm, since it may be too small for a float.
 
@@ -43,16 +58,34 @@ def p_text(log10_p: float) -> str:
     return f"{digits}e{exponent + int(carry)}"
 
 
-def in_words(n_rows: int, n: int, x: float, y: float, xy: float, row: str = "row") -> str:
-    """Say what a rule's counts mean, on a table of `n_rows`.
+def row_noun(scored: ScoredRules) -> str:
+    """Say what the output calls a row: "row" or "basket"."""
+    return "row" if scored.dataset.baskets is None else "basket"
 
-    >>> in_words(2000, n=2000, x=450, y=700, xy=412)
+
+def counts_in_words(scored: ScoredRules, rule: int) -> str:
+    """Say what a rule's counts mean, and how many rows its blanks leave out."""
+    (x, y, xy), row = scored.counts[:, rule].tolist(), row_noun(scored)
+    n_rows = None if scored.unweighted is None else int(scored.unweighted[1, rule])
+    n_blank = scored.dataset.n_rows - int(scored.n_judged[rule])
+    left_out = f"; {counted(n_blank, row)} with blanks left out" if n_blank else ""
+    return in_words(scored.n[rule].item(), x, y, xy, row, n_rows) + left_out
+
+
+def in_words(
+    n: float, x: float, y: float, xy: float, row: str = "row", n_rows: int | None = None
+) -> str:
+    """Say what four counts mean. They may be sums of weights, and x then that of `n_rows`.
+
+    >>> in_words(n=2000, x=450, y=700, xy=412)
     '412 of 450 rows (92%), against 35% overall'
-    >>> in_words(2400, n=2000, x=450, y=700, xy=412)
-    '412 of 450 rows (92%), against 35% overall; 400 rows with blanks left out'
+    >>> in_words(n=2000.0, x=450.0, y=700.0, xy=412.0, n_rows=300)
+    '92% of 300 rows by weight, against 35% overall'
     """
+    overall = f"against {percent(y / (n or 1))} overall"
+    if isinstance(n, float):
+        rows = f"the {row}s" if n_rows is None else counted(n_rows, row)
+        return f"{percent(xy / (x or 1))} of {rows} by weight, {overall}"
     confidence = f" ({percent(xy / x)})" if x else ""
     by_degree = " by degree" if isinstance(x, float) else ""
-    overall = f"against {percent(y / max(n, 1))} overall"
-    left_out = f"; {counted(n_rows - n, row)} with blanks left out" if n < n_rows else ""
-    return f"{amount(xy)} of {counted(x, row)}{by_degree}{confidence}, {overall}{left_out}"
+    return f"{amount(xy)} of {counted(x, row)}{by_degree}{confidence}, {overall}"

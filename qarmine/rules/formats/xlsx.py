@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from qarmine.data.writers.sheets import Style, check_sheet, workbook
+from qarmine.measures.answers import ANSWERS
 from qarmine.rules.formats.batches import rule_table
 from qarmine.rules.referee import ScoredRules
 
-_SHARE, _COUNT, _DEGREES = "0.0%", "#,##0", "#,##0.0"
+_SHARE, _COUNT, _DEGREES, _AMOUNT = "0.0%", "#,##0", "#,##0.0", "#,##0.00#"
 _LOOKS = {
     "rank": Style(8, _COUNT, "The order in which the rules were given."),
     "text": Style(70, None, "When all before the arrow holds, what follows it tends to."),
@@ -29,6 +30,7 @@ _LOOKS = {
     ),
     "then_confidence": Style(19, _SHARE, "The confidence on the table that the rule came from."),
     "fall_p": Style(11, "0.0E+00", "Below 0.05, the rule has fallen by more than chance would."),
+    "rise_p": Style(11, "0.0E+00", "Below 0.05, the rule has risen by more than chance would."),
     "verdict": Style(17),
 }
 
@@ -37,12 +39,13 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     check_sheet(len(scored), 1, "rules")
     table = rule_table(scored)
     columns = {"rank": list(range(1, len(scored) + 1))} | table.to_pydict()
-    looks = [_look(name, is_fuzzy=bool(scored.rules.fuzzy)) for name in columns]
+    looks = [_look(name, are_sums=scored.counts.dtype == float) for name in columns]
     yield workbook("rules", list(columns), list(columns.values()), looks)
 
 
-def _look(name: str, *, is_fuzzy: bool) -> Style:
+def _look(name: str, *, are_sums: bool) -> Style:
     """Give a column's width, its format for numbers and the comment on its name."""
-    if is_fuzzy and name in ("x", "y", "xy"):
+    if are_sums and name in ("x", "y", "xy"):
         return _LOOKS[name]._replace(numbers=_DEGREES)
-    return _LOOKS.get(name) or Style(len(name) + 5, _COUNT if name.startswith("then_") else "0.00")
+    numbers = _COUNT if name.endswith(("rows", "_n", "_x", "_y", "_xy")) else _AMOUNT
+    return _LOOKS.get(name) or Style(max(len(name) + 5, 13), numbers, ANSWERS.get(name, ""))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from qarmine.pages import render
+from qarmine.rules.formats.answers import overview
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.table import coverage_line, shown_columns, unconfirmed_note
 from qarmine.rules.referee import ScoredRules
@@ -24,6 +25,7 @@ def notebook_table(scored: ScoredRules, notes: Sequence[str]) -> str:
         n_more=len(scored) - part.stop,
         coverage=coverage_line(scored) if len(scored) else "No rules.",
         remarks=[
+            *overview(scored),
             *(
                 [unconfirmed_note(scored, "are in `.unconfirmed`")]
                 if scored.rules.unconfirmed

@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from qarmine.errors import InputError
 from qarmine.pages.fonts import USUAL, drawable, families_for
-from qarmine.rules.formats.table import row_noun
-from qarmine.rules.formats.wording import in_words, percent
+from qarmine.profiling.contrast import means_by
+from qarmine.rules.answers.figures import Answers
+from qarmine.rules.formats.answers import caution, leading, spelling_of
+from qarmine.rules.formats.wording import counts_in_words, percent
 from qarmine.rules.pictures import Rectangle, picture_format_of
-from qarmine.rules.pictures.bars import draw_bars, height_of
+from qarmine.rules.pictures.bars import Scale, draw_bars, height_of
 from qarmine.rules.pictures.labels import draw_labels, labelled_columns
 from qarmine.rules.pictures.rates import MAX_CHARTS, RateChart, charts_of
 from qarmine.rules.pictures.scatter import draw_scatter, scatter_columns
@@ -58,21 +61,23 @@ def panels_of(scored: ScoredRules, number: int) -> list[RulePanel]:
     if scored.rules.fuzzy:
         crisp = referee(alone(scored.rules, number).crisp(), scored.dataset)
         return panels_of(crisp, 0)
-    if columns := scatter_columns(scored, number):
+    is_plain = scored.rules.question.is_plain and not caution(scored, number)
+    if is_plain and (columns := scatter_columns(scored, number)):
         names = " against ".join(scored.rules.attributes[c].name for c in reversed(columns))
         draw = partial(draw_scatter, scored, number, columns)
         return [
             RulePanel(draw, _SCATTER_HEIGHT, f"The rows by {names}, with the rule's region shaded.")
         ]
     charts = charts_of(scored, number)
-    overall = scored.counts[1, number] / max(scored.n[number], 1)
-    highest = max(overall, 1e-9, *(b.n_hits / b.n_rows for chart in charts for b in chart.bars))
+    scale = _scale_of(scored, number, [bar.level for chart in charts for bar in chart.bars])
 
     def draw_chart(chart: RateChart, figure: Figure, box: Rectangle) -> None:
-        draw_bars(figure.add_axes(box), chart, overall, highest)
+        draw_bars(figure.add_axes(box), chart, scale)
 
     return [
-        RulePanel(partial(draw_chart, chart), _BAR_HEIGHT * height_of(chart), _describe(chart))
+        RulePanel(
+            partial(draw_chart, chart), _BAR_HEIGHT * height_of(chart), _describe(chart, scale)
+        )
         for chart in charts
     ]
 
@@ -90,9 +95,19 @@ def label_panels(scored: ScoredRules) -> list[RulePanel]:
     ]
 
 
-def _describe(chart: RateChart) -> str:
-    rates = (f"{bar.label}: {percent(bar.n_hits / bar.n_rows)}" for bar in chart.bars)
-    return f"The outcome's rate by {chart.title}. {'; '.join(rates)}."
+def _scale_of(scored: ScoredRules, number: int, levels: list[float]) -> Scale:
+    rows, amount = Answers(scored).rows_of(number), scored.rules.question.amount
+    overall = float(np.nan_to_num(means_by(rows.weights > 0, rows.values, rows.weights)[0]))
+    ends = min(0, overall, *levels), max(0, overall, *levels)
+    if not amount:
+        return Scale("", overall, *ends, percent)
+    spread = max(levels, default=0) - min(levels, default=0)
+    return Scale(f"mean {amount}, ", overall, *ends, spelling_of(scored, spread or overall))
+
+
+def _describe(chart: RateChart, scale: Scale) -> str:
+    levels = "; ".join(f"{bar.label}: {scale.spelt(bar.level)}" for bar in chart.bars)
+    return f"The {scale.subject or 'rate of the outcome, '}by {chart.title}. {levels}."
 
 
 def as_svg(panel: RulePanel) -> bytes:
@@ -146,9 +161,11 @@ def draw(scored: ScoredRules) -> Figure:
         title = textwrap.wrap(
             drawable(f"{number + 1}. {rule_text(rule)}"), n_letters - 8, max_lines=6
         )
-        x, y, xy = scored.counts[:, number].tolist()
-        counts = in_words(scored.dataset.n_rows, int(scored.n[number]), x, y, xy, row_noun(scored))
-        blocks.append(_Strip(title, textwrap.fill(counts, n_letters), panels))
+        answer, *_ = *leading(scored, number), counts_in_words(scored, number)
+        caption = (
+            textwrap.fill(drawable(own), n_letters) for own in (answer, *caution(scored, number))
+        )
+        blocks.append(_Strip(title, "\n".join(caption), panels))
     return _set_out(blocks, _heading(scored))
 
 

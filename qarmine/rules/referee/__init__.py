@@ -13,13 +13,16 @@ from qarmine.core.compile import kernel
 from qarmine.core.measures import measure_all
 from qarmine.core.rng import scramble
 from qarmine.data.dataset import Attribute, Dataset
+from qarmine.data.options import ReadOptions
 from qarmine.data.parts import PARTS, Derived, sources
+from qarmine.data.settled_options import reading_of
 from qarmine.measures import MEASURES, TINY
 from qarmine.progress import step
 from qarmine.rules.referee.counting import count_rules, first_of_each
 from qarmine.rules.referee.degrees import UNIT, sum_degrees
 from qarmine.rules.referee.diversity import MAX_EXACT, SAMPLE_SIZE, diversity
 from qarmine.rules.referee.scan import ItemBitmaps
+from qarmine.rules.referee.weights import sum_weights
 from qarmine.rules.rule import Rule
 from qarmine.rules.ruleset import Conditions, RuleSet, Structure
 
@@ -38,6 +41,8 @@ class ScoredRules:
         (y) and both. If any condition is fuzzy they are floats: sums of degrees.
     n_covered
         The rows that satisfy both sides of some rule.
+    unweighted
+        Where `n` and `counts` are sums of weights: the four as numbers of rows, shape (4, rules).
     """
 
     rules: RuleSet
@@ -45,6 +50,7 @@ class ScoredRules:
     n: np.ndarray = field(repr=False)
     counts: np.ndarray = field(repr=False)
     n_covered: int
+    unweighted: np.ndarray | None = field(default=None, repr=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -66,10 +72,15 @@ class ScoredRules:
         """Each rule's diversity; NaN where it is undefined or was not sampled."""
         return diversity(self.rules, ItemBitmaps(self.rules, self.dataset))
 
+    @property
+    def n_judged(self) -> np.ndarray:
+        """Each rule's `n` as a number of rows, whatever their weights."""
+        return self.n if self.unweighted is None else self.unweighted[0]
+
     @cached_property
     def leaves_rows_out(self) -> bool:
         """Whether blanks leave some rule fewer rows than the table has."""
-        n = self.n if self.n.strides[0] else self.n[:1]  # it may be one number for all
+        n = self.n_judged if self.n.strides[0] else self.n[:1]  # it may be one number for all
         return bool((n < self.dataset.n_rows).any())
 
     @property
@@ -101,8 +112,14 @@ class ScoredRules:
             )
         return referee(others, self.dataset)
 
-    def with_design_effects(self, effects: np.ndarray | None) -> Self:
-        return replace(self, rules=replace(self.rules, design_effects=effects))
+    @property
+    def reading(self) -> ReadOptions:
+        """How the table was read, as far as later rows must be read alike for these rules."""
+        return reading_of(self.dataset, self.rules.source_columns, self.rules.question.texts)
+
+    def with_rules(self, **changes: Any) -> Self:
+        """Change fields of the rules that have no bearing on their counts."""
+        return replace(self, rules=replace(self.rules, **changes))
 
     @cached_property
     def summary(self) -> dict[str, float | None]:
@@ -147,7 +164,7 @@ class ScoredRules:
         column, negated, starts, low, high = rules.conditions
         column = _lasting_numbers(rules.attributes)[column]
         hashes = _hash_conditions(column, negated, starts, _bits(low), _bits(high)).tolist()
-        counts = self.counts
+        counts = self.counts if self.unweighted is None else self.unweighted[1:]
         if rules.fuzzy:
             peaks = _bits(np.nan_to_num(rules.fuzzy.triangles[:, 1])).tolist()
             hashes = [ends ^ peak for ends, peak in zip(hashes, peaks, strict=True)]
@@ -158,7 +175,7 @@ class ScoredRules:
         total = _hash_rules(rules.items, rules.starts, np.array(hashes, np.uint64), counts)
         digest = hashlib.sha256(f"{self.dataset.n_rows} {total}".encode())
         if self.leaves_rows_out:
-            digest.update(self.n.astype("<i8").data)
+            digest.update(self.n_judged.astype("<i8").data)
         return digest.hexdigest()[:16]
 
     def __repr__(self) -> str:
@@ -179,6 +196,9 @@ def referee(rules: RuleSet, dataset: Dataset, *, keep_repeats: bool = False) -> 
             rules, counts = rules.take(np.flatnonzero(is_first)), counts.compress(is_first, axis=1)
             # Without blanks n is one broadcast number; a mask would make it a full array.
             n = n[: len(rules)] if blocks.known is None else n[is_first]
+    if rules.question.weight:
+        sums, unweighted = sum_weights(rules, dataset), np.vstack([n, counts])
+        return ScoredRules(rules, dataset, sums[0], sums[1:], n_covered, unweighted=unweighted)
     return ScoredRules(rules, dataset, n, counts, n_covered)
 
 

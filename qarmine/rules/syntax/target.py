@@ -25,7 +25,7 @@ class Target:
     attributes: tuple[Attribute, ...]
 
 
-def parse_target(text: str, dataset: Dataset) -> Target:
+def parse_target(text: str, dataset: Dataset, what: str = "target") -> Target:
     """Read `churn`, `churn = Yes` or `price >= 300000`. A column's name always means the column."""
     text = str(text)
     if text in dataset.names or not has_test(text):
@@ -33,7 +33,7 @@ def parse_target(text: str, dataset: Dataset) -> Target:
     try:
         condition = _one_condition(text, dataset)
     except InputError as error:
-        place = f"{dataset.name}: target {text!r}"
+        place = f"{dataset.name}: {what} {text!r}"
         raise InputError(error.problem, place=place, remedy=error.remedy) from None
     rules = encode([Rule([condition], [condition])], dataset.attributes)
     return Target(int(rules.source_columns[0]), rules.conditions, rules.attributes)

@@ -161,6 +161,14 @@ def has_test(text: str) -> bool:
     return tokens.next.sign != "end"
 
 
+def before_arrow(text: str) -> str:
+    """Give the antecedent of a whole rule, and any other text as it is."""
+    tokens = Tokens(text)
+    while tokens.next.sign not in ("end", "->"):
+        tokens.position += 1
+    return text[: tokens.next.column - 1]
+
+
 def _token(match: re.Match[str]) -> Token:
     kind = str(match.lastgroup)
     source, column = match[kind], match.start(kind) + 1

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import qarmine
-from qarmine.rules.evidence import evidence, wilson_interval
+from qarmine.rules.evidence import evidence, fisher_log_p, wilson_interval
 from qarmine.rules.formats.wording import percent
 
 
@@ -50,7 +50,8 @@ def test_a_design_effect_undoes_copies_of_the_rows():
     once = evidence(qarmine.score(dataset, rules))
     copied = qarmine.score(dataset.take_rows(np.arange(63) % 21), rules)
     assert copied.design_effects.tolist() == [1, 1]
-    deflated = evidence(copied.with_design_effects(np.array([3.0, 1.0])))
+    deflated = copied.with_rules(design_effects=np.array([3.0, 1.0]))
+    deflated = evidence(deflated.with_rules(log_p=fisher_log_p(deflated) + np.log(2)))
     assert deflated.pop("design_effect").tolist() == [3, 1]
     for name, values in deflated.items():
         assert values.tolist() == pytest.approx([once[name][0], evidence(copied)[name][1]])

@@ -203,7 +203,7 @@ def test_pmml_gives_each_itemset_once_with_its_own_support():
 def test_more_rules_than_one_part_holds():
     dataset = naive.table(x=[1, 2, 3, 4], y=[1, 1, 1, 0])
     rules = qarmine.score(dataset, ["x <= 2 -> y = 1", "y = 0 -> x > 1", "y = 1 -> x = 3"]).rules
-    many = replace(rules, log_corrections=None).take(np.arange(17_000) % 3)
+    many = replace(rules, log_p=None).take(np.arange(17_000) % 3)
     scored = RuleCollection(**vars(referee(many, dataset, keep_repeats=True)))
     for name in READABLE:
         assert qarmine.score(dataset, scored.export(name)).digest == scored.digest, name

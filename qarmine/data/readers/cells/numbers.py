@@ -54,6 +54,16 @@ def parse_numbers(
     raise _ambiguous(cells)
 
 
+def unit_of(cells: Cells) -> str:
+    """Give the currency or per cent sign of the first cell that has one, around a "{}"."""
+    for text in cells.drop_null().to_pylist():
+        if found := re.search(
+            rf"([{_CURRENCIES}]{_GAP}?)[-−(]?[\d.,]|({_GAP}?[%{_CURRENCIES}])", text
+        ):
+            return f"{found[1] or ''}{{}}{found[2] or ''}"
+    return "{}"
+
+
 def hints_at_thousands(cells: Cells) -> bool:
     """Say whether cells like 1.234 may well be whole numbers.
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from qarmine.core.compile import kernel, routine
 from qarmine.core.portable import LOG2_E, exp2
+from qarmine.profiling.dependence.statistics import dot
 
 # What `Residuals.rows` has for each row. The columns from BASIS on span the earlier rules.
 RESIDUAL, WEIGHT, CENTRED, KNOWN, BASIS = range(5)
@@ -36,11 +37,17 @@ class Residuals(NamedTuple):
 class Model:
     """The fit of an outcome's value in each searched row, which is NaN where it is unknown."""
 
-    def __init__(self, values: np.ndarray, is_number: bool, *, is_sharp: bool = False) -> None:
-        self._is_known, self._is_number, self._is_sharp = ~np.isnan(values), is_number, is_sharp
-        self._values = np.nan_to_num(values)
-        n_known = max(int(self._is_known.sum()), 1)
-        self._mean = math.fsum(np.bincount(self._is_known, self._values)) / n_known
+    def __init__(
+        self,
+        values: np.ndarray,
+        is_number: bool,
+        weights: np.ndarray | float = 1.0,
+        *,
+        is_sharp: bool = False,
+    ) -> None:
+        self._is_number, self._is_sharp = is_number, is_sharp
+        self._values, self._weights = np.nan_to_num(values), weights * ~np.isnan(values)
+        self._mean = dot(self._weights, self._values) / (dot(self._weights, self._weights > 0) or 1)
         self._groups = np.zeros(len(values), np.int64)
         self._design = np.ones((1, 1))  # (1 + rules, groups): 1, then where each rule holds
         self.residuals = self._fit()
@@ -56,7 +63,7 @@ class Model:
 
     def _fit(self) -> Residuals:
         rows, weight = _fitted_rows(
-            self._values, self._is_known, self._groups, self._design, self._mean, self._is_number
+            self._values, self._weights, self._groups, self._design, self._mean, self._is_number
         )
         return Residuals(rows, weight, 0.0 if self._is_number else self._mean, self._is_sharp)
 
@@ -64,19 +71,22 @@ class Model:
 @kernel
 def _fitted_rows(
     values: np.ndarray,
-    is_known: np.ndarray,
+    counts: np.ndarray,
     groups: np.ndarray,
     design: np.ndarray,
     mean: float,
     is_number: bool,
 ) -> tuple[np.ndarray, float]:
-    """Fit the model by Newton's method. Returns `Residuals.rows` and the sum of their weights."""
-    n_groups, n = design.shape[1], 0
+    """Fit the model by Newton's method. Returns `Residuals.rows` and the sum of their weights.
+
+    `counts` says for how many rows each row stands.
+    """
+    n_groups, n = design.shape[1], 0.0
     sizes, sums = np.zeros(n_groups), np.zeros(n_groups)
     for row in range(len(values)):
-        sizes[groups[row]] += is_known[row]
-        sums[groups[row]] += values[row]
-        n += is_known[row]
+        sizes[groups[row]] += counts[row]
+        sums[groups[row]] += counts[row] * values[row]
+        n += counts[row]
     # Every row leans a little towards the mean, or a rule without exceptions would never settle.
     lean = 0.0 if is_number else 1 / (n + 1)
     fitted, odds, weights = np.full(n_groups, mean), np.zeros(n_groups), np.ones(n_groups)
@@ -109,18 +119,19 @@ def _fitted_rows(
 
     squares = total_weight = 0.0
     for row in range(len(values)):
-        error = is_known[row] * (values[row] - fitted[groups[row]])
-        squares += error * error
+        error = values[row] - fitted[groups[row]]
+        squares += counts[row] * error * error
     scale = 1 / math.sqrt(max(squares / max(n, 1), TINY * TINY)) if is_number else 1.0
     rows = np.zeros((len(values), BASIS + len(basis)))
     for row in range(len(values)):
-        if is_known[row]:
-            group, own = groups[row], rows[row]
-            own[CENTRED], own[KNOWN], own[WEIGHT] = values[row] - mean, 1, weights[group]
-            own[RESIDUAL] = (values[row] - lean * own[CENTRED] - fitted[group]) * scale
-            total_weight += weights[group]
+        count = counts[row]
+        if count > 0:
+            group, own, centred = groups[row], rows[row], values[row] - mean
+            own[CENTRED], own[KNOWN], own[WEIGHT] = count * centred, count, count * weights[group]
+            own[RESIDUAL] = count * (values[row] - lean * centred - fitted[group]) * scale
+            total_weight += own[WEIGHT]
             for direction in range(len(basis)):
-                own[BASIS + direction] = weights[group] * basis[direction, group]
+                own[BASIS + direction] = own[WEIGHT] * basis[direction, group]
     return rows, total_weight
 
 

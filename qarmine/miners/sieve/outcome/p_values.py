@@ -4,12 +4,10 @@ Each takes the sets' counts in each bin of the outcome, the outcome's value in e
 design effect: the number of rows that count as one. Each gives the logarithm of a p-value.
 """
 
-import math
-
 import numpy as np
 
 from qarmine.core.compile import kernel, routine
-from qarmine.core.fisher import log_fisher_p
+from qarmine.core.fisher import log_fisher_p, log_normal_tail
 from qarmine.core.measures import deflated
 from qarmine.core.portable import LOG2_E, exp2, log
 
@@ -56,9 +54,7 @@ def log_p_of_means(
         welch = degrees * log(1 + welch / degrees)
     both = inside + outside
     permuted = 2 * (n_in * _rate(both, values, mean_in) + n_out * _rate(both, values, mean_out))
-    chi_square = min(welch, permuted) / effect
-    # Mills's bound on the tail of the normal distribution.
-    return min(-(chi_square + log(2 * math.pi * chi_square)) / 2, 0.0) if chi_square > 0 else 0.0
+    return log_normal_tail(min(welch, permuted) / effect)
 
 
 @routine

@@ -7,14 +7,14 @@ import numpy as np
 from qarmine.algorithms.constraints.sides import allowed_columns
 from qarmine.algorithms.task import Task
 from qarmine.data.blanks import blanks_of
+from qarmine.data.settled_options import is_named
 from qarmine.profiling.facts import Structure
 from qarmine.profiling.features import Feature
 from qarmine.profiling.suspects import find_suspects
+from qarmine.rules.answers.design import columns_of, has_classes
 
 # The names of the columns allowed before and after the arrow. An empty tuple allows all.
 Sides = tuple[tuple[str, ...], tuple[str, ...]]
-
-_MOST_CLASSES = 6  # a target with more values, blank included, is a number
 
 
 def usable_columns(
@@ -26,7 +26,8 @@ def usable_columns(
     user asked for it by name. A column that the user keeps out of the rules is allowed no side.
     """
     dataset, names = task.dataset, task.dataset.names
-    antecedents, consequents = map(set, allowed_columns(task, *sides))
+    of_question = set(columns_of(task.question, dataset))
+    antecedents, consequents = (set(own) - of_question for own in allowed_columns(task, *sides))
     asked_for, allowed = named_columns(task, sides), antecedents | consequents
     kept, twins = set(range(len(names))), defaultdict(list)
     for column, reason, original in find_suspects(dataset):
@@ -34,7 +35,7 @@ def usable_columns(
             twins[original].append(column)
         elif column not in asked_for or np.isnan(dataset.values[column]).all():
             kept.remove(column)
-            if column in allowed:
+            if column in allowed and not is_named(names[column], dataset.reading.where):
                 task.note(f"left out {names[column]!r}, which {reason}")
 
     def by_name(column: int) -> tuple[int, str]:
@@ -61,9 +62,10 @@ def usable_columns(
             is_flag[c],
             antecedent=c in antecedents,
             consequent=c in consequents,
-            has_classes=c == task.target and len(np.unique(dataset.values[c])) <= _MOST_CLASSES,
+            has_classes=c == task.target and has_classes(dataset.values[c]),
         )
         for c in sorted(kept, key=by_name)
+        if names[c] != task.question.weight
     ]
     return columns, copies
 

@@ -60,14 +60,12 @@ class Prepared:
 
 
 @step("preparing")
-def prepare_table(
-    task: Task, sides: Sides, group: str | None, *, keep_structure: bool, independent: bool
-) -> Prepared:
+def prepare_table(task: Task, sides: Sides, group: str | None, *, keep_structure: bool) -> Prepared:
     """Choose the features, cut them into bins, and find what follows from what."""
     dataset, named = task.dataset, named_columns(task, sides)
     features, copies = usable_columns(task, sides, keep_structure)
     sources = [feature.source for feature in features]
-    dependence = Dependence() if independent else find_dependence(dataset, sources, group)
+    dependence = find_dependence(dataset, sources, group)
     for key in sorted(dataset.names[key] for key in dependence.units - named):
         if key != group:
             task.note(f"left out {key!r}, which identifies groups of rows")

@@ -95,8 +95,7 @@ class TargetSearch:
         self._found = None
 
     def _model_of(self, outcome: Outcome) -> Model:
-        values = outcome.values.take(self._setting.bins.fine[outcome.column])
-        return Model(values, outcome.is_number, is_sharp=self.is_sharp and not outcome.is_number)
+        return self._setting.tester.comparison.model_of(outcome, self.is_sharp)
 
     def _search(self, is_free: np.ndarray) -> list[Candidate]:
         """Screening underrates a further bound on a column in use, so those are tried too."""
@@ -128,7 +127,11 @@ class TargetSearch:
         ]
 
     def _ranked(self, found: list[Candidate]) -> list[Candidate]:
-        least = _LEAST_SHARE * self._taken[0].worth if self._taken else 0
+        """A change in some rows is one in all others too, so a later one must pass by its gain."""
+        tester, least = self._setting.tester, 0.0
+        if self._taken:
+            of_test = 2 * tester.levels.single * tester.comparison.is_of_change
+            least = max(_LEAST_SHARE * self._taken[0].worth, of_test)
         found = sorted((own for own in found if own.worth > least), key=lambda own: own.worth)
         distinct = {(own.rule.sign, frozenset(map(bytes, own.rule.terms))): own for own in found}
         return sorted(distinct.values(), key=lambda own: -own.worth)
@@ -136,14 +139,12 @@ class TargetSearch:
     def _candidate(self, worth: float, draft: Draft) -> Candidate:
         """One term says the same both ways round. It speaks of a yes, unless that is too wide."""
         table, (outcome, terms, sign) = self._setting.table, draft
-        is_number = table.is_number(outcome.column)
+        is_even = table.is_number(outcome.column) or self._setting.tester.comparison.is_of_change
         if len(terms) == 1 and len(outcome.signs) == 2:
             draft = draft if sign > 0 else draft.mirror()
-            if table.share_of(self._setting.bins, draft.terms) > (
-                1 / 2 if is_number else MOST_ROWS
-            ):
+            if table.share_of(self._setting.bins, draft.terms) > (1 / 2 if is_even else MOST_ROWS):
                 draft = draft.mirror()
-        elif sign < 0 and not is_number:  # a reader must turn it round
+        elif sign < 0 and not is_even:  # a reader must turn it round
             worth *= _TURNED
         causes = frozenset(table.topics[terms["column"]].tolist())
         return Candidate(worth, causes, self.result, draft)

@@ -23,11 +23,11 @@ class Finding(NamedTuple):
     """A rule that has passed its test, with its consequent last.
 
     It is *confirmed* if it passes after allowing for dependent rows, of which `design_effect` count
-    as one. Fisher's p-value on its counts, times exp(`log_correction`), is its corrected p-value.
+    as one. `log_p` is the log of its corrected p-value.
     """
 
     conditions: Callable[[], list[Worded]]  # few findings are chosen, so these are worded late
-    log_correction: float
+    log_p: float
     design_effect: float = 1.0
     doubt: str = ""  # why it is unconfirmed
 

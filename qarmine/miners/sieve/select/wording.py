@@ -34,7 +34,7 @@ def as_rules(attributes: tuple[Attribute, ...], findings: list[Finding]) -> Rule
     )
     sizes = np.array([(len(conditions) - 1, 1) for conditions in of_rules], np.int64)
     rules = RuleSet.without_sharing((*attributes, *parts), conditions, sizes)
-    return replace(rules, log_corrections=np.array([own.log_correction for own in findings]))
+    return replace(rules, log_p=np.array([own.log_p for own in findings]))
 
 
 def conditions_of(table: Prepared, bins: Bins, terms: np.ndarray) -> list[Worded]:

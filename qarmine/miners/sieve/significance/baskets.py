@@ -61,11 +61,16 @@ class BasketTester:
     def allows(self, antecedent: Itemset, consequent: int) -> bool:
         return bool(self.consequents[consequent]) and all(self.antecedents[i] for i in antecedent)
 
+    def log_p(self, rule: BasketRule) -> float:
+        """Give the log of a rule's corrected p-value."""
+        y = self._index.count((rule.consequent,))
+        return _log_p(self._index.n, rule.x, y, rule.xy) + self.costs[len(rule.antecedent)]
+
     def passes(self, rule: BasketRule) -> bool:
         n, y = self._index.n, self._index.count((rule.consequent,))
         level = self.log_alpha - self.costs[len(rule.antecedent)]
         return (
-            _log_p(n, rule.x, y, rule.xy) <= level
+            self.log_p(rule) <= self.log_alpha
             and self._needs_each_item(rule)
             and _log_p(n, rule.x, self._raised_for_size(rule.antecedent, y), rule.xy) <= level
         )

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from qarmine.data.dataset import Attribute
+from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.source_columns import written_columns
 from qarmine.errors import InputError
 from qarmine.rules.formats.batches import RuleTexts
@@ -14,6 +14,8 @@ from qarmine.rules.formats.sql.columns import SqlColumn, in_sqlite
 from qarmine.rules.formats.sql.literals import identifier, is_among, literal
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Bound, Condition, conditions_of
+from qarmine.rules.syntax.binding import Binder
+from qarmine.rules.syntax.where import as_printed, conditions_in, whole_of
 
 _PARTS = {
     "hour": "CAST(strftime('%H', {}) AS INTEGER)",
@@ -23,10 +25,12 @@ _PARTS = {
 
 
 def write(scored: ScoredRules) -> Iterator[bytes]:
-    rules, dataset = scored.rules, scored.dataset
-    used = {rules.item_objects[item] for item in np.unique(rules.items).tolist()}
+    rules, dataset = scored.rules, whole_of(scored.dataset)
+    scope = as_printed(conditions_in(scored.dataset.reading.where, Binder(dataset)), dataset)
+    used = {*scope, *(rules.item_objects[item] for item in np.unique(rules.items).tolist())}
     try:
-        where = partial(_where_judged, _columns(scored, used))
+        where = partial(_where_judged, _columns(dataset, used))
+        opening = "".join(f"{where(item)}  -- where\n  AND " for item in scope)
         sides = RuleTexts(
             rules,
             lambda item: where(item) if item in used else "",
@@ -36,14 +40,13 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     except InputError as error:
         raise error.at(dataset.name) from None
     texts = RuleTexts(rules)
-    select = f"\nSELECT * FROM {identifier(dataset.name)} AS t\nWHERE "
+    select = f"\nSELECT * FROM {identifier(dataset.name)} AS t\nWHERE {opening}"
     for part in scored.parts():
         comment = "-- ", rule_numbers(part), ". ", texts.of(part)
         yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
 
 
-def _columns(scored: ScoredRules, items: set[Condition | AnyOf]) -> dict[str, SqlColumn]:
-    dataset = scored.dataset
+def _columns(dataset: Dataset, items: set[Condition | AnyOf]) -> dict[str, SqlColumn]:
     if dataset.baskets is not None or dataset.reading.count:
         unit = "basket" if dataset.baskets is not None else "of the rows that --count stands for"
         problem = f"a query selects lines, and this table has no line for each {unit}"

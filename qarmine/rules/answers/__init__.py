@@ -1,0 +1,1 @@
+"""Answers to an analyst's question: amounts, weights, controls, changes, and estimates for rows."""
