@@ -29,7 +29,7 @@ exec(source, vars(module))
 
 import qarmine.data.read
 from qarmine.cli import main
-from qarmine.store.sources import read_source
+from qarmine.experiment.definition.sources import read_source
 from qarmine.experiment.definition.spec import DatasetEntry
 from pathlib import Path
 

@@ -8,9 +8,9 @@ from zipfile import BadZipFile, ZipFile
 
 import pooch
 
+from qarmine.api.reading import read_dataset
 from qarmine.data.catalogue import Entry, cache_folder, find, values_checksum
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.data.read import read_whole
 from qarmine.errors import InputError
 from qarmine.writing import new_folders, scratch_folder, write_file
 
@@ -33,7 +33,7 @@ def ensure(entry: Entry, data_dir: Path | None = None) -> Path:
 
 def _is_intact(entry: Entry, path: Path) -> bool:
     try:
-        return values_checksum(read_whole(path)) == entry.checksum
+        return values_checksum(read_dataset(path)) == entry.checksum
     except InputError:
         return False
 
@@ -70,12 +70,12 @@ def _download(entry: Entry, url: str, folder: Path) -> Path:
 
 def _read_copy(entry: Entry, path: Path) -> Dataset:
     """Read a copy, and supply what its header lacks."""
-    dataset = read_whole(path, header_line=0 if path.suffix == ".dat" else None)
+    dataset = read_dataset(path, header_line=0 if path.suffix == ".dat" else None)
     *numbers, last = dataset.names
     if entry.has_class:
         types = dict.fromkeys(numbers if entry.reals else (), "real") | {last: "nominal"}
         order = {last: entry.labels.split()} if entry.labels else None
-        dataset = read_whole(dataset, types=types, order=order)
+        dataset = read_dataset(dataset, types=types, order=order)
     attributes, values = dataset.attributes, dataset.values
     if entry.domain:
         low, high = entry.domain

@@ -27,7 +27,6 @@ from qarmine.data.readers.detect import DataFile
 from qarmine.data.readers.table import FileTable, Heading, row_number
 from qarmine.data.settled_options import joined
 from qarmine.errors import InputError
-from qarmine.progress import step
 from qarmine.writing import as_input
 
 if TYPE_CHECKING:
@@ -45,23 +44,10 @@ DataLike: TypeAlias = Union[
 ]
 
 
-def read_whole(
-    source: DataLike,
-    *,
-    name: str | None = None,
-    data_dir: str | PathLike[str] | None = None,
-    **reading: Any,
-) -> Dataset:
-    """Read as `qarmine.read_dataset` does, but keep every row, whatever `where` says."""
-    with step("reading"):
-        dataset = read_source(source, ReadOptions.from_keywords(reading), data_dir)
-    return replace(dataset, name=name) if name else dataset
-
-
 def read_source(
     source: DataLike | DataFile, options: ReadOptions, data_dir: str | PathLike[str] | None = None
 ) -> Dataset:
-    """Read as `read_whole` does, with options that are checked already."""
+    """Read every row of a table. `qarmine.read_dataset` then keeps those of `where`."""
     if isinstance(source, str | PathLike):
         path = locate(source, data_dir)
         dataset = read_source(file := DataFile(path, options), options)

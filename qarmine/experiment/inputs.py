@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from qarmine.experiment.definition.sources import files_of
 from qarmine.experiment.plan import Plan
-from qarmine.store.sources import files_of
 
 
 def data_files(plan: Plan, data_dir: Path | None) -> list[Path]:

@@ -14,6 +14,7 @@ import numpy as np
 from qarmine import __version__
 from qarmine.errors import InputError
 from qarmine.experiment import methods
+from qarmine.experiment.definition.sources import beside
 from qarmine.experiment.definition.spec import MAX_RUNS, DatasetEntry, Experiment, located
 from qarmine.experiment.job import Job
 from qarmine.experiment.methods import Method
@@ -22,7 +23,6 @@ from qarmine.experiment.splits.run_data import RunData
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.records import BudgetRecord, Manifest, TuningRecord
-from qarmine.store.sources import beside
 from qarmine.store.table import columns
 
 _SECONDS_TO_IMPORT = 60

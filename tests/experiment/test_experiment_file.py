@@ -1,7 +1,9 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import qarmine
 from qarmine.experiment.definition.spec import read_experiment
 from qarmine.experiment.plan import make_plan
 
@@ -118,3 +120,10 @@ def test_the_starter_is_valid_and_never_overwritten(lab):
     assert lab.command("init", "my study").exit_code == 2
     refused = lab.command("run", "my study/experiment.yaml", "--output", "my study")
     assert "would overwrite it" in refused.stderr
+
+
+def test_a_dataset_may_be_some_rows_of_a_table(tmp_path):
+    dataset = {"path": "wine", "where": "cultivar in {1, 2}"}
+    qarmine.run({"datasets": [dataset], "algorithms": ["sieve"], "seeds": [1]}, output=tmp_path)
+    (file,) = (tmp_path / "runs").glob("*.parquet")
+    assert set(pd.read_parquet(file).n) == {130}

@@ -9,9 +9,9 @@ import numpy as np
 
 from qarmine.algorithms.plugins.functions import dump_function
 from qarmine.data.dataset import Dataset
+from qarmine.experiment.definition.sources import files_of, read_parts
 from qarmine.experiment.definition.spec import AlgorithmEntry, DatasetEntry, Experiment, located
 from qarmine.store.inputs import write_table
-from qarmine.store.sources import files_of, read_parts
 
 _PLACE = "experiment"
 

@@ -16,13 +16,13 @@ from qarmine.data import catalogue
 from qarmine.data.readers.parquet_and_frames import parquet_parts
 from qarmine.errors import InputError
 from qarmine.experiment.changes import Changes
+from qarmine.experiment.definition.sources import beside, files_of
 from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.reproducing.pins import requirements
 from qarmine.experiment.reproducing.verify import experiment_in
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import Manifest
-from qarmine.store.sources import beside, files_of
 from qarmine.store.table import read_rows
 from qarmine.writing import write_file
 

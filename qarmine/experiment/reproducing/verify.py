@@ -12,6 +12,7 @@ from qarmine.algorithms.clock import Replay
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.experiment.changes import Changes
+from qarmine.experiment.definition.sources import beside
 from qarmine.experiment.definition.spec import Experiment, located
 from qarmine.experiment.execution.cluster import Cluster
 from qarmine.experiment.execution.dispatch import count_workers, outcomes
@@ -23,7 +24,6 @@ from qarmine.experiment.splits import grouping
 from qarmine.measures import DETAILS, HELD_OUT, SUMMARY, WHOLE_RUN
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import AlgorithmRecord, Manifest, Row
-from qarmine.store.sources import beside
 from qarmine.store.table import RunKey, read_header, read_rows, run_name
 from qarmine.wording import counted
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
+from qarmine.experiment.definition.sources import files_of
 from qarmine.experiment.definition.spec import located, read_experiment
 from qarmine.experiment.splits import run_data
 from qarmine.store.filenames import slug
-from qarmine.store.sources import files_of
 from qarmine.writing import new_folders, write_files
 
 INDEX = "splits.csv"

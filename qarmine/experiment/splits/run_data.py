@@ -17,6 +17,7 @@ from qarmine.data.catalogue.planted import planted_table
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
+from qarmine.experiment.definition.sources import read_source
 from qarmine.experiment.definition.spec import PLANTED, DatasetEntry, Experiment, check_name
 from qarmine.experiment.splits import grouping, splitting
 from qarmine.judging.findings import form_of
@@ -25,7 +26,6 @@ from qarmine.rules.ruleset import RuleSet
 from qarmine.rules.syntax.target import parse_target
 from qarmine.store.fingerprints import fingerprint
 from qarmine.store.records import DatasetRecord, Fingerprint, SplitRecord, fold_name
-from qarmine.store.sources import read_source
 
 
 @dataclass(frozen=True, eq=False)

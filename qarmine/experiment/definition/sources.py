@@ -7,8 +7,8 @@ from typing import Any
 from qarmine.data import catalogue
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import OPTIONS
-from qarmine.data.read import read_whole
 from qarmine.data.readers.parquet_and_frames import parquet_parts
+from qarmine.rules.syntax.where import read_rows
 from qarmine.store.inputs import TABLE_SUFFIX, read_table
 
 SourceEntry = Mapping[str, Any]  # an entry of an experiment's `datasets`
@@ -24,7 +24,7 @@ def read_parts(source: SourceEntry, parts: Sequence[Any]) -> list[Dataset]:
     options = _reading_options(source)
     if isinstance(parts[0], Path) and parts[0].name.endswith(TABLE_SUFFIX):
         return [read_table(file, options["name"]) for file in parts]
-    table = read_whole(parts[0], **options)
+    table = read_rows(parts[0], options)
     return [table, *(_read_test(test, table, options) for test in parts[1:])]
 
 
@@ -60,4 +60,4 @@ def _read_test(test: Any, searched: Dataset, options: dict[str, Any]) -> Dataset
     """Read a test file's columns as the same kinds as the training file's, whatever they hold."""
     kinds = {a.name: "real" if a.kind == "integer" else a.kind for a in searched.attributes}
     changes: dict[str, Any] = {"types": kinds} if searched.baskets is None else {"drop": ()}
-    return read_whole(test, **options | changes)
+    return read_rows(test, options | changes)
