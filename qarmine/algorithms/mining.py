@@ -17,8 +17,8 @@ from qarmine.rules.encode import encode
 from qarmine.rules.evidence.design_effects import FEWEST_RULES, as_independent, with_design_effects
 from qarmine.rules.question import Question
 from qarmine.rules.ruleset import RuleSet
+from qarmine.rules.syntax.reading import read_rows
 from qarmine.rules.syntax.target import parse_target
-from qarmine.rules.syntax.where import read_rows
 
 _MOST_SUSPECTS = 5
 _ON_ROWS = ("group", "independent")  # every miner can be given these

@@ -6,7 +6,7 @@ from typing import Any
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import takes_reading_options
 from qarmine.data.read import DataLike
-from qarmine.rules.syntax.where import read_rows
+from qarmine.rules.syntax.reading import read_rows
 
 
 @takes_reading_options

@@ -79,6 +79,15 @@ def later_options(
     return replace(given, **both, earlier=replace(earlier, drop=drop))
 
 
+def with_columns_of_where(options: ReadOptions) -> ReadOptions:
+    """Drop no column yet that is needed to choose the rows."""
+
+    def kept(own: ReadOptions) -> ReadOptions:
+        return replace(own, drop=tuple(c for c in own.drop if not is_named(c, options.where)))
+
+    return replace(kept(options), earlier=options.earlier and kept(options.earlier))
+
+
 def _added(first: ReadOptions, second: ReadOptions, names: Collection[str]) -> dict[str, Any]:
     def add(own: Any, other: Any) -> Any:
         if isinstance(own, Mapping):

@@ -16,7 +16,7 @@ from qarmine.data.readers.baskets.columns import baskets_of_rows
 from qarmine.data.readers.build import ColumnReader
 from qarmine.data.readers.detect import DataFile
 from qarmine.data.readers.table import Original
-from qarmine.data.settled_options import later_options
+from qarmine.data.settled_options import later_options, with_columns_of_where
 from qarmine.data.writers.originals import lines_as_written
 from qarmine.errors import InputError
 from qarmine.rules.answers.estimates import MOST_MODELLED, RuleModel, best_items
@@ -27,7 +27,7 @@ from qarmine.rules.referee.rows import antecedent_rows
 from qarmine.rules.rule import Rule, RuleSide
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.lazy import LazyBinder
-from qarmine.rules.syntax.where import conditions_in, rows_where, with_columns_of_where
+from qarmine.rules.syntax.where import conditions_in, rows_where
 
 if TYPE_CHECKING:
     import pandas as pd

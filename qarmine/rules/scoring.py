@@ -26,7 +26,7 @@ from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.rule import NEW_ROWS, Counts, Rule, conditions_of, side_text
 from qarmine.rules.ruleset import RuleSet, is_about_blanks
 from qarmine.rules.syntax.binding import Binder
-from qarmine.rules.syntax.where import read_rows
+from qarmine.rules.syntax.reading import read_rows
 
 _ONLY_OTHERS = "to test them against chance, score them on other rows only"
 _NOT_COMPARED = (

@@ -128,7 +128,7 @@ def caution(scored: ScoredRules, rule: int) -> list[str]:
     )
     verdict = "it is the other way" if found.is_turned else "no clear difference is left"
     sentence = f"but among rows alike in {name_text(figures['reversed_by'])}, {verdict}: {texts[0]}"
-    return [f"{sentence} ({each})" if each else sentence]
+    return [f"{sentence} ({each})" if len(found.by_level) > 1 else sentence]
 
 
 def _precision(first: float, second: float) -> float:

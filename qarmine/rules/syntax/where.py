@@ -1,18 +1,13 @@
-"""Reading only the rows in which some conditions hold."""
+"""The conditions of `--where`, and the rows in which they hold."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.data.options import ReadOptions
-from qarmine.data.read import DataLike, read_source
-from qarmine.data.settled_options import is_named, later_options
 from qarmine.errors import InputError
-from qarmine.progress import step
 from qarmine.rules.encode import encode
 from qarmine.rules.referee.rows import antecedent_rows
 from qarmine.rules.rule import Rule, RuleSide, conditions_of, item_text
@@ -21,42 +16,6 @@ from qarmine.rules.syntax.parser import Parser
 from qarmine.rules.syntax.tokens import before_arrow
 
 _NUMBER = re.compile(r"\s*\d+\.\s+(?![<>=!]|i[ns]\s)")  # of a rule, as the terminal prints it
-
-
-@step("reading")
-def read_rows(
-    source: DataLike,
-    keywords: Mapping[str, Any],
-    earlier: ReadOptions | None = None,
-    needed: Collection[str | None] = (),
-) -> Dataset:
-    """Read a table with the keywords of `read_dataset`, and as for `later_options`."""
-    given = dict(keywords)
-    data_dir, name = given.pop("data_dir", None), given.pop("name", None)
-    options = later_options(earlier, given, needed)
-    readable = with_columns_of_where(options)
-    dataset = read_source(source, readable, data_dir)
-    dataset = narrowed(dataset, options.where, is_strict=bool(given.get("where")))
-    if hidden := [column for column in options.drop if column not in readable.drop]:
-        dataset = read_source(dataset, ReadOptions(drop=hidden))
-    return replace(dataset, name=name) if name else dataset
-
-
-def whole_of(dataset: Dataset) -> Dataset:
-    """Read a table again with the rows that `where` left out, if it has such and a source."""
-    if not dataset.reading.where or dataset.source is None:
-        return dataset
-    options = replace(with_columns_of_where(dataset.reading), where=())
-    return replace(read_source(dataset.source, options), name=dataset.name)
-
-
-def with_columns_of_where(options: ReadOptions) -> ReadOptions:
-    """Drop no column yet that is needed to choose the rows."""
-
-    def kept(own: ReadOptions) -> ReadOptions:
-        return replace(own, drop=tuple(c for c in own.drop if not is_named(c, options.where)))
-
-    return replace(kept(options), earlier=options.earlier and kept(options.earlier))
 
 
 def conditions_in(where: Sequence[str], binder: Binder) -> RuleSide:
@@ -89,8 +48,6 @@ def as_printed(side: RuleSide, dataset: Dataset) -> RuleSide:
 
 def narrowed(dataset: Dataset, where: Sequence[str], *, is_strict: bool = True) -> Dataset:
     """Keep the rows in which some conditions hold. If `is_strict`, there must be some."""
-    if not where:
-        return dataset
     binder = Binder(dataset, is_strict=is_strict)
     try:
         side = conditions_in(where, binder)

@@ -15,7 +15,8 @@ from qarmine.rules.formats.sql.literals import identifier, is_among, literal
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Bound, Condition, conditions_of
 from qarmine.rules.syntax.binding import Binder
-from qarmine.rules.syntax.where import as_printed, conditions_in, whole_of
+from qarmine.rules.syntax.reading import whole_of
+from qarmine.rules.syntax.where import as_printed, conditions_in
 
 _PARTS = {
     "hour": "CAST(strftime('%H', {}) AS INTEGER)",
