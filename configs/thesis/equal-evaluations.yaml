@@ -13,4 +13,5 @@ folds: 5
 budget: {evaluations: 50000}
 top: 10
 stats:
-  measures: [hypervolume, test_hypervolume, netconf, test_netconf, test_certainty_factor]
+  measures: [test_information, hypervolume, test_hypervolume, netconf, test_netconf,
+             test_certainty_factor]

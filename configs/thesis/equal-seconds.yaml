@@ -13,4 +13,5 @@ folds: 5
 budget: {seconds: 0.1}
 top: 10
 stats:
-  measures: [hypervolume, test_hypervolume, netconf, test_netconf, test_certainty_factor]
+  measures: [test_information, hypervolume, test_hypervolume, netconf, test_netconf,
+             test_certainty_factor]

@@ -109,6 +109,8 @@ def run_experiment(
             n_runs = len(plan) // len(plan.methods) * len(experiment.algorithms)
             then = f"{experiment.name}: then {counted(n_runs, 'run')}, with each sweep's winner."
             return Results(folder.path, n_runs, 0, 0, f"{tuned.plan}\n{then}")
+        if tuned.n_failed:
+            progress.say(f"{counted(tuned.n_failed, 'run')} failed in tuning, and scored 0.")
         plan = settled(plan, tuning, scores_of(tuning, inner))
         progress.say(str(plan.tuning))
         return carry_out(plan, folder, previous)

@@ -40,7 +40,8 @@ class Answer:
         """Each algorithm's mean over the tested datasets, from the best mean rank down."""
         scores = self.comparison.scores
         means = dict(zip(scores.algorithms, map(mean, scores.values.T.tolist()), strict=True))
-        return {a: means[a] for a in self.comparison.mean_ranks or means if scores.datasets}
+        order = (*self._lead.leaders, *self.comparison.mean_ranks, *means)
+        return {label: means[label] for label in order if scores.datasets}
 
     @cached_property
     def has_any(self) -> dict[str, bool]:
@@ -77,7 +78,7 @@ class Answer:
             reason = next(iter(self.study.unjudged.values()), None) or why_untested(comparison)
             yield f"Who found the most cannot be told: {reason}."
             return
-        leader = (self._lead.leaders or list(bits))[0]
+        leader = next(iter(bits))
         amount = f"{number(bits[leader], 2)} bits a row"
         if not comparison.measure.held_out:
             yield "What holds on unseen rows is not known: that takes `folds` or a `holdout`."
@@ -98,28 +99,35 @@ class Answer:
             how = ", by mean rank" if bits[leader] < max(bits.values()) else ""
             yield f"{leader} found the most that holds on unseen rows{how}: {amount}{tie}."
         if comparison.k > 1 and not comparison.all_tied:
-            yield self._what_is_shown(leader)
+            yield from self._what_is_shown(leader)
         if not self.has_any.get(leader, True):
             yield "It is not shown to do better than finding nothing."
         if leader in self.study.picked:
             yield "That is exploratory, as its setting was picked from a sweep on these datasets."
 
-    def _what_is_shown(self, leader: str) -> str:
+    def _what_is_shown(self, leader: str) -> Iterator[str]:
         comparison, beaten = self.comparison, self._lead.beaten
         others = [a for a in self.bits if a != leader and a not in beaten]
         if not comparison.deciding_test:
-            return f"That is not tested: {why_untested(comparison)}."
-        where = "On this one dataset it" if comparison.by_folds else "It"
+            yield f"That is not tested: {why_untested(comparison)}."
+            return
+        it = "On this one dataset it" if comparison.by_folds else "It"
+        needs = f"Wilcoxon's test needs {comparison.datasets_needed} datasets."
+        if not beaten:
+            yield f"{it} is not shown to beat any other."
+            yield from [needs] * (1 < comparison.n < comparison.datasets_needed)
+            return
         if not others:
             whom = listed(beaten) if len(beaten) < 3 else f"all {len(beaten)} others"
-            return f"{where} is shown to beat {whom}."
-        is_few = not comparison.by_folds and comparison.n < comparison.datasets_needed
-        few = f" Wilcoxon's test needs {comparison.datasets_needed} datasets." * is_few
-        if not beaten:
-            return f"{where} is not shown to beat any other.{few}"
-        if len(beaten) > len(others):
-            return f"{where} is shown to beat all but {listed(others, _MOST_NAMED)}.{few}"
-        return f"{where} is shown to beat only {listed(beaten, _MOST_NAMED)}.{few}"
+        elif len(beaten) > len(others):
+            whom = f"all but {listed(others, _MOST_NAMED)}"
+        else:
+            whom = f"only {listed(beaten, _MOST_NAMED)}"
+        yield f"{it} is shown to beat {whom}."
+        if comparison.by_ranks:
+            yield f"{comparison.qualified('That is by mean ranks')}, as {needs}"
+        if not self.has_any:
+            yield "The datasets are too few to test it against finding nothing."
 
     @property
     def order(self) -> str:
@@ -129,8 +137,8 @@ class Answer:
 
     def table(self) -> Table:
         study, comparison = self.study, self.comparison
-        seen = replace(INFORMATION, heading="Seen Info.")
-        measures = list({m.key: m for m in (seen, comparison.measure)}.values())[::-1]
+        measures = [comparison.measure]
+        measures += [replace(INFORMATION, heading="Seen Info.")] * comparison.measure.held_out
         measures += [RECOVERY] * any(record.planted for record in study.datasets) + [N_RULES]
         datasets, answers = comparison.scores.datasets, {True: "yes", False: "no", None: "–"}
         rivals = self.bits.keys() - self._lead.leaders[:1] if comparison.deciding_test else ()

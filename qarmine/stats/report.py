@@ -106,7 +106,12 @@ def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
         verdict=Verdict(leads, options.alpha, "Seen"),
         caveats=[*departures(comparisons, gaps(study)), *caveats(study), *reach(comparisons)],
         make_sections=partial(study_sections, study, comparisons, focus, measurer, examples),
-        methods=methods_of_study(study, list(by_key.values()), scaling_in_words(measurer)),
+        methods=methods_of_study(
+            study,
+            [*by_key.values()],
+            scaling_in_words(measurer),
+            beside_nothing=bool(answer.has_any),
+        ),
         examples=examples,
         answer=answer if study.independent else None,
     )

@@ -1,6 +1,7 @@
 """The grid that opens a report: on each measure, who leads, and whom it is shown to beat."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,9 @@ from math import isnan, nan
 
 from qarmine.measures import HELD_OUT_PREFIX, N_RULES, TOP_PREFIX, Measure
 from qarmine.stats.inference.comparison import Comparison
+from qarmine.stats.inference.nonparametric import DECIMALS
 from qarmine.stats.prose.conclusions import nothing_tested, why_untested
+from qarmine.stats.study import mean
 from qarmine.stats.tables.table import (
     PARTIAL,
     Cell,
@@ -72,13 +75,14 @@ class Lead:
 
     @cached_property
     def leaders(self) -> list[str]:
-        """Those with the best mean rank, the one with the most wins first. None if all tie."""
+        """Those with the best mean rank, by their wins and then their means. None if all tie."""
         comparison = self.comparison
         if not comparison.mean_ranks or comparison.all_tied:
             return []
-        return sorted(
-            comparison.leaders, key=lambda a: -sum(winner == a for winner, _ in self.wins)
-        )
+        wins = Counter(winner for winner, _ in self.wins)
+        merits = map(mean, comparison.scores.merits().T.tolist())
+        means = dict(zip(comparison.algorithms, merits, strict=True))
+        return sorted(comparison.leaders, key=lambda a: (-wins[a], -round(means[a], DECIMALS)))
 
     @cached_property
     def beaten(self) -> list[str]:

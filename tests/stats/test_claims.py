@@ -1,5 +1,7 @@
 """The verdict, the methods, the advice and the tables must tell one story."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -79,3 +81,22 @@ def test_tiny_values_are_tested_like_any_others():
     plain, tiny = (compare(errors * unit, better="lower")["wilcoxon"] for unit in (1, 1e-12))
     assert tiny.verdict.tolist() == plain.verdict.tolist() == ["new is better"]
     assert (tiny.median_difference * 1e12).tolist() == pytest.approx(plain.median_difference)
+
+
+def test_the_methods_say_what_a_referee_asks(results):
+    own = {"label": "mine", "name": "mine", "revision": "0123456789ab"}
+    folder = results(7, ["a", "b", own], held_out=True, edit=lambda row: {"machine": "A Chip"})
+    methods = compare(folder).methods
+    for fact in (
+        "For miner we used qarmine's implementations",
+        "lists where each departs from its source",
+        "A rule that never fires on held-out rows",
+        "(d0, d1, d2, d3, d4, d5 and d6)",
+        "No parameter was tuned",
+        "timed on A Chip",
+        "Wilcoxon",
+        "compared with 0",
+    ):
+        assert fact in methods
+    assert not re.search("Friedman|Bayesian|Quade|rank-sum", methods)
+    assert "timed on" not in compare(folder, measures="netconf").methods

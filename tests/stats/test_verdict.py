@@ -20,7 +20,8 @@ def test_the_grid_agrees_with_the_tables(results, n_datasets, test):
         ranks, tests = (compared[n][compared[n].measure == lead.measure] for n in ("ranks", test))
         won = tests[tests.verdict.str.startswith(f"{lead.leader} is better")]
         names = won[["first", "second"] if test == "wilcoxon" else ["control", "algorithm"]]
-        assert (lead.test, lead.leader) == (test, ranks.algorithm[ranks["rank"].idxmin()])
+        assert lead.test == test
+        assert lead.leader in ranks.algorithm[ranks["rank"] == ranks["rank"].min()].tolist()
         assert {*lead.beats.split("; ")} - {""} == {*names.to_numpy().flat} - {lead.leader}
         if lead.measure in ("lift", "test_lift"):
             assert [lead.seen, lead.held_out] == list(means.loc[lead.leader, ["lift", "test_lift"]])

@@ -23,6 +23,10 @@ from qarmine.wording import counted, listed
 
 _CITATION = re.compile(r"\[@([\w,-]+)\]")
 _MOST_DATASETS_NAMED = 100
+_BESIDE_NOTHING = (
+    "Each algorithm's held-out information was also compared with 0, one-sided and with "
+    "Bonferroni's adjustment, by the signed-rank test or, on one dataset, the t-test over folds."
+)
 
 
 @dataclass(frozen=True)
@@ -62,14 +66,16 @@ def _entry(key: str, citation: str) -> str:
     return f"@misc{{{key},\n  key = {{{key}}},\n  note = {{{note}}}\n}}"
 
 
-def methods_of_study(study: Study, comparisons: list[Comparison], scaling: str) -> Methods:
+def methods_of_study(
+    study: Study, comparisons: list[Comparison], scaling: str, *, beside_nothing: bool
+) -> Methods:
     """Describe an experiment and its tests. `scaling` says how hypervolume was taken."""
     sentences = [*_design(study), *_budgets(study), *_tuning(study), *_averaging(study)]
     if _has_indicators(study.further):
         sentences.append(scaling.replace("IGD+", "IGD+ [@zitzler1999,ishibuchi2015]", 1))
     made_with = (listed([f"{n} {v}" for n, v in m.versions.items()]) for m in study.manifests)
     runs = f"The runs were made with {'; and with '.join(dict.fromkeys(made_with))}."
-    sentences += [*_tests(comparisons), runs]
+    sentences += [*_tests(comparisons), *[_BESIDE_NOTHING] * beside_nothing, runs]
     if any(c.measure.key == SECONDS.key for c in comparisons) or any(
         algorithm.budget and algorithm.budget.seconds for algorithm in study.algorithms
     ):

@@ -26,7 +26,7 @@ def with_whole_runs(study: Study, recount: Recount) -> Study:
     it does badly.
     """
     cells, unjudged = dict(study.cells), dict[str, str]()
-    active = {run.algorithm for run in study.runs() if run.ok}
+    active = dict.fromkeys(run.algorithm for run in study.runs() if run.ok)
     by_rules: dict[tuple[str, ...], dict[str, float]] = {}
 
     def measured(run: Run, record: DatasetRecord) -> dict[str, float]:
@@ -36,7 +36,7 @@ def with_whole_runs(study: Study, recount: Recount) -> Study:
             return dict.fromkeys(record.whole_run, 0.0)
         if not run.has_file:
             unjudged.setdefault(study.wholes[record.name], _NOT_STORED)
-        elif run.rule_set not in by_rules and study.wholes[record.name] not in unjudged:
+        elif run.rule_set not in by_rules:
             by_rules[run.rule_set] = _of_stored_rules(study, run, recount)
         return by_rules.get(run.rule_set, {})
 

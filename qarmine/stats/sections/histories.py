@@ -57,10 +57,8 @@ def history_exhibits(
                 }
                 for measure in measures
             }
-            name, means = (
-                f"convergence_{slug(dataset)}",
-                "the runs at each snapshot and at their end",
-            )
+            name = f"convergence_{slug(dataset)}"
+            means = "the runs at each snapshot and at their end"
             figures += _convergence_figures(study, name, f"on {dataset}", means, curves, {})
         figures += _front_figures(dataset, histories, measurer, by_objectives)
         figures += _curve_figures(study, dataset, histories)

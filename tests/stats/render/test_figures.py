@@ -147,3 +147,21 @@ def test_convergence_of_any_measure_keeps_the_runs_that_have_ended(results):
     assert coverage.to_numpy().tolist() == [[10, 10], [17.5, 40], [22.5, 50]]
     assert points.get_group(("jaccard", "a")).value.iloc[0] == pytest.approx(10 / 90)
     assert points.get_group(("coverage", "b")).evaluations.tolist() == [22.5]
+
+
+def test_convergence_over_all_datasets_has_bands_and_fronts_follow_the_objectives(results):
+    def edit(row):
+        xy = 10 * int(row["dataset"][1:]) + 10
+        rule = {"support": [0.1], "lift": [1], "certainty_factor": [0], "antecedent_length": [1]}
+        counts = {"n": [100], "x": [50], "y": [50], "xy": [xy]}
+        moment = Snapshot(evaluations=10, **rule, rules=counts, summary={"coverage": xy})
+        return {"history": History(snapshots=[moment]), "evaluations": 20, "coverage": 50}
+
+    folder = results(3, "a", edit=edit, snapshots=[10])
+    report = compare(folder, measures="coverage", objectives="jaccard,support")._report
+    figures = {figure.name: figure.draw.args for figure in report.figures}
+    ((chart,), _), (panels, axes) = figures["convergence_1"], figures["fronts_d1_1"]
+    error = 10 / 3**0.5
+    assert np.allclose(chart.band("a"), [[(10, 20 + e), (20, 50)] for e in (-error, error)])
+    assert [axis.key for axis in axes] == ["jaccard", "support"]
+    assert panels["a"][0][1].tolist() == [[20 / 80, 0.1]]
