@@ -7,6 +7,7 @@ QARMINE := $(BIN)/qarmine
 
 STUDIES := ablation evolutionary classic niche-threshold quality-threshold scalability diversity \
   holdout equal-evaluations equal-seconds
+WITH_RIVALS := evolutionary holdout equal-evaluations equal-seconds
 PROPOSALS := qar-cip-nsga2 mopnar nigar
 RIVALS := earmga,gar,genar,alatasetal,modenar,moea-ghosh,armmga
 
@@ -31,10 +32,10 @@ thesis: $(VENV)/installed
 	  $(QARMINE) run configs/thesis/$$study.yaml --output results/thesis/$$study && \
 	  $(QARMINE) stats results/thesis/$$study || exit; \
 	done
-	for proposal in $(PROPOSALS); do \
-	  $(QARMINE) stats results/thesis/evolutionary --algorithms $$proposal,$(RIVALS) \
-	    --control $$proposal --output results/thesis/evolutionary/stats-$$proposal || exit; \
-	done
+	for study in $(WITH_RIVALS); do for proposal in $(PROPOSALS); do \
+	  $(QARMINE) stats results/thesis/$$study --algorithms $$proposal,$(RIVALS) \
+	    --control $$proposal --output results/thesis/$$study/stats-$$proposal || exit; \
+	done; done
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

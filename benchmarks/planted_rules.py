@@ -1,5 +1,7 @@
 """How far do held-out information and netconf order the miners as their recovery does?
 
+Each cell is Kendall's τ over the miners' means, and in brackets over those that recover any rule.
+
 Usage: python benchmarks/planted_rules.py RESULTS_DIR, after `qarmine run configs/planted.yaml`
 """
 
@@ -20,12 +22,15 @@ def main(results_dir: Path) -> None:
     sources = ResultsFolder(results_dir).read_manifest().sources
     noises = {source["name"]: source["planted"].get("noise", [0.2])[0] for source in sources}
     runs = qarmine.load(results_dir)
-    print_header("Noise", "τ of information", "τ of netconf", "Best recovery", "Next best")
+    print_header("Noise", "Information", "Netconf", "Best recovery")
     for noise, own in runs.groupby(runs.dataset.map(noises)):
         means = own.groupby("algorithm")[["recovery", *MEASURES]].mean()
-        taus = means.corr("kendall").recovery[MEASURES]
-        best = (f"{name} {share:.0%}" for name, share in means.recovery.nlargest(2).items())
-        print_row(f"{noise:.0%}", *(f"{tau:.2f}" for tau in taus), *best)
+        of_all, of_finders = (
+            m.corr("kendall").recovery for m in (means, means[means.recovery > 0])
+        )
+        taus = (f"{of_all[key]:.2f} ({of_finders[key]:.2f})" for key in MEASURES)
+        best = (f"{name} {share:.0%}" for name, share in means.recovery.nlargest(3).items())
+        print_row(f"{noise:.0%}", *taus, ", ".join(best))
 
 
 if __name__ == "__main__":

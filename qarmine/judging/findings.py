@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 MOST_READ = 100  # rules of a run, for its information and its recovery
-MOST_PICKED_FROM = 1000  # for its front and its best rules, as an archive may hold some hundreds
+MOST_PICKED_FROM = 300  # for its front and best rules; few archives of QAR-CIP-NSGA-II hold more
 LEAST_OVERLAP = 0.8  # the Jaccard index of a planted antecedent's rows and of one that recovers it
 
 # Why a rule is no finding, as a report names it.
