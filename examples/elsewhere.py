@@ -1,4 +1,7 @@
-"""Hands in the rules that another program found in the files of `qarmine datasets split`."""
+"""Hands in the rules that another program found in the files of `qarmine datasets split`.
+
+A run is not redone when its file of rules changes, so give new files another `ending`.
+"""
 
 import csv
 from pathlib import Path

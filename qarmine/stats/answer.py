@@ -17,6 +17,7 @@ from qarmine.stats.verdict import Lead
 from qarmine.wording import listed, number
 
 _MOST_NAMED = 12
+_FEW_BITS = 0.1
 _NOTHING = ""  # the label of a miner that finds nothing, which no algorithm can have
 
 
@@ -79,7 +80,7 @@ class Answer:
             yield f"Who found the most cannot be told: {reason}."
             return
         leader = next(iter(bits))
-        amount = f"{number(bits[leader], 2)} bits a row"
+        amount = f"{self._shown(leader)} bits a row"
         if not comparison.measure.held_out:
             yield "What holds on unseen rows is not known: that takes `folds` or a `holdout`."
             yield f"On the searched rows, which can be memorised, {leader} leads: {amount}."
@@ -104,6 +105,10 @@ class Answer:
             yield "It is not shown to do better than finding nothing."
         if leader in self.study.picked:
             yield "That is exploratory, as its setting was picked from a sweep on these datasets."
+
+    def _shown(self, label: str) -> str:
+        """Print an algorithm's bits. A rare outcome has only thousandths of a bit to save."""
+        return number(self.bits[label], 2 if max(self.bits.values()) >= _FEW_BITS else 4)
 
     def _what_is_shown(self, leader: str) -> Iterator[str]:
         comparison, beaten = self.comparison, self._lead.beaten
@@ -132,7 +137,7 @@ class Answer:
     @property
     def order(self) -> str:
         """The algorithms in one line, if there are several."""
-        named = [f"{label} {number(bits, 2)}" for label, bits in self.bits.items()]
+        named = [f"{label} {self._shown(label)}" for label in self.bits]
         return f"By mean rank, with their bits: {', '.join(named)}." if len(named) > 1 else ""
 
     def table(self) -> Table:

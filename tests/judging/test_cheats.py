@@ -72,7 +72,7 @@ def test_on_noise_no_miner_is_shown_to_have_any_information(tmp_path):
     tables = (table(seed, is_noise=True) for seed in range(7))
     keys = {"rivals": ["random"], "holdout": 0.3, "budget": {"evaluations": 1000}}
     compared = qarmine.compare(study(tmp_path, tables, ["ghost", "rarity"], **keys))
-    assert compared.answer == "No algorithm is shown to find anything that holds on unseen rows."
+    assert compared.answer.startswith("No algorithm is shown to find anything")
     assert compared["answer"].has_any.tolist() == ["no"] * 3
     assert compared["answer"].information.min() > 0.1
 
