@@ -21,7 +21,8 @@ def joint_information(searched: Outcomes, *others: Outcomes) -> list[float]:
     """Fit the first ten rules that part the searched rows differently, and measure each part.
 
     The bits are averaged over the rows that have a class. A row saves none unless its class is
-    among the commonest of the searched rows.
+    among the commonest of the searched rows. As in `bits_saved`, the saving is beside the mean of
+    the predictions: beside the searched rows' shares, a better guess at the shares would count.
     """
     is_known, parts = ~np.isnan(searched.classes), (searched, *others)
     firsts: dict[bytes, int] = {}
@@ -40,12 +41,15 @@ def joint_information(searched: Outcomes, *others: Outcomes) -> list[float]:
         np.add.at(counts, (groups, np.searchsorted(classes, part.classes[is_kept])), 1)
         return features, counts
 
-    features, counts = tabulated(searched)
-    weights, log_base = fit_classes(features, counts), np.log(counts.sum(axis=0) / counts.sum())
+    weights = fit_classes(*tabulated(searched))
 
     def bits(part: Outcomes) -> float:
         features, counts = tabulated(part)
-        nats = (counts * (log_rates(features @ weights) - log_base)).sum()
-        return float(nats / np.log(2) / max(np.count_nonzero(~np.isnan(part.classes)), 1))
+        if not counts.any():
+            return 0.0
+        logs = log_rates(features @ weights)
+        usual = np.average(np.exp(logs), axis=0, weights=counts.sum(axis=1))
+        nats = (counts * (logs - np.log(usual))).sum()
+        return float(nats / np.log(2) / np.count_nonzero(~np.isnan(part.classes)))
 
     return list(map(bits, parts))

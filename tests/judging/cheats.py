@@ -99,3 +99,13 @@ def escort(table):
     a, b = table.pairs[0]
     trios = [slice(row, row + 3) for row in range(0, 90, 3)]
     return honest(table) + [Rule([table.among(a, t)], [table.among(b, t)]) for t in trios]
+
+
+def leveller(table):
+    """List the commoner classes' surplus rows, so that all other rows get even shares."""
+    target = table.problem.dataset.attributes[table.problem.target]
+    classes = table.cells[table.problem.target].astype(int)
+    sizes = np.bincount(classes)
+    surplus = [row for c in range(len(sizes)) for row in np.flatnonzero(classes == c)[min(sizes) :]]
+    commonest = Condition(target.name, values=[target.labels[sizes.argmax()]])
+    return [Rule([table.among(0, surplus)], [commonest])]

@@ -77,6 +77,13 @@ def test_on_noise_no_miner_is_shown_to_have_any_information(tmp_path):
     assert compared["answer"].information.min() > 0.1
 
 
+def test_a_better_guess_at_the_targets_shares_is_no_information(tmp_path):
+    noise = table(0, is_noise=True).assign(y=list("pqrstuvwxz") * 24)
+    runs = qarmine.load(study(tmp_path, [noise], ["leveller"], "y", folds=3))
+    assert runs.information.min() > 0
+    assert runs.test_information.tolist() == pytest.approx([0] * 3, abs=1e-9)
+
+
 def test_neither_failing_nor_a_crowd_behind_good_rules_pays(tmp_path):
     results = study(tmp_path, [table(0)], ["honest", "quitter", "escort"], seeds=2, holdout=0.3)
     compared = qarmine.compare(results)

@@ -85,8 +85,9 @@ def test_with_a_target_the_rules_are_scored_by_a_logistic_regression(n_classes):
     parts = [Outcomes(holds[:, at], classes[at] * 1.0) for at in (slice(300), slice(300, None))]
     features = holds[[0, *range(2, 11)]].T
     model = LogisticRegression(tol=1e-10, max_iter=1000).fit(features[:300], classes[:300])
-    base = np.tile(np.bincount(classes[:300]) / 300, (100, 1))
-    losses = [log_loss(classes[300:], p) for p in (base, model.predict_proba(features[300:]))]
+    predicted = model.predict_proba(features[300:])
+    usual = np.tile(predicted.mean(axis=0), (100, 1))
+    losses = [log_loss(classes[300:], p) for p in (usual, predicted)]
     expected = (losses[0] - losses[1]) / math.log(2)
     assert joint_information(*parts)[1] == pytest.approx(expected, abs=1e-5)
 
