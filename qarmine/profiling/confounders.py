@@ -47,6 +47,14 @@ class Confounders:
             found.unexplained[_are_bands(self._levels, values, weights)] = 0
         return found
 
+    def copies_of(self, column: int) -> np.ndarray:
+        """Mark the columns that all but fix the levels of one."""
+        levels = self._levels[column]
+        found = Within(
+            *_within(self._levels, levels > 0, levels - levels.mean(), np.ones(len(levels)))
+        )
+        return found.unexplained < NEAR_COPY
+
 
 @kernel
 def _are_bands(levels: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:

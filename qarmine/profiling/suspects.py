@@ -14,6 +14,7 @@ from qarmine.threads import in_threads
 
 IDENTIFIER = "is an identifier"
 
+_FIRST_ROWS = 10_000
 _FEWEST_ROWS = 10  # below this, a column may count up or lack repeats by chance
 _NEARLY_ALL = 0.95
 _IDENTIFIER_WORDS = {"id", "key", "index", "idx", "code", "uid", "row", "serial", "#"}
@@ -78,6 +79,13 @@ def _is_identifier(attribute: Attribute, values: np.ndarray, n_distinct: int) ->
     if "id" in (words[0], words[-1]) or (words[-1] in _IDENTIFIER_WORDS and is_dense):
         return True
     return not _tells_time(words, values) and _is_serial(values)
+
+
+def names_rows(attribute: Attribute, cells: np.ndarray) -> bool:
+    """Say by its first rows whether a column is an identifier, or only numbers groups."""
+    values = (first := cells[:_FIRST_ROWS])[~np.isnan(first)]
+    is_identifier = _is_identifier(attribute, values, len(np.unique(values)))
+    return is_identifier or numbers_groups(attribute, values, is_key=False)
 
 
 def numbers_groups(attribute: Attribute, cells: np.ndarray, is_key: bool) -> bool:

@@ -20,21 +20,25 @@ baskets. With a target, the target gives the outcomes. Without one, every column
    condition must matter among the rows of the other conditions. A yes or no gets Fisher's exact
    test. A number's mean must pass both Welch's test and a permutation test, so that neither unequal
    spreads nor a few huge values fool it. The level is corrected for every rule that could have been
-   reported, so the chance of reporting any false rule is at most `alpha`. A rule is *confirmed* if
-   it also passes after allowing for [dependent rows](../dependent-rows.md).
-5. **Select.** The rule of most worth that passes is taken, and steps 3 to 5 repeat. A confirmed
-   rule is preferred, and every class of a target gets a rule before any gets a second.
+   reported, so the chance of reporting any false rule is at most `alpha`. A rule of one bound has a
+   second way, which helps on small tables: its whole column shows a trend, and the bound stands
+   out among that column's others. A rule is *confirmed* if it also passes after allowing for
+   [dependent rows](../dependent-rows.md).
+5. **Select.** The rule of most worth that passes is taken, and steps 3 to 5 repeat. Confirmed
+   rules go first, and every class of a target gets a rule before any gets a second.
 
 A rule on a number ends in the round bound that parts its rows best from the others. Without a
 target, the sieve favours the direction that leaves fewer exceptions, spreads its rules over the
-columns, and passes over a rule that is much like an earlier one or far weaker than the first.
+columns, and passes over a rule that is much like an earlier one, far weaker than the first, or
+explained away by another column. Its unconfirmed rules then have one plain condition on each side.
 
 The order of the columns changes no rule, nor does that of independent rows. A larger `top` only
-adds confirmed rules. On large tables steps 2 and 3 use a sample of the rows, and the rules are
+adds rules. On large tables steps 2 and 3 use a sample of the rows, and the rules are
 tested on all of them. Rules describe association, not cause. On
 [baskets](../baskets.md#how-the-sieve-chooses), steps 2 to 4 work on sparse counts.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -72,11 +76,10 @@ from qarmine.rules.ruleset import RuleSet
 from qarmine.wording import listed
 
 MAX_PAIRS = 15_000_000  # of columns: 5,000 on either side, or any number with a target
-_USUAL_TOP = 10
 
 
 class Parameters(BaseParameters):
-    top: Count = Field(default=_USUAL_TOP, ge=1, le=1000, description="The most rules to report.")
+    top: Count = Field(default=10, ge=1, le=1000, description="The most rules to report.")
     max_length: Count = Field(
         default=4, ge=2, le=MAX_TERMS, description="The most conditions in a rule, on both sides."
     )
@@ -118,7 +121,9 @@ def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
     if params.independent:
         task.dataset = as_independent(dataset, params.group)
     table = prepare_table(task, sides, params.group, keep_structure=params.keep_structure)
-    confirmed, unconfirmed = _first_claim(_findings(task, params, table), params.top)
+    findings = list(islice(_findings(task, params, table), params.top))
+    confirmed = [finding for finding in findings if finding.is_confirmed]
+    unconfirmed = [finding for finding in findings if not finding.is_confirmed]
     rules = as_rules(dataset.attributes, confirmed)
     rules = replace(rules, structure=table.structure, groups=table.dependence.groups)
     effects = np.array([finding.design_effect for finding in confirmed])
@@ -130,7 +135,7 @@ def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
     others = replace(
         as_rules(dataset.attributes, unconfirmed),
         p_assumes=np.full(len(unconfirmed), INDEPENDENT_ROWS),
-        doubt=", and ".join(dict.fromkeys(finding.doubt for finding in unconfirmed)),
+        doubt=", and ".join(dict(Counter(own.doubt for own in unconfirmed).most_common(2))),
     )
     return replace(rules, unconfirmed=others)
 
@@ -147,17 +152,6 @@ def _findings(task: Task, params: Parameters, table: Prepared) -> Iterator[Findi
         task.why_empty += f", among rows alike in {listed(map(repr, task.question.control))}"
     searches, n_rows, has_target = table_searches(task, table, params.max_length - 1, params.alpha)
     return select(searches, n_rows, has_target=has_target)
-
-
-def _first_claim(findings: Iterator[Finding], top: int) -> tuple[list[Finding], list[Finding]]:
-    """Take the confirmed findings, and unconfirmed ones for the places that those leave."""
-    confirmed: list[Finding] = []
-    unconfirmed: list[Finding] = []
-    for finding in islice(findings, max(top, _USUAL_TOP)):
-        (confirmed if finding.is_confirmed else unconfirmed).append(finding)
-        if len(confirmed) == top:
-            break
-    return confirmed, unconfirmed[: top - len(confirmed)]
 
 
 def _check_size(size: Size, params: Parameters) -> None:

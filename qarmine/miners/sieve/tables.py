@@ -1,5 +1,7 @@
 """The sieve on a table: which outcomes there are, and a search for each."""
 
+from functools import partial
+
 import numpy as np
 
 from qarmine.algorithms.task import YES, Task
@@ -13,6 +15,7 @@ from qarmine.miners.sieve.screen.columns import screen_outcomes
 from qarmine.miners.sieve.screen.interactions import find_interactions
 from qarmine.miners.sieve.significance.tester import Tester
 from qarmine.profiling.sampling import sample_rows
+from qarmine.rules.answers.reversals import Reversals
 
 # With a target, and without:
 _MOST_ROWS = {True: 50_000, False: 10_000}  # that are searched; all of them are tested
@@ -42,16 +45,13 @@ def table_searches(
         outcomes.sort(key=lambda own: own.is_number)  # interactions are tried for the first
     outcomes = list(map(comparison.asked, outcomes))
     promises = screen_outcomes(table, bins, outcomes).tolist()
-    searches: list[TargetSearch] = []
-    interactions = find_interactions(table, bins, outcomes, max_terms)
-    for outcome, promise, (gain, corners) in zip(outcomes, promises, interactions, strict=True):
-        seeds = corners if 2 * gain > promise else []  # a weaker interaction would not be chosen
-        searches.append(
-            TargetSearch(setting, outcome, seeds)
-            if has_target
-            else OpenSearch(setting, outcome, seeds, max(promise, gain))
-        )
-    return searches, len(rows), has_target
+    gains, corners = zip(*find_interactions(table, bins, outcomes, max_terms), strict=True)
+    # An interaction that is much weaker than a plain rule would not be chosen.
+    seeds = [own * (2 * g > p) for own, g, p in zip(corners, gains, promises, strict=True)]
+    if has_target:
+        return list(map(partial(TargetSearch, setting), outcomes, seeds)), len(rows), True
+    search = partial(OpenSearch, setting, reversals=Reversals(task.dataset.take_rows(rows)))
+    return list(map(search, outcomes, seeds, map(max, promises, gains))), len(rows), False
 
 
 def _outcomes_of(table: Prepared, bins: Bins, column: int, has_target: bool) -> list[Outcome]:

@@ -8,7 +8,7 @@ from qarmine.data.dataset import TIME_UNITS
 from qarmine.profiling.dependence import columns as cl
 from qarmine.profiling.dependence.sorting import Sorting, find_sorting
 from qarmine.profiling.dependence.spectrum import Series, is_serial
-from qarmine.profiling.dependence.statistics import TINY, TO_FIND
+from qarmine.profiling.dependence.statistics import TINY, TO_FIND, correlation
 
 _MOST_DATES = 3  # the columns of dates that are tried as an order
 
@@ -23,7 +23,7 @@ def find_series(compared: cl.ComparedColumns, keys: list[int], in_file_order: bo
         orders.append(Series(f"they are a series in {name!r}", reason, order))
     if in_file_order:
         text, rows = "neighbouring rows are alike", np.arange(dataset.n_rows)
-        orders.insert(0, Series(text, f"{text}, as in a series", rows, find_sorting(compared)))
+        orders.insert(0, Series(text, f"{text}, as in a series", rows, _sorting_of(compared)))
     if found := [series for series in orders if _has_two_serial(series, compared)]:
         rows = found[-1].order[: cl.FEW_ROWS]
         glimpse = np.sort(dataset.values[compared.positions[:, None], rows])
@@ -32,6 +32,17 @@ def find_series(compared: cl.ComparedColumns, keys: list[int], in_file_order: bo
     keys = [key for key in keys if dataset.attributes[key].kind != "real"]
     apart = _taking_turns((found or orders)[-1], keys, compared) if orders and keys else None
     return [*found, apart] if apart and _has_two_serial(apart, compared) else found
+
+
+def _sorting_of(compared: cl.ComparedColumns) -> Sorting:
+    """Find what the file is sorted by. If two columns wander along a number, that counts time."""
+    sorting, rows = find_sorting(compared), np.arange(min(compared.dataset.n_rows, cl.FEW_ROWS))
+    if sorting.ranks is None or sorting.are_labels:
+        return sorting
+    others = compared.cells(rows)[~np.isin(compared.positions, list(sorting.columns))]
+    left = (sorting.residuals(cells, rows) for cells in others)
+    n_wandering = sum(correlation(own[1:], own[:-1]) > cl.NEARLY_ALL for own in left)
+    return sorting if n_wandering < 2 else Sorting()
 
 
 def _has_two_serial(series: Series, compared: cl.ComparedColumns) -> bool:

@@ -13,6 +13,7 @@ class Side(NamedTuple):
     holds: np.ndarray  # bool
     grades: np.ndarray | None  # uint16: if it is one condition on a number, that number's rank
     columns: set[int]  # the table's columns that it tests
+    is_whole: bool = False  # the test is of those ranks, and not of the condition
 
 
 class Fitted(NamedTuple):
@@ -36,7 +37,9 @@ def fit_side(rows: np.ndarray, side: Side, other: Side) -> Fitted:
     values = mid_ranks(np.bincount(own))[own]
     left, n_slopes = residuals_given(values, given, has_step=side.grades is not None)
     residuals = left if dot(left, left) > TINY else values
-    return Fitted(holds - holds.mean(), values, residuals, n_slopes, side.columns)
+    return Fitted(
+        values if side.is_whole else holds - holds.mean(), values, residuals, n_slopes, side.columns
+    )
 
 
 def _codes(side: Side, rows: np.ndarray) -> np.ndarray:

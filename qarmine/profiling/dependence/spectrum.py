@@ -58,9 +58,10 @@ class Series:
         factor, degrees = min(_bartlett(own.holds, other) for own, other in ways)
         # Short spans bear on the power of long ones too, unless the sides wander like random walks,
         # or one is time itself, whose curve has taken up the other's long swings.
-        both = math.prod(max(correlation(s.values[1:], s.values[:-1]), 0) for s in (x, y))
         if all(s.n_slopes < 2 or not _is_monotone(o) for s, o in ways):
-            degrees = max(degrees, min(len(places) * (1 - both) / (1 + both) / 2, _FEW_WAVELETS))
+            strata = self.sorting._replace(ranks=None)
+            swings = _swings(*(strata.residuals(s.values, rows)[places] for s in (first, second)))
+            degrees = max(degrees, min(swings, _FEW_WAVELETS))
         # A sorting gives both residuals the strata's levels, which their product would square.
         pairs = (x.holds, y.residuals), (y.holds, x.residuals), (x.residuals, y.residuals)
         in_blocks = min(_long_run_power(a * b) for a, b in (pairs[:2] if sorted_by else pairs[2:]))
@@ -88,6 +89,17 @@ def is_serial(cells: np.ndarray, least: float) -> bool:
     rest = len(cells) - 1 - sizes
     ratios = shares / sizes / (np.maximum(1 - shares, TINY) / rest)
     return bool((st.standard_errors(ratios, sizes, rest) >= least).any())
+
+
+def _swings(first: np.ndarray, second: np.ndarray) -> float:
+    """Count the independent stretches that two series share.
+
+    It goes by sums of neighbouring rows, as noise on top of a slow series hides how slow that is.
+    """
+    starts = np.arange(0, len(first), max(len(first) // (4 * _FEW_WAVELETS), 1))
+    sums = (np.add.reduceat(own, starts) for own in (first, second))
+    both = math.prod(max(correlation(own[1:], own[:-1]), 0) for own in sums)
+    return len(starts) * (1 - both) / (1 + both) / 2
 
 
 def _is_monotone(side: Fitted) -> bool:

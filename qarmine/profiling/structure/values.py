@@ -80,7 +80,12 @@ def find_implied_values(relations: Relations, sample: Sample, columns: np.ndarra
     of_indicators = np.outer(is_binary & ~is_part, is_binary & ~is_part)
     excludes = implies & of_indicators & (values.bins[:, None] > values.bins)
     _record_exclusions(relations, sample, owners[np.argwhere(excludes)].tolist())
-    is_telling = is_blank | of_indicators | (is_most & is_code & is_code[:, None] & ~is_binary)
+    is_telling = (
+        is_blank
+        | (is_part[:, None] & is_most)
+        | of_indicators
+        | (is_most & is_code & is_code[:, None] & ~is_binary)
+    )
     implies &= is_telling | (is_zero & (is_most | (is_zero | is_binary)[:, None]))
 
     def record(cause: str, column: int, effects: np.ndarray) -> None:

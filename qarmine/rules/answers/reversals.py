@@ -9,9 +9,11 @@ from qarmine.data.dataset import Dataset
 from qarmine.profiling.confounders import NEAR_COPY, Confounders
 from qarmine.profiling.contrast import Contrast, Design, means_by
 from qarmine.profiling.strata import factor_of
+from qarmine.profiling.suspects import names_rows
 from qarmine.rules.evidence import Z
 
 _TRIED = 3  # the columns that leave least of the difference in a sample are measured on all rows
+_PROMISING = 2 / 3  # the most that they may leave there
 _NEGLIGIBLE = 0.1  # a share of the difference that counts as none, however many rows show it
 _MOST_LEVELS = 6  # that get figures of their own
 
@@ -52,7 +54,12 @@ class Reversals:
         )
         left = np.round(left / raw, 9)
         left[list(own)] = 1
-        tried = [c for c in np.argsort(left, kind="stable")[:_TRIED].tolist() if left[c] < 2 / 3]
+        for column in own if (left < _PROMISING).any() else ():
+            left[self._confounders.copies_of(column)] = 1
+        promising = np.flatnonzero(left < _PROMISING).tolist()
+        tried = sorted(promising, key=lambda c: (left[c], self._dataset.attributes[c].name))[
+            :_TRIED
+        ]
         found = filter(None, (self._within(c, holds, values, weights, raw) for c in tried))
         return min(found, key=lambda own: round((own.inside - own.outside) / raw, 9), default=None)
 
@@ -60,6 +67,8 @@ class Reversals:
         self, column: int, holds: np.ndarray, values: np.ndarray, weights: np.ndarray, raw: float
     ) -> Reversal | None:
         attribute, cells = self._dataset.attributes[column], self._dataset.values[column]
+        if names_rows(attribute, cells):
+            return None
         factor = factor_of(attribute, cells)
         is_filled = (factor.levels > 0) | (factor.levels.max() == 1)  # a flag's blanks mean absent
         plain, adjusted = (

@@ -1,7 +1,7 @@
 """How a rule's rows are compared with the others: plainly, or with weights, controls or arms."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from qarmine.profiling.dependence.side import Side
 from qarmine.profiling.dependence.statistics import dot
 from qarmine.rules.answers.design import columns_of, design_of, with_mix
 
-_KEPT = 4  # the outcomes whose contrasts are held at one time
-
 # Gives the log of a p-value, from the number of a test in a `Split` and a design effect.
 Tests = Callable[[int, float], float]
 
@@ -29,6 +27,7 @@ class Comparison:
 
     def __init__(self, table: Prepared, bins: Bins) -> None:
         self._table, self._bins = table, bins
+        self._latest: tuple[Outcome, Contrast] | None = None
 
     def asked(self, outcome: Outcome) -> Outcome:
         return outcome
@@ -47,6 +46,18 @@ class Comparison:
         """Give what stands for a rule's consequent when its design effect is measured."""
         return stated
 
+    def contrast(self, outcome: Outcome) -> Contrast:
+        """Give what compares all of the table's rows by an outcome. The last one is kept."""
+        if self._latest is None or self._latest[0] is not outcome:
+            self._latest = outcome, Contrast(self._design_for(outcome), self._values(outcome))
+        return self._latest[1]
+
+    def _design_for(self, outcome: Outcome) -> Design:
+        return Design(np.ones(self._table.bins.shape[1]))
+
+    def _values(self, outcome: Outcome) -> np.ndarray:
+        return outcome.values.take(self._table.bins[outcome.column])
+
 
 class AskedComparison(Comparison):
     """The comparison of a question, by a `Contrast`. The searched `rows` are given."""
@@ -58,8 +69,7 @@ class AskedComparison(Comparison):
         self._rows, self._task = rows, task
         self._design = design_of(task.question, task.dataset)
         self.is_of_change = self._design.arms is not None
-        self._design_for = lru_cache(_KEPT)(self._new_design)
-        self._contrast = lru_cache(_KEPT)(self._new_contrast)
+        self._designs: dict[Outcome, Design] = {}
 
     def asked(self, outcome: Outcome) -> Outcome:
         """A change may go either way. Of two classes, it is told of the later, such as yes."""
@@ -82,7 +92,7 @@ class AskedComparison(Comparison):
         return Model(values, True, weights * precisions)
 
     def tests(self, outcome: Outcome, split: Split, sign: int) -> Tests:
-        difference = cache(lambda test: self._contrast(outcome).of(*split.rows(test)))
+        difference = cache(lambda test: self.contrast(outcome).of(*split.rows(test)))
         return lambda test, effect: difference(test).log_p(sign, effect)
 
     def consequent(self, outcome: Outcome, split: Split, sign: int) -> np.ndarray:
@@ -95,17 +105,14 @@ class AskedComparison(Comparison):
         return outcome.consequent(self._bins, *halves, sign)
 
     def side(self, outcome: Outcome, stated: Side) -> Side:
-        return self._contrast(outcome).standing_for(stated)
+        return self.contrast(outcome).standing_for(stated)
 
-    def _values(self, outcome: Outcome) -> np.ndarray:
-        return outcome.values.take(self._table.bins[outcome.column])
-
-    def _new_design(self, outcome: Outcome) -> Design:
+    def _design_for(self, outcome: Outcome) -> Design:
         if not self.is_of_change:
             return self._design
-        question, dataset = self._task.question, self._task.dataset
-        barred = [self._table.features[outcome.column].source, *columns_of(question, dataset)]
-        return with_mix(self._design, dataset, self._values(outcome), barred)[0]
-
-    def _new_contrast(self, outcome: Outcome) -> Contrast:
-        return Contrast(self._design_for(outcome), self._values(outcome))
+        if outcome not in self._designs:
+            question, dataset = self._task.question, self._task.dataset
+            barred = [self._table.features[outcome.column].source, *columns_of(question, dataset)]
+            design, _ = with_mix(self._design, dataset, self._values(outcome), barred)
+            self._designs = {outcome: design}
+        return self._designs[outcome]

@@ -17,7 +17,7 @@ from qarmine.profiling.dependence.statistics import dot
 # What `Residuals.rows` has for each row. The columns from BASIS on span the earlier rules.
 RESIDUAL, WEIGHT, CENTRED, KNOWN, BASIS = range(5)
 
-_MOST_STEPS = 30  # of Newton's method
+MOST_STEPS = 40  # of Newton's method
 TINY = 1e-6
 
 
@@ -91,7 +91,7 @@ def _fitted_rows(
     lean = 0.0 if is_number else 1 / (n + 1)
     fitted, odds, weights = np.full(n_groups, mean), np.zeros(n_groups), np.ones(n_groups)
     steps, basis = np.empty(n_groups), np.empty(design.shape)
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         for group in range(n_groups):
             if not is_number:
                 fitted[group] = mean / (mean + (1 - mean) * exp2(-LOG2_E * odds[group]))

@@ -10,8 +10,7 @@ from qarmine.core.compile import kernel, routine
 from qarmine.core.fisher import log_fisher_p, log_normal_tail
 from qarmine.core.measures import deflated
 from qarmine.core.portable import LOG2_E, exp2, log
-
-_MOST_STEPS = 40  # of Newton's method
+from qarmine.miners.sieve.outcome.model import MOST_STEPS
 
 
 @kernel
@@ -75,7 +74,7 @@ def _rate(counts: np.ndarray, values: np.ndarray, mean: float) -> float:
     It is the most that -log E[exp(t·(value - mean))] reaches for any t, so stopping early is safe.
     """
     n, tilt, step, best = _moments(counts, values)[0], 0.0, 0.0, -np.inf
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         total = first = second = 0.0
         for own in range(len(values)):
             if counts[own]:

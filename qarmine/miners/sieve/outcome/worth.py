@@ -16,6 +16,7 @@ from qarmine.miners.sieve.prepare.bins import Bins, Term
 FURTHER_CONDITION, SECOND_BOUND, FURTHER_LABEL = 0.1, 0.05, 0.02  # shares of the gain
 MOST_DEVIANCE = 1.4  # as a multiple of Pearson's χ²: what a perfect rule has on even odds
 _PAID = 3.0  # of a rule's cost: about that of one round bound, which it pays for in its test
+_ALL_BUT_OLD = 0.92  # the share of a rule that earlier ones may span
 _NARROWEST = 0.005  # the share of the rows below which a rule counts as no sharper
 
 
@@ -52,7 +53,8 @@ def gain_of(residuals: Residuals, excess: float, variance: float, weight: float)
         gain = min(deviance, MOST_DEVIANCE * gain)
     # A rule that is much like earlier ones passes its test through them, so it pays here instead.
     old = 1 - variance / (weight * (1 - weight / residuals.total_weight) + TINY)
-    return (gain - 2 * _PAID * old * old) * math.sqrt(sharpness(residuals, weight))
+    gain *= old < _ALL_BUT_OLD
+    return (gain - 2 * _PAID * old * old / math.sqrt(1 - old + TINY)) * math.sqrt(sharpness(residuals, weight))
 
 
 @routine

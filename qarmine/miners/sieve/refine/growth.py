@@ -7,11 +7,10 @@ from qarmine.core.compile import kernel, routine, shared
 from qarmine.miners.sieve.outcome.model import RESIDUAL, TINY, WEIGHT, Residuals
 from qarmine.miners.sieve.outcome.worth import FURTHER_CONDITION, rule_cost, share_of, worth_of
 from qarmine.miners.sieve.prepare.bins import MAX_TERMS, Bins, Term, mark_bins
-from qarmine.miners.sieve.refine.terms import Scratch, choose_term
+from qarmine.miners.sieve.refine.terms import MOST_TURNS, Scratch, choose_term
 from qarmine.miners.sieve.screen.columns import clear, judge_column
 from qarmine.miners.sieve.significance.costs import Levels, cost_of
 
-_MOST_PASSES = 3  # through all the terms of a rule
 _UNREFINED = 0.9  # the share of a rule's worth that it must keep with a further term, at first
 _TRIED_COLUMNS = 3  # for a further term, of those that screen best
 
@@ -91,7 +90,7 @@ def _refine(
 ) -> float:
     """Give each term its best form in turn, until none moves. Returns the gain, or 0."""
     level, n_settled, gain = levels.further if len(terms) > 1 else levels.single, 0, 0.0
-    for turn in range(_MOST_PASSES * len(terms)):
+    for turn in range(MOST_TURNS * len(terms)):
         position = turn % len(terms)
         n_listed = _list_rows(work, position)
         before = gain

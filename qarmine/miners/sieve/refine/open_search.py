@@ -8,6 +8,7 @@ from qarmine.miners.sieve.outcome.worth import FURTHER_CONDITION
 from qarmine.miners.sieve.prepare.bins import rows_of
 from qarmine.miners.sieve.refine.search import GROWN, MOST_ROWS, Draft, Setting, TargetSearch
 from qarmine.miners.sieve.select.finding import Candidate, Finding
+from qarmine.rules.answers.reversals import Reversals
 
 
 class OpenSearch(TargetSearch):
@@ -16,10 +17,15 @@ class OpenSearch(TargetSearch):
     is_sharp = True
 
     def __init__(
-        self, setting: Setting, outcome: Outcome, interactions: list[np.ndarray], promise: float
+        self,
+        setting: Setting,
+        outcome: Outcome,
+        interactions: list[np.ndarray],
+        promise: float,
+        reversals: Reversals,
     ) -> None:
         super().__init__(setting, outcome, interactions)
-        self.promise, self._whole = promise, outcome
+        self.promise, self._whole, self._reversals = promise, outcome, reversals
         self._stated: dict[Candidate, Draft] = {}
 
     def candidates(self, chosen: list[Candidate]) -> list[Candidate]:
@@ -48,7 +54,10 @@ class OpenSearch(TargetSearch):
             ):
                 draft = mirror
         self._stated[candidate] = draft
-        return setting.tester.test(*draft)
+        finding = setting.tester.test(*draft)
+        if finding is None or not (finding.is_confirmed or self._is_plain(draft)):
+            return None
+        return None if setting.tester.comparison.is_plain and self._is_indirect(draft) else finding
 
     def take(self, candidate: Candidate) -> None:
         if not self._taken:
@@ -89,8 +98,14 @@ class OpenSearch(TargetSearch):
         return super()._candidate(worth * (1 - FURTHER_CONDITION * self._whole.is_number), draft)
 
     def _is_news(self, candidate: Candidate) -> bool:
-        """A rule must single out some rows. A column explains an outcome again only in others."""
+        """A rule must single out some rows. A column explains an outcome again only in others.
+
+        Beside another condition, a blank mostly tells who was asked, so it must stand alone.
+        """
         bins, draft = self._setting.bins, candidate.rule
+        is_blankness = self._setting.table.relations.is_blankness
+        if len(draft.terms) > 1 and any(map(is_blankness, draft.terms["column"])):
+            return False
         holds = rows_of(bins, draft.terms)
         related = (own.rule for own in self._taken if own.causes & candidate.causes)
         is_narrow = (
@@ -98,6 +113,22 @@ class OpenSearch(TargetSearch):
         )
         return bool(is_narrow) and not any(
             own.sign != draft.sign or (holds & rows_of(bins, own.terms)).any() for own in related
+        )
+
+    def _is_plain(self, draft: Draft) -> bool:
+        """On a few groups or a series, a second condition or bound only fits their accidents."""
+        bounds = (own for own in (draft.terms, draft.outcome.term) if own is not None)
+        return len(draft.terms) == 1 and not any(own["start"].any() for own in bounds)
+
+    def _is_indirect(self, draft: Draft) -> bool:
+        """Say whether another column explains a rule away. Its own rules then tell more."""
+        setting, (outcome, terms, _) = self._setting, draft
+        bins, columns = setting.bins, [*terms["column"].tolist(), outcome.column]
+        is_known = (bins.n_fine[columns] > bins.fine[columns].T).all(axis=1)
+        values = outcome.values.take(bins.fine[outcome.column])
+        own = [setting.table.features[column].source for column in columns]
+        return bool(
+            self._reversals.of(rows_of(bins, terms), values, np.asarray(is_known, float), own)
         )
 
     def _cover(self, draft: Draft) -> np.ndarray:

@@ -119,9 +119,10 @@ class TargetSearch:
     def _grown(
         self, is_free: np.ndarray, seed: np.ndarray | int, max_terms: int
     ) -> list[Candidate]:
+        """One term says the same both ways round, so it is grown for one sign only."""
         return [
             self._candidate(worth, Draft(self._outcome, terms, sign))
-            for sign in self._outcome.signs
+            for sign in self._outcome.signs[:max_terms]
             for worth, terms in self._setting.grow(self._model, is_free, seed, sign, max_terms)
             if worth
         ]

@@ -21,7 +21,7 @@ from qarmine.miners.sieve.prepare.bins import MAX_LABELS, MAX_TERMS, TERM, Bins,
 from qarmine.miners.sieve.screen.columns import clear
 from qarmine.miners.sieve.significance.costs import cost_of_labels, cost_of_range
 
-_MOST_TURNS = 5  # in which one bound is chosen, then a second, the first again, and so on
+MOST_TURNS = 5  # in which bounds or terms are fitted to each other
 _TAIL = 9.0  # the χ² by which each tail of a band must differ from its middle
 _TEST_SLACK = 5.0  # a χ² with the p-value p is about so much below -2 log p
 _LEAST_NEW = 1e-3  # the weight of a rule that earlier rules must leave unexplained
@@ -93,7 +93,7 @@ def choose_term(
 
     best, best_gain, most_gain = -np.inf, 0.0, 0.0
     chosen, anchor, strongest = (0, 0, 0), 0, 0
-    for _ in range(1 if n_labels or n_bins == 2 else _MOST_TURNS):
+    for _ in range(1 if n_labels or n_bins == 2 else MOST_TURNS):
         for cut in range(1, min(n_fit + 1, n_bins)):
             for negated in range(1 if n_labels else 2):
                 part = min(anchor, cut), max(anchor, cut), negated
@@ -124,7 +124,9 @@ def choose_term(
                     cost = cost_of_range(bins, column, part[0], part[1])
                     share = SECOND_BOUND * (anchor > 0)
                 worth = worth_of(gain, share, cost)
-                least = 2 * (level + cost) - _TEST_SLACK
+                # A lone bound may pass by the trend of its column, which has a lower cost.
+                has_trend = n_listed == len(work.listed) and not (n_labels or anchor or n_bins == 2)
+                least = 2 * (level + cost * (not has_trend)) - _TEST_SLACK
                 if worth > best and _holds_alone(sums, n_bins, part, sign / spread, least):
                     best, best_gain, chosen = worth, gain, part
         if anchor == strongest:

@@ -8,49 +8,60 @@ outcome is searched, and a rule is tested, only when it could still win.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from typing import NamedTuple
 
 import numpy as np
 
 from qarmine.miners.sieve.select.finding import Candidate, Finding, Search
 
 _SAME = 0.9  # the overlap from which two rules say the same
-_UNCONFIRMED = 0.3  # the share of its worth that an unconfirmed rule keeps
 
 # Without a target:
 _WEAK = 0.07  # the share of the first rule's worth that any other must have
 _NEW_SEARCHES = 3  # the outcomes that are first searched for each rule, and so many times at first
 
 
+class _Turn(NamedTuple):
+    """A search's place in the queue, whose least entry comes first."""
+
+    is_doubtful: bool  # it has no confirmed rule left
+    has_had_turn: bool
+    rank: float  # minus the most that its next rule can be worth
+    number: int
+
+
 def select(searches: Sequence[Search], n_rows: int, *, has_target: bool) -> Iterator[Finding]:
     """Yield findings in the order of their choice.
 
-    With a target, every class gets its first rule before any gets a second.
+    An unconfirmed rule is taken only when no search has a confirmed one. With a target, every class
+    gets its first rule before any gets a second.
     """
     selector = _Selector(n_rows, has_target)
-    # Whether each search has had its turn, and minus the most that its next rule can be worth.
-    heap = [(False, -search.promise, number) for number, search in enumerate(searches)]
+    heap = [_Turn(False, False, -search.promise, number) for number, search in enumerate(searches)]
     heapify(heap)
     begun: set[int] = set()
-    deferred: list[tuple[bool, float, int]] = []  # until the next rule
+    deferred: list[_Turn] = []  # until the next rule
     while heap:
-        has_had_turn, _, number = entry = heappop(heap)
-        search = searches[number]
-        to_beat = -heap[0][1] if heap and heap[0][0] == has_had_turn else 0.0
+        turn = heappop(heap)
+        search = searches[turn.number]
+        to_beat = -heap[0].rank if heap and heap[0][:2] == turn[:2] else 0.0
         worth = search.promise * selector.interest_in(search.result)
         if worth >= to_beat:
-            if number not in begun and search.has_model and not has_target:
+            if turn.number not in begun and search.has_model and not has_target:
                 if len(begun) >= _NEW_SEARCHES * (len(selector.chosen) + _NEW_SEARCHES):
-                    deferred.append(entry)
+                    deferred.append(turn)
                     continue
-                begun.add(number)
-            worth, winner = selector.best_of(search, to_beat)
+                begun.add(turn.number)
+            worth, winner = selector.best_of(search, to_beat, turn.is_doubtful)
             if winner:
                 yield selector.take(search, winner)
-                has_had_turn = has_target
+                turn = turn._replace(is_doubtful=False, has_had_turn=has_target)
                 while deferred:
                     heappush(heap, deferred.pop())
         if worth > 0:
-            heappush(heap, (has_had_turn, -worth, number))
+            heappush(heap, turn._replace(rank=-worth))
+        elif not turn.is_doubtful:
+            heappush(heap, turn._replace(is_doubtful=True))
 
 
 class _Selector:
@@ -69,13 +80,17 @@ class _Selector:
         """Without a target, a table's columns share the rules: each further one counts less."""
         return 1.0 if self._has_target else 1 / (1 + self._n_by_result[result])
 
-    def best_of(self, search: Search, to_beat: float) -> tuple[float, Candidate | None]:
+    def best_of(
+        self, search: Search, to_beat: float, takes_any: bool
+    ) -> tuple[float, Candidate | None]:
         """Give a search's best rule and its worth or, if it falls short, a bound on that worth."""
         while True:
             worth, best = 0.0, None
             for candidate in search.candidates(self.chosen):
                 if candidate.worth * self.interest_in(search.result) <= worth:
                     break
+                if self._has_failed(candidate, takes_any):
+                    continue
                 if (own := candidate.worth * self._share_left(search, candidate)) > worth:
                     worth, best = own, candidate
             if best is None or worth < to_beat:
@@ -93,13 +108,15 @@ class _Selector:
         self._n_by_result[search.result] += 1
         return finding
 
+    def _has_failed(self, candidate: Candidate, takes_any: bool) -> bool:
+        if candidate not in self._findings:
+            return False
+        finding = self._findings[candidate]
+        return finding is None or not (takes_any or finding.is_confirmed)
+
     def _share_left(self, search: Search, candidate: Candidate) -> float:
-        """Give the share of a candidate's worth that its test and the earlier rules leave it."""
+        """Give the share of a candidate's worth that the earlier rules leave it."""
         share = self.interest_in(search.result)
-        if candidate in self._findings:
-            if (finding := self._findings[candidate]) is None:
-                return 0.0
-            share *= 1 if finding.is_confirmed else _UNCONFIRMED
         if not self._has_target:
             if search.has_model and self.chosen and candidate.worth < _WEAK * self.chosen[0].worth:
                 return 0.0

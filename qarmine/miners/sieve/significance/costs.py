@@ -19,6 +19,7 @@ from qarmine.miners.sieve.prepare.bins import Bins, Term
 PLACES = 20  # about how many rules are offered a further condition, before ten are reported
 _SHORTER = 8  # each length of rule has so many times the share of the next
 _SIMPLE = 0.8  # the share of a column's terms with one bound, or one label
+_TREND = 0.25  # the part of that which goes to the test of a number's trend
 
 nats = from_python(log)
 
@@ -49,6 +50,11 @@ def length_costs(antecedents: np.ndarray, consequents: np.ndarray, max_terms: in
     return [nats(sum(weights) * max(n, 1) / w) for w, n in zip(weights, n_choices, strict=True)]
 
 
+def trend_cost() -> float:
+    """Give the cost of a number's rising or falling with an outcome, in place of any one bound."""
+    return nats(2 / _TREND)
+
+
 @routine
 def cost_of(bins: Bins, term: Term) -> float:
     """Give the cost of a term among all the terms on its column."""
@@ -67,7 +73,7 @@ def cost_of_range(bins: Bins, column: int, start: int, stop: int) -> float:
     if n_bins == 2:
         return log(2.0)
     if start == 0 or stop == n_bins:
-        return log(2 / _SIMPLE) + costs[start or stop]
+        return log(2 / (_SIMPLE - _TREND)) + costs[start or stop]
     return log(1 / (1 - _SIMPLE)) + costs[start] + costs[stop]
 
 
