@@ -179,3 +179,21 @@ def test_no_label_of_a_set_goes_against_the_rule(rng):
     table = pd.DataFrame({"kind": kind, "x": x, "y": answers(rng, chances)})
     rules = mine(table, target="y = yes", max_length=2)
     assert rules == ["x = 1 -> y = yes", "kind in {a, b} -> y = yes"]
+
+
+def test_a_trend_confirms_a_bound_that_would_not_pass_alone(monkeypatch):
+    tables = [numbers(np.random.default_rng(seed), 50, "a b c x y") for seed in range(40)]
+    tables = [own.assign(y=(own.y + 0.7 * own.x).round(2)) for own in tables]
+
+    def n_found():
+        return sum(columns_in(qarmine.mine(own, target="y")) == {"x", "y"} for own in tables)
+
+    with_trend = n_found()
+    monkeypatch.setattr("qarmine.miners.sieve.significance.tester._Trial._has_trend", False)
+    assert with_trend > n_found()
+
+
+@pytest.mark.parametrize("seed", [7, 40, 41, 53, 57])
+def test_noise_on_top_of_a_random_walk_confirms_no_other_walk(seed):
+    table = shapes.walks_with_odometer(np.random.default_rng(seed), effect=1)
+    assert columns_in(qarmine.mine(table, target="y")) == {"x", "y"}
