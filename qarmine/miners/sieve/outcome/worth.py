@@ -53,10 +53,8 @@ def gain_of(residuals: Residuals, excess: float, variance: float, weight: float)
         gain = min(deviance, MOST_DEVIANCE * gain)
     # A rule that is much like earlier ones passes its test through them, so it pays here instead.
     old = 1 - variance / (weight * (1 - weight / residuals.total_weight) + TINY)
-    gain *= old < _ALL_BUT_OLD
-    return (gain - 2 * _PAID * old * old / math.sqrt(1 - old + TINY)) * math.sqrt(
-        sharpness(residuals, weight)
-    )
+    gain = gain * (old < _ALL_BUT_OLD) - 2 * _PAID * old * old / math.sqrt(1 - old + TINY)
+    return gain * math.sqrt(sharpness(residuals, weight))
 
 
 @routine
