@@ -33,16 +33,15 @@ def bits_saved(searched: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return saved(x, xy, inside) + saved(n - x, y - xy, outside)
 
 
-def by_saving(rules: Shortlist, *, with_repeats: bool = True) -> Iterator[tuple[int, Form]]:
+def by_saving(rules: Shortlist) -> Iterator[tuple[int, Form]]:
     """Yield the findings that save anything on the searched rows, from the most down.
 
-    Repeats stay by default, as information has stricter tests of them.
+    Repeats stay, as those who choose among them have stricter tests.
     """
     saved = bits_saved(rules.counts, rules.counts).round(9)  # so that ties fall alike everywhere
     order = np.argsort(-saved, kind="stable")[: np.count_nonzero(saved > 0)]
     judged = rules.faults(order.tolist())
-    allowed = ("", REPEAT) if with_repeats else ("",)
-    return ((place, form) for place, form, fault in judged if fault in allowed)
+    return ((place, form) for place, form, fault in judged if fault in ("", REPEAT))
 
 
 def best_findings(rules: Shortlist) -> list[int]:

@@ -32,8 +32,6 @@ class Measure:
     rope
         The region of practical equivalence: the difference up to which the Bayesian test calls two
         values equivalent. For an unbounded measure it is a share of the smaller value.
-    needs_rules
-        Whether a run without rules has no value for it.
     formula, range, independent, undefined, source
         For the manual, in its symbols: the definition, the values that it can take, its value
         when the two sides are independent and when the formula has none, and where it is from.
@@ -46,7 +44,6 @@ class Measure:
     decimals: int | None = 3
     unbounded: bool = False
     rope: float = 0.01
-    needs_rules: bool = True
     formula: str = ""
     range: str = ""
     independent: str = ""
@@ -246,7 +243,6 @@ N_RULES = Measure(
     "Rules",
     better=None,
     decimals=1,
-    needs_rules=False,
     formula="The number of rules. A miner's rule is left out if each of its conditions "
     "selects the same rows, on the same column and side, as in an earlier rule.",
     range="0 or more",
@@ -257,7 +253,6 @@ COVERAGE = Measure(
     "Cov. %",
     decimals=1,
     rope=1,
-    needs_rules=False,
     formula="The percentage of all rows that satisfy both sides of some rule.",
     range="0 to 100",
     undefined="0 with no rules",
@@ -318,7 +313,6 @@ INFORMATION = Measure(
     "Info.",
     formula="The bits a row that the run's ten best findings save.",
     range="up to about 10; negative if the rules mislead",
-    needs_rules=False,
 )
 HELD_OUT_INFORMATION = INFORMATION.on_held_out_rows()
 RECOVERY = Measure(
@@ -327,7 +321,6 @@ RECOVERY = Measure(
     "Recovery",
     formula="The share of a planted table's rules that the run found.",
     range="0 to 1",
-    needs_rules=False,
 )
 WHOLE_RUN = {m.key: m for m in (HELD_OUT_INFORMATION, INFORMATION, RECOVERY)}
 
@@ -339,18 +332,16 @@ SECONDS = Measure(
     decimals=None,
     unbounded=True,
     rope=0.05,
-    needs_rules=False,
 )
 EFFORT = (
     SECONDS,
-    Measure("evaluations", "evaluations", "Evals.", better=None, decimals=0, needs_rules=False),
+    Measure("evaluations", "evaluations", "Evals.", better=None, decimals=0),
     Measure(
         "tautologies",
         "rules dropped as true by form",
         "Dropped",
         better=None,
         decimals=0,
-        needs_rules=False,
     ),
 )
 

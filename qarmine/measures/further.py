@@ -113,7 +113,6 @@ HYPERVOLUME = Measure(
     "hypervolume",
     "hypervolume",
     "HV",
-    needs_rules=False,
     formula="The share of the scaled objective space that the run's rules dominate.",
     range="0 to 1",
     undefined="0 with no rules",

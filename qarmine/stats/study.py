@@ -110,8 +110,8 @@ class Study:
 
     @cached_property
     def picked(self) -> set[str]:
-        """The labels of the settings of sweeps, but the control. Their wins are exploratory."""
-        return {a.label for a in self.algorithms if a.swept} - {self.options.control}
+        """The labels of the settings of sweeps. Their wins are exploratory."""
+        return {algorithm.label for algorithm in self.algorithms if algorithm.swept}
 
     @cached_property
     def records(self) -> dict[str, DatasetRecord]:

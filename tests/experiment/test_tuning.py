@@ -44,6 +44,7 @@ def test_a_winner_from_a_sweep_on_the_studys_own_datasets_is_exploratory(lab):
     compared = qarmine.compare(lab.results)
     assert compared.answer.startswith(f"{WINNER} found the most")
     assert "exploratory" in compared.answer
+    assert "exploratory" in qarmine.compare(lab.results, control=WINNER).answer
     assert "a winner among them is exploratory" in compared.methods
 
 

@@ -56,7 +56,10 @@ def test_cheats_come_last_and_every_row_that_they_lead_is_marked(held_out):
 
 def test_so_they_do_with_a_target_folds_and_a_budget(tmp_path):
     keys = {"folds": 5, "budget": {"evaluations": 100}}
-    check_verdict(qarmine.compare(study(tmp_path, [table(0)], ["honest", *WORTHLESS], "y", **keys)))
+    compared = qarmine.compare(study(tmp_path, [table(0)], ["honest", *WORTHLESS], "y", **keys))
+    check_verdict(compared)
+    examples = compared["example_rules"].algorithm.value_counts()
+    assert (examples["honest"], examples["echo"]) == (3, 2)  # its one rule, and that negated
 
 
 def test_fronts_and_best_rules_skip_what_is_no_finding(held_out):

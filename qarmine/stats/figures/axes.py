@@ -63,9 +63,9 @@ def _label(value: float) -> str:
     """Write a tick's value briefly.
 
     >>> [_label(value) for value in (0.30000000000000004, -0.0, 2500, 20_000, 3e6)]
-    ['0.3', '0', '2500', '20k', '3M']
+    ['0.3', '0', '2.5k', '20k', '3M']
     """
-    unit, name = (1e6, "M") if abs(value) >= 1e6 else (1e3, "k") if abs(value) >= 1e4 else (1, "")
+    unit, name = (1e6, "M") if abs(value) >= 1e6 else (1e3, "k") if abs(value) >= 1e3 else (1, "")
     return f"{round(value / unit, 12) + 0.0:.10g}{name}".replace("-", "−")
 
 

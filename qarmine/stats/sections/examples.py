@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from qarmine.data.arrow import floats
-from qarmine.judging.findings import MOST_READ, strongest
+from qarmine.judging.findings import MOST_READ, Shortlist, strongest
 from qarmine.judging.information import best_findings, by_saving
 from qarmine.measures import CATALOGUE
 from qarmine.stats.recomputed.columns import rules_at, stored_rules
@@ -64,9 +64,7 @@ class Examples:
         """The first of the findings that the run's information rests on."""
         rules = stored_rules(self.study, run)
         read = rules.shortlist(first := rules.order(MOST_READ))
-        places = best_findings(read)
-        if rules.dataset.target:
-            places = [place for place, _ in by_saving(read, with_repeats=False)]
+        places = list(_unlike(read)) if rules.dataset.target else best_findings(read)
         keys = [column.key for column in self.columns]
         return rules_at(rules.file, first[places[:_EXAMPLES]], keys).to_pylist()
 
@@ -84,9 +82,9 @@ class Examples:
             "Example rules",
             [text_column("dataset"), text_column("algorithm"), *columns],
             rows,
-            f"The {_EXAMPLES} findings that save the most bits on the searched rows, from the "
-            "first seed with rules: the best, and not typical ones. Rows counts those that satisfy "
-            "both sides.",
+            f"The {_EXAMPLES} distinct findings that save the most bits on the searched rows, from "
+            "the first seed with rules: the best, and not typical ones. Rows counts those that "
+            "satisfy both sides.",
             n_keys=3,
         )
         if all(len(str(row[2])) <= _LONGEST_EXAMPLE for row in rows):
@@ -132,6 +130,15 @@ class Examples:
                 "file": _path(run.folder.run_file(run.id), output) if run.has_file else "",
                 "rules": [[_for_json(rule.get(c.key)) for c in self.columns] for rule in rules],
             }
+
+
+def _unlike(rules: Shortlist) -> Iterator[int]:
+    """Yield the places of the best findings whose antecedents share no condition."""
+    shown: set[str] = set()
+    for place, form in by_saving(rules):
+        if shown.isdisjoint(given := form.conditions[0]):
+            shown |= given
+            yield place
 
 
 def _for_json(value: str | float | None) -> str | float | None:
