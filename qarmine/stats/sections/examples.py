@@ -5,9 +5,12 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import isfinite, isnan, nan
+from math import isnan, nan
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
 
 from qarmine.data.arrow import floats
 from qarmine.judging.findings import MOST_READ, Shortlist, strongest
@@ -27,8 +30,6 @@ _MEASURES = ("support", "confidence", "lift", "conviction", "certainty_factor", 
 _HELD_OUT = ("test_confidence", "test_certainty_factor", "test_netconf")
 _ONLY_BROWSED = ("conviction", "test_xy")
 
-ExampleRule = dict[str, Any]
-
 
 class Examples:
     """The best rules of a study's runs: as many of each as keep the report small."""
@@ -47,20 +48,22 @@ class Examples:
             ]
 
     @cached_property
-    def best(self) -> dict[tuple[str, str, str], list[ExampleRule]]:
-        """The best rules, strongest first, by `Run.rule_set`."""
+    def _best(self) -> dict[tuple[str, str, str], list[tuple[object, ...]]]:
+        """The browser's rows, strongest first, by `Run.rule_set`."""
         runs = [run for run in self.study.runs() if run.has_rules and run.has_file]
         distinct = {run.rule_set: run for run in runs}
         limit = min(_MOST_OF_A_RUN, max(_LEAST_OF_A_RUN, _MOST_IN_A_REPORT // max(1, len(runs))))
         return {key: self._read_best(run, limit) for key, run in distinct.items()}
 
-    def _read_best(self, run: Run, limit: int) -> list[ExampleRule]:
+    def _read_best(self, run: Run, limit: int) -> list[tuple[object, ...]]:
         with run.folder.open_rules(run.id) as file:
             factors = file.read(["certainty_factor", "support"], use_threads=False).columns
             positions = strongest(*map(floats, factors))[:limit]
-            return rules_at(file, positions, [c.key for c in self.columns]).to_pylist()
+            table = rules_at(file, positions, [column.key for column in self.columns])
+        cells = (_for_json(table, column.key) for column in self.columns[1:])
+        return list(zip(table["text"].to_pylist(), *cells, strict=True))
 
-    def _examples(self, run: Run) -> list[ExampleRule]:
+    def _examples(self, run: Run) -> list[dict[str, Any]]:
         """The first of the findings that the run's information rests on."""
         rules = stored_rules(self.study, run)
         read = rules.shortlist(first := rules.order(MOST_READ))
@@ -119,7 +122,6 @@ class Examples:
             if dataset != run.dataset:
                 fold = folds[run.dataset]
                 name += f", fold {fold}" if fold else f", {run.dataset}"
-            rules = self.best.get(run.rule_set, []) if run.has_file else []
             yield {
                 "dataset": dataset,
                 "algorithm": run.algorithm,
@@ -128,7 +130,7 @@ class Examples:
                 "message": run.message,
                 "total": int(run.values.get("rules", 0)),
                 "file": _path(run.folder.run_file(run.id), output) if run.has_file else "",
-                "rules": [[_for_json(rule.get(c.key)) for c in self.columns] for rule in rules],
+                "rules": self._best.get(run.rule_set, []) if run.has_file else [],
             }
 
 
@@ -141,13 +143,15 @@ def _unlike(rules: Shortlist) -> Iterator[int]:
             yield place
 
 
-def _for_json(value: str | float | None) -> str | float | None:
+def _for_json(rules: pa.Table, key: str) -> list[object]:
     """JSON has no NaN or infinity, so give None, or the text that JavaScript reads as one."""
-    if not isinstance(value, float):
-        return value
-    if isfinite(value):
-        return round(value, 6)
-    return None if isnan(value) else json.dumps(value)
+    if key not in rules.schema.names:
+        return [None] * len(rules)
+    values = floats(rules[key])
+    cells = values.round(6).tolist()
+    for place in np.flatnonzero(~np.isfinite(values)).tolist():
+        cells[place] = None if isnan(cells[place]) else json.dumps(cells[place])
+    return cells
 
 
 def _path(file: Path, folder: Path) -> str:
