@@ -24,7 +24,7 @@ _ENTRY = re.compile(r"^(\S.*)((?:\n {4}.*)*)", re.MULTILINE)
 
 
 def page() -> str:
-    named = {name: getattr(qarmine, name) for name in qarmine.__all__}
+    named = {name: getattr(qarmine, name) for name in qarmine.__all__ if name != "kit"}
     named["RuleFeatures"] = RuleFeatures
     names = sorted(named, key=lambda name: (name[0].isupper(), name))
     contents = ", ".join(f"[`{name}`](#{name.lower()})" for name in names)

@@ -1,3 +1,4 @@
+from . import kit as kit
 from . import sklearn as sklearn
 from .algorithms.batch import Batch as Batch
 from .algorithms.driver import Mined as Mined

@@ -47,6 +47,8 @@ class Algorithm:
         Calls the kernels that a search reaches last, so that a helper can compile them meanwhile.
     files
         A plug-in's source files.
+    uses_kit
+        It is a plug-in that defines its own `ALGORITHM`, so `ranks_rules` is its own word.
     """
 
     name: str
@@ -65,6 +67,7 @@ class Algorithm:
     check_size: Callable[[Size, Any], None] | None = lambda size, _: check_index_size(size)
     rehearse: Callable[[Task], None] | None = None
     files: tuple[Path, ...] = ()
+    uses_kit: bool = False
 
     @property
     def searches(self) -> bool:

@@ -28,6 +28,8 @@ def describe(algorithm: Algorithm) -> str:
 def _default(field: FieldInfo) -> str:
     if field.default in (None, (), []):
         return "none"
+    if isinstance(field.default, tuple):
+        return ", ".join(map(str, field.default))
     return str(field.default).lower() if isinstance(field.default, bool) else str(field.default)
 
 

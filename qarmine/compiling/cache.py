@@ -5,7 +5,6 @@ This builds on private classes of numba. `tests/compiling/test_compile.py` fails
 """
 
 import hashlib
-import inspect
 import os
 import pickle
 import sys
@@ -20,7 +19,7 @@ from numba.core import caching, serialize
 from numba.core.runtime import rtsys
 
 from qarmine.compiling.cache_folder import cache_folder
-from qarmine.compiling.fingerprint import fingerprint
+from qarmine.compiling.fingerprint import fingerprint, reached, source_files
 from qarmine.compiling.linking import Unit, libraries_of_kind
 
 
@@ -30,8 +29,8 @@ def _with_operators(function: Callable[..., Any]) -> list[Callable[..., Any]]:
 
 
 @cache
-def _stamp(*files: str) -> str:
-    sources = fingerprint(Path(file).resolve() for file in files)
+def _stamp(*files: Path) -> str:
+    sources = fingerprint(file.resolve() for file in files)
     settings = (sources, numba.__version__, sys.version_info[:2], numba.config.BOUNDSCHECK)
     return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
 
@@ -40,7 +39,7 @@ class _Locator:
     """Tells numba to cache a function in the folder that its sources name."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._stamp = _stamp(*map(inspect.getfile, _with_operators(function)))
+        self._stamp = _stamp(*(f for part in _with_operators(function) for f in source_files(part)))
 
     def get_cache_path(self) -> str:
         return str(cache_folder() / self._stamp)
@@ -101,8 +100,9 @@ class KernelCache(caching.FunctionCache):
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         # numba would pickle the functions of a closure, which gives another key in each process.
-        names = [f"{part.__module__}.{part.__name__}" for part in _with_operators(self._py_func)]
-        return sig, codegen.magic_tuple(), self._options, *names
+        parts = _with_operators(self._py_func)
+        own = [(part.__module__, part.__name__, *reached(part, {}, set())) for part in parts]
+        return sig, codegen.magic_tuple(), self._options, *own
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import its whole compiler, which takes longer than most commands do.

@@ -5,10 +5,13 @@ or a constant elsewhere. Whatever a kernel can reach, its module imports, so we 
 """
 
 import hashlib
+import pickle
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 _ROOT = Path(__file__).resolve().parents[2]
 # Finding imports by parsing each file would add a tenth of a second to every command.
@@ -23,6 +26,38 @@ def fingerprint(files: Iterable[Path]) -> str:
             seen.add(file)
             waiting += _read(file)[1]
     return hashlib.sha256(b"".join(sorted(_read(file)[0] for file in seen))).hexdigest()
+
+
+def source_files(function: Any) -> list[Path]:
+    """Give a function's file, unless a notebook made it. A user's may reach all of the kit."""
+    file = Path(function.__code__.co_filename)
+    return [file] * file.is_file() + ([] if _is_ours(function) else _files_of("qarmine.kit", ""))
+
+
+def reached(thing: Any, names: dict[str, Any], seen: set[Any]) -> Iterator[Any]:
+    """Yield the code and the constants that a user's function reaches, in whatever files."""
+    thing = getattr(thing, "py_func", thing)
+    if isinstance(thing, FunctionType) and not _is_ours(thing) and thing not in seen:
+        seen.add(thing)
+        cells = (cell.cell_contents for cell in thing.__closure__ or ())
+        for part in (thing.__code__, thing.__defaults__, *cells):
+            yield from reached(part, thing.__globals__, seen)
+    elif isinstance(thing, CodeType):
+        yield thing.co_code, thing.co_names
+        spaces = [names]
+        for space in spaces:  # which grows by the modules that the code takes things from
+            for value in map(space.get, thing.co_names):
+                if isinstance(value, ModuleType) and all(vars(value) is not s for s in spaces):
+                    spaces.append(vars(value))
+                yield from reached(value, names, seen)
+        for constant in thing.co_consts:
+            yield from reached(constant, names, seen)
+    elif isinstance(thing, int | float | str | tuple) or hasattr(thing, "tobytes"):
+        yield pickle.dumps(thing)
+
+
+def _is_ours(function: Any) -> bool:
+    return str(function.__module__).startswith("qarmine.")
 
 
 @cache

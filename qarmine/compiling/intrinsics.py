@@ -1,5 +1,6 @@
 """Single machine instructions that numba does not expose. For compiled code only."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from qarmine.compiling.interpreted import interpreted
 # Conversion to int64. In numba `int` leaves an unsigned number unsigned, and a uint64 mixed with a
 # signed number becomes a float.
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+OF_FOUR_FLOATS = ctypes.CFUNCTYPE(*[ctypes.c_double] * 5)
 
 
 def _instruction(in_python: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -81,6 +83,30 @@ def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(target, target), generate
+
+
+@_instruction(lambda address, *counts: OF_FOUR_FLOATS(address)(*counts))
+def call_at(typing_context: Any, address: Any, n: Any, x: Any, y: Any, xy: Any) -> Any:
+    """Call the function that `callbacks.address_of` compiled."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 4)
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+
+    return types.float64(types.int64, *[types.float64] * 4), generate
+
+
+@_instruction(lambda like, table, column: tuple(table[: len(like), column]))
+def column_as_tuple(typing_context: Any, like: Any, table: Any, column: Any) -> Any:
+    """Read the top of a table's column into a tuple that is as long as `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(table)(context, builder, args[1])
+        places = ([cgutils.intp_t(row), args[2]] for row in range(len(like)))
+        cells = (cgutils.get_item_pointer(context, builder, table, array, at) for at in places)
+        return context.make_tuple(builder, like, [builder.load(cell) for cell in cells])
+
+    return like(like, table, types.intp), generate
 
 
 @_instruction(lambda array: array)

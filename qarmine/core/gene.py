@@ -37,6 +37,7 @@ def new_genes(n_rules: int, columns: np.ndarray) -> np.ndarray:
 
 @inline
 def set_bounds(gene: Gene, low: float, high: float) -> None:
+    """Move a gene's bounds. Use this after changing its column too."""
     gene.low, gene.high, gene.located = low, high, False
 
 

@@ -10,8 +10,8 @@ from qarmine.evolution.population import Population, copy_rule, find_key, new_po
 class ParetoArchive:
     """The first `size` rules of `store`, without a limit. Rules of equal objectives all stay."""
 
-    def __init__(self, n_columns: int) -> None:
-        self.store = new_population(n_slots=256, n_genes=n_columns, n_objectives=3)
+    def __init__(self, like: Population) -> None:
+        self.store = new_population(256, like.genes.shape[1], len(like.objectives))
         self.size = 0
 
     def offer(self, population: Population, size: int) -> None:
@@ -28,20 +28,21 @@ class ParetoArchive:
 @kernel
 def offer_to(archive: Population, size: int, population: Population, n_offered: int) -> int:
     """Do the work of `ParetoArchive.offer` on a store with room enough, and return its new size."""
+    origin = population.origin
     for slot in range(n_offered):
         if population.members[slot].offered:
             continue
         population.members[slot].offered = True
-        candidate, n_better, n_worse = point(population.objectives, slot), 0, 0
+        candidate, n_better, n_worse = point(population.objectives, slot, origin), 0, 0
         for member in range(size):
-            n_better += dominates(point(archive.objectives, member), candidate)
-            n_worse += dominates(candidate, point(archive.objectives, member))
+            n_better += dominates(point(archive.objectives, member, origin), candidate)
+            n_worse += dominates(candidate, point(archive.objectives, member, origin))
         if n_better:
             continue
         member = size
         while n_worse:
             member -= 1
-            if dominates(candidate, point(archive.objectives, member)):
+            if dominates(candidate, point(archive.objectives, member, origin)):
                 size, n_worse = size - 1, n_worse - 1
                 copy_rule(archive, member, archive, size)
         if find_key(archive.keys, size, population.keys[slot]) < 0:

@@ -20,6 +20,7 @@ MEMBER = np.dtype(
         ("xy", "i8"),
         ("n", "i4"),
         ("offered", "?"),  # the archive has seen it
+        ("has_cover", "?"),  # evaluating it left its rows in the workspace
     ],
     align=True,
 )
@@ -42,6 +43,7 @@ class Population(NamedTuple):
     order: np.ndarray  # uint32, (slots,)
     spare: np.ndarray  # uint32, (slots,): the slots that no member has
     scratch: np.ndarray  # float64, (3, slots): for sorting
+    origin: tuple[float, ...]  # as in `dominance.py`
 
 
 _SLOT_AXES = (0, 0, 0, 0, 0, 1)  # which axis has the slots, from `genes` to `objectives`
@@ -63,18 +65,20 @@ def new_population(n_slots: int, n_genes: int, n_objectives: int = 0) -> Populat
 
 def take(population: Population, slots: np.ndarray) -> Population:
     """Make a new population of copies of these slots."""
-    arrays = zip(population, _SLOT_AXES, strict=False)
+    arrays = zip(population[:6], _SLOT_AXES, strict=True)
     return _with_order(*(array.take(slots, axis) for array, axis in arrays))
 
 
 def join(first: Population, second: Population) -> Population:
-    arrays = zip(first, second, _SLOT_AXES, strict=False)
+    """Make a new population of the slots of both."""
+    arrays = zip(first[:6], second[:6], _SLOT_AXES, strict=True)
     return _with_order(*(np.concatenate((a, b), axis, dtype=a.dtype) for a, b, axis in arrays))
 
 
 def _with_order(*arrays: np.ndarray) -> Population:
     slots = np.arange(len(arrays[0]), dtype=np.uint32)
-    return Population._make((*arrays, slots, slots.copy(), np.zeros((3, len(slots)))))
+    scratch, origin = np.zeros((3, len(slots))), (0.0,) * max(3, len(arrays[-1]))
+    return Population._make((*arrays, slots, slots.copy(), scratch, origin))
 
 
 @inline
@@ -86,6 +90,7 @@ def rule_at(population: Population, slot: int) -> Chromosome:
 
 @routine
 def copy_rule(target: Population, to_slot: int, source: Population, from_slot: int) -> None:
+    """Copy a rule with its counts, fitness and objectives."""
     for column in range(target.genes.shape[1]):
         copy_record(target.genes[to_slot, column], source.genes[from_slot, column])
         target.used[to_slot, column] = source.used[from_slot, column]

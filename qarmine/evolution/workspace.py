@@ -38,6 +38,8 @@ _COUNTS = np.dtype(
 
 @by_reference
 class Workspace(NamedTuple):
+    """What a search's kernels are given: the table, random numbers, the meter and settings."""
+
     index: Index  # type: ignore[assignment]  # hides tuple.index
     cover: Cover  # the rows of the rule counted last
     rng: Rng
@@ -51,6 +53,7 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(task: Task, settings: Settings, own: Any = None) -> Workspace:
+    """Make a run's workspace. `settings` and `own` are any numbers, arrays or named tuples."""
     return Workspace(
         index=task.index,
         cover=new_cover(task.dataset.n_rows),
@@ -91,14 +94,14 @@ def count_rule(work: Workspace, rule: Chromosome, key: np.uint64) -> CountsRecor
 
     If the counts are new, `work.cover` holds the rule's rows, and the caller may add other counts.
     """
-    counts = recall(work, key)
+    counts = memo_entry(work, key)
     if counts.is_new:
         counts.x, counts.xy = cover_rule(work.index, work.cover, rule, 0.0)
     return counts
 
 
 @inline
-def recall(work: Workspace, key: np.uint64) -> CountsRecord:
+def memo_entry(work: Workspace, key: np.uint64) -> CountsRecord:
     """Give the memo's entry for a rule. If it is new, the caller must fill it in."""
     counts = work.memo[key % np.uint64(_MEMO_SIZE)]
     counts.is_new, counts.key = counts.key != key, key

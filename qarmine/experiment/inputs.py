@@ -14,6 +14,6 @@ def data_files(plan: Plan, data_dir: Path | None) -> list[Path]:
 
 def inputs_of(plan: Plan, data_dir: Path | None) -> list[Path]:
     """List the data files and folders, the plug-ins, and the file of the user's own measures."""
-    code = [file for method in plan.methods if method.plugin for file in method.plugin.paths]
+    code = [file for method in plan.methods for own in method.code.values() for file in own.paths]
     functions = plan.experiment.stats.functions
     return [*data_files(plan, data_dir), *code, *([plan.base / functions] if functions else [])]

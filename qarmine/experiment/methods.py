@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from qarmine.algorithms.budget import UNLIMITED
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.plugins import PluginFile
 from qarmine.algorithms.plugins.functions import FUNCTION_SUFFIX
+from qarmine.algorithms.plugins.own_functions import OwnFunction, with_functions
 from qarmine.algorithms.registry import find_algorithm
 from qarmine.errors import InputError
 from qarmine.experiment.definition.spec import AlgorithmEntry, check_name
@@ -23,14 +24,17 @@ from qarmine.store.records import AlgorithmRecord, BudgetRecord
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """An algorithm with its parameters and label, which a worker on any machine can load."""
+    """An algorithm with its parameters and label, which a worker on any machine can load.
+
+    `code` has the files of a plug-in, by the label, and those of functions among the parameters.
+    """
 
     record: AlgorithmRecord
-    plugin: PluginFile | None
+    code: dict[str, PluginFile]
 
     @property
     def is_built_in(self) -> bool:
-        return self.record.is_built_in
+        return self.record.is_built_in and not self.code
 
     @property
     def sweep(self) -> str:
@@ -45,27 +49,30 @@ class Method:
 
     @cached_property
     def loaded(self) -> tuple[Algorithm, BaseParameters]:
-        algorithm = self.plugin.load() if self.plugin else find_algorithm(self.record.name)
+        plugin = self.code.get(self.record.label)
+        algorithm = plugin.load() if plugin else find_algorithm(self.record.name)
         if algorithm.revision != self.record.revision:
             raise InputError(
                 f"this worker has revision {algorithm.revision} of {algorithm.name}, not "
                 f"{self.record.revision}",
                 remedy="install the same code everywhere",
             )
-        return algorithm, _checked(algorithm, self.record.parameters, self.record.budget)
+        own = {
+            key: OwnFunction.within(file, key.partition("@")[0])
+            for key, file in self.code.items()
+            if file is not plugin
+        }
+        values = with_functions(self.record.parameters, own.get)
+        return algorithm, _checked(algorithm, values, self.record.budget)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send a path as text: one system cannot unpickle another's paths."""
-        plugin = self.plugin and (
-            self.plugin.path.as_posix(),
-            self.plugin.source,
-            self.plugin.siblings,
-        )
-        return _unpickled, (self.record, plugin)
+        code = {key: (f.path.as_posix(), f.source, f.siblings) for key, f in self.code.items()}
+        return _unpickled, (self.record, code)
 
 
-def _unpickled(record: AlgorithmRecord, plugin: tuple[Any, ...] | None) -> Method:
-    return Method(record, PluginFile(Path(plugin[0]), *plugin[1:]) if plugin else None)
+def _unpickled(record: AlgorithmRecord, code: dict[str, tuple[Any, ...]]) -> Method:
+    return Method(record, {key: PluginFile(Path(own[0]), *own[1:]) for key, own in code.items()})
 
 
 def n_settings(entry: AlgorithmEntry) -> int:
@@ -88,9 +95,10 @@ def resolve(
         raise InputError(problem, remedy="keep one of the two")
     for values in product(*entry.sweep.values()):
         swept = dict(zip(entry.sweep, values, strict=True))
-        checked = _checked(algorithm, fixed | swept, budget)
+        given = with_functions(fixed | swept, partial(OwnFunction.of, folder=base))
+        checked = _checked(algorithm, given, budget)
         parameters = checked.model_dump(mode="json")
-        setting = ",".join(f"{name}={_shown(parameters[name])}" for name in swept)
+        setting = ",".join(f"{name}={_shown(name, parameters[name])}" for name in swept)
         label = check_name(entry.label or algorithm.name) + (f"[{setting}]" if swept else "")
         recorded = checked.recorded()
         if budget:
@@ -104,9 +112,13 @@ def resolve(
             budget=budget,
             swept=list(swept),
             ranks_rules=algorithm.ranks_rules,
+            uses_kit=algorithm.uses_kit,
             citation=algorithm.citation,
         )
-        yield Method(record, plugin)
+        functions = given.get("objectives")
+        functions = functions if isinstance(functions, list) else [functions]
+        code = {str(own): own.file for own in functions if getattr(own, "file", None)}
+        yield Method(record, code | ({label: plugin} if plugin else {}))
 
 
 def _checked(
@@ -119,5 +131,7 @@ def _checked(
     return algorithm.parameters.checked(values)
 
 
-def _shown(value: Any) -> str:
+def _shown(name: str, value: Any) -> str:
+    if name == "objectives" and isinstance(value, list):
+        return "+".join(str(own).partition("@")[0] for own in value)
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -87,9 +87,7 @@ class Plan:
             algorithms=[method.record for method in self.methods],
             stats=StatsOptions.model_validate(stats),
             sources=[source(entry) for entry in self.sources],
-            plugins={
-                m.record.label: seen_from_folder(m.plugin.path) for m in self.methods if m.plugin
-            },
+            plugins={k: seen_from_folder(f.path) for m in self.methods for k, f in m.code.items()},
             **self.experiment.model_dump(include=settings),
             snapshots=sorted(self.experiment.snapshots),
             tuning=self.tuning,

@@ -1,6 +1,6 @@
 """The measures that `qarmine stats` computes from stored rules.
 
-The arithmetic is in `stats/recomputed/`.
+The arithmetic is in `formulas.py` and `stats/recomputed/`.
 """
 
 from collections.abc import Iterable

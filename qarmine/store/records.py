@@ -136,6 +136,7 @@ class AlgorithmRecord(BaseModel):
     swept: list[str] = []
     budget: BudgetRecord | None = None
     ranks_rules: bool = False  # it returns its best rules first
+    uses_kit: bool = False  # a plug-in that says for itself whether it does
     citation: str = ""
 
     @property
@@ -146,7 +147,7 @@ class AlgorithmRecord(BaseModel):
     @property
     def is_ranked(self) -> bool:
         """Whether its rules are read in the order in which it gave them, as a plug-in's are."""
-        return self.ranks_rules or not self.is_built_in
+        return self.ranks_rules or not (self.is_built_in or self.uses_kit)
 
     @property
     def searches(self) -> bool:
@@ -219,7 +220,7 @@ class Manifest(BaseModel):
     # How to read each dataset and find each plug-in's file, by paths relative to the folder, or
     # by whole ones if they are on another drive.
     sources: list[dict[str, Any]] = []
-    plugins: dict[str, str] = {}
+    plugins: dict[str, str] = {}  # paths, by a label or by a function among the parameters
     tuning: TuningRecord | None = None
 
 

@@ -12,8 +12,8 @@ from mlxtend import frequent_patterns as patterns
 
 import qarmine
 from qarmine.api.comparing import compare
+from qarmine.measures.formulas import FORMULAS
 from qarmine.measures.further import OF_A_RULE
-from qarmine.stats.recomputed.formulas import FORMULAS
 from qarmine.stats.recomputed.indicators import ObjectiveSpace
 from qarmine.stats.recomputed.own import OwnMeasure
 

@@ -4,20 +4,25 @@ import hashlib
 import sys
 import traceback
 from dataclasses import dataclass, replace
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Self
 
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.plugins.functions import FUNCTION_SUFFIX, load_function
+from qarmine.algorithms.plugins.functions import FUNCTION_SUFFIX, as_algorithm, unpickled
 from qarmine.algorithms.plugins.siblings import Siblings, find_siblings
 from qarmine.algorithms.problem import Parameters, on_a_budget
 from qarmine.algorithms.task import Generations, Task
 from qarmine.compiling.cache_folder import cache_folder
+from qarmine.compiling.callbacks import explaining_faults
 from qarmine.errors import InputError
+from qarmine.rules.ruleset import RuleSet
 from qarmine.writing import as_input, new_folders, write_file
+
+# By revision. Loading one twice would give its kernels new types, and so compile them again.
+_on_the_kit: dict[str, tuple[ModuleType, Siblings]] = {}
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,32 @@ class PluginFile:
     def paths(self) -> tuple[Path, ...]:
         return tuple(as_input(self.path.parent / name) for name in self.files)
 
+    @cached_property
+    def revision(self) -> str:
+        named = (b"\0%s\0%s" % (name.encode(), source) for name, source in self.siblings)
+        return _revision(b"".join([self.source, *named]))
+
     def load(self) -> Algorithm:
         if self.path.suffix == FUNCTION_SUFFIX:
-            return load_function(self.source, self.path)
-        named = (b"\0%s\0%s" % (name.encode(), source) for name, source in self.siblings)
-        revision = _revision(b"".join([self.source, *named]))
-        folder = self._on_disk(revision)
-        module = ModuleType(f"qarmine_plugin_{revision}")
+            revision, function = unpickled(self.source, self.path)
+            return as_algorithm(function, revision)
+        module, siblings = self.imported()
+        algorithm = _algorithm_in(module, self.path.stem, self.revision)
+
+        @wraps(algorithm.search)
+        def search(task: Task, params: Parameters) -> Generations:
+            with siblings.importable(), explaining_faults(self.shown(module)):
+                found = algorithm.search(task, params)
+                yield from [found] if isinstance(found, RuleSet) else found
+
+        return replace(algorithm, search=search, files=self.paths)
+
+    def imported(self) -> tuple[ModuleType, Siblings]:
+        """Run the file. An error names the last line of its own that it passed through."""
+        if self.revision in _on_the_kit:
+            return _on_the_kit[self.revision]
+        folder = self._on_disk(self.revision)
+        module = ModuleType(f"qarmine_plugin_{self.revision}")
         module.__file__ = str(folder / self.path.name)
         sys.modules[module.__name__] = module
         siblings = Siblings(folder, dict(self.siblings))
@@ -61,23 +85,18 @@ class PluginFile:
             with siblings.importable():
                 exec(compile(self.source, module.__file__, "exec"), vars(module))
         except (Exception, SystemExit) as error:
-            place = self._place_of(error, folder)
+            shown, frames = self.shown(module), traceback.extract_tb(error.__traceback__)
+            lines = [f"{shown[f.filename]}: line {f.lineno}" for f in frames if f.filename in shown]
+            place = lines[-1] if lines else self.path
             raise InputError(f"{type(error).__name__}: {error}", place=place) from None
-        algorithm = _algorithm_in(module, self.path.stem, revision)
+        if hasattr(module, "ALGORITHM"):
+            _on_the_kit[self.revision] = module, siblings
+        return module, siblings
 
-        @wraps(algorithm.search)
-        def search(task: Task, params: Parameters) -> Generations:
-            with siblings.importable():
-                yield from algorithm.search(task, params)  # type: ignore[misc]
-
-        return replace(algorithm, search=search, files=self.paths)
-
-    def _place_of(self, error: BaseException, folder: Path) -> str:
-        """Name the last line of the plug-in's own files that an error passed through."""
-        shown = {str(folder / name): self.path.parent / name for name in self.files}
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f"{shown[f.filename]}: line {f.lineno}" for f in frames if f.filename in shown]
-        return lines[-1] if lines else str(self.path)
+    def shown(self, module: ModuleType) -> dict[str, str]:
+        """Give the user's path for each of the files that a module was loaded from."""
+        folder = Path(str(module.__file__)).parent
+        return {str(folder / name): str(self.path.parent / name) for name in self.files}
 
     def _on_disk(self, revision: str) -> Path:
         """Give a folder that holds the sources, as tracebacks and numba's cache need files."""
@@ -128,6 +147,8 @@ def _revision(source: bytes) -> str:
 
 def _algorithm_in(module: ModuleType, name: str, revision: str) -> Algorithm:
     file = str(module.__file__)
+    if isinstance(declared := getattr(module, "ALGORITHM", None), Algorithm):
+        return replace(declared, name=name, revision=revision, uses_kit=True)
     if not callable(search := getattr(module, "search", None)):
         raise InputError("a plug-in must define search(problem, params)", place=file)
     parameters = getattr(module, "Parameters", Parameters)

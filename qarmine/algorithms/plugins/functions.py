@@ -61,10 +61,10 @@ def as_algorithm(function: Callable[..., Any], revision: str = "1") -> Algorithm
 
 
 def dump_function(function: Callable[..., Any]) -> tuple[str, bytes]:
-    """Pickle a miner with the user's own code and values that it refers to. Also name its file."""
+    """Pickle a function with the user's code and values that it refers to. Also name its file."""
     import cloudpickle
 
-    name, own_modules = as_algorithm(function).name, set[ModuleType]()
+    name, own_modules = _name(function), set[ModuleType]()
     try:
         parts = b"\0".join(_contents(function, {}, own_modules))
         revision = hashlib.sha256(parts).hexdigest()[:12]
@@ -79,14 +79,14 @@ def dump_function(function: Callable[..., Any]) -> tuple[str, bytes]:
         raise InputError(problem, remedy="make that inside the function") from None
 
 
-def load_function(pickled: bytes, file: Path) -> Algorithm:
+def unpickled(pickled: bytes, file: Path) -> tuple[str, Callable[..., Any]]:
+    """Give the revision and the function that `dump_function` stored."""
     try:
-        revision, function = pickle.loads(pickled)
+        return pickle.loads(pickled)
     except Exception as error:
         remedy = "use the versions of Python and its libraries with which it was stored"
         problem = f"cannot be loaded ({type(error).__name__}: {error})"
         raise InputError(problem, place=file, remedy=remedy) from None
-    return as_algorithm(function, revision)
 
 
 def _name(function: Any) -> str:

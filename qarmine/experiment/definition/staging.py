@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from qarmine.algorithms.plugins.functions import dump_function
+from qarmine.algorithms.plugins.functions import as_algorithm, dump_function
+from qarmine.algorithms.plugins.own_functions import OwnFunction, with_functions
 from qarmine.data.dataset import Dataset
 from qarmine.experiment.definition.sources import files_of, read_parts
 from qarmine.experiment.definition.spec import AlgorithmEntry, DatasetEntry, Experiment, located
@@ -28,13 +29,30 @@ def stage_experiment(given: Mapping[str, Any], staging: Path, data_dir: Path | N
     if "algorithms" in keys:
         keys["algorithms"] = _entries(keys["algorithms"], "name", "label", _is_algorithm_entry)
         for number, entry in enumerate(keys["algorithms"]):
-            if callable(entry.get("name")):
-                with located(f"{_PLACE}: algorithms[{number}]"):
-                    name, pickled = dump_function(entry["name"])
-                (staging / name).write_bytes(pickled)
-                entry["name"] = str(staging / name)
+            with located(f"{_PLACE}: algorithms[{number}]"):
+                _stage_functions(entry, staging)
     with located(_PLACE):
         return Experiment.model_validate(keys)
+
+
+def _stage_functions(entry: dict[str, Any], staging: Path) -> None:
+    """Save a miner or objectives that are given as functions, and name their files instead."""
+
+    def saved(function: Any) -> str:
+        name, pickled = dump_function(function)
+        (staging / name).write_bytes(pickled)
+        return str(staging / name)
+
+    def named(objective: Any) -> str | None:
+        own = callable(objective) and OwnFunction.of(objective)
+        return f"{saved(own.function)}:{own.name}" if own else None
+
+    if callable(entry.get("name")):
+        as_algorithm(entry["name"])  # which refuses a function that is no miner
+        entry["name"] = saved(entry["name"])
+    for values in (entry, entry.get("sweep")):
+        if isinstance(values, dict):
+            values |= with_functions(values, named)
 
 
 def _plain(value: Any) -> Any:

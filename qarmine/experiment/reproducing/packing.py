@@ -68,8 +68,12 @@ def pack(
         packed.contents[f"runs/{folder.run_file(run).name}"] = folder.run_file(run)
     study = experiment_in(manifest, folder).model_dump(exclude_defaults=True)
     study |= manifest.model_dump(include={"top", "stats"}, exclude_defaults=True)
-    plugins = [method.plugin for method in plan.methods if method.plugin]
-    installed = [m.record.name for m in plan.methods if not m.plugin and not m.is_built_in]
+    plugins = [file for method in plan.methods for file in method.code.values()]
+    installed = [
+        m.record.name
+        for m in plan.methods
+        if not m.record.is_built_in and m.record.label not in m.code
+    ]
     texts = {
         "experiment.yaml": _as_yaml(manifest.model_dump()),
         "study.yaml": _as_yaml(study),
@@ -126,11 +130,11 @@ def _add_plugins(packed: Pack, plan: Plan) -> dict[str, str]:
     folders: dict[Path, str] = {}
     paths = {}
     for method in plan.methods:
-        if plugin := method.plugin:
+        for key, plugin in method.code.items():
             suffix = f"-{len(folders) + 1}" if folders else ""
             folder = folders.setdefault(plugin.path.parent.resolve(), f"plugins{suffix}")
             packed.contents |= {f"{folder}/{name}": own for name, own in plugin.files.items()}
-            paths[method.record.label] = f"{folder}/{plugin.path.name}"
+            paths[key] = f"{folder}/{plugin.path.name}"
     return paths
 
 

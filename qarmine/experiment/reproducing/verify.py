@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qarmine.algorithms.clock import Replay
+from qarmine.algorithms.plugins.own_functions import with_functions
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.compiling.stopwatch import on_first_compile
 from qarmine.experiment.changes import Changes
@@ -132,10 +133,10 @@ def _as_recorded(job: Job, row: Row) -> Job:
 
 def experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
     """Turn a record back into the experiment that it stands for, with paths from the folder."""
+    paths = {key: f"{path}:{key.partition('@')[0]}" for key, path in manifest.plugins.items()}
     algorithms = [
-        {"name": manifest.plugins[a.label], "label": a.label, **a.parameters}
-        if a.label in manifest.plugins
-        else {"name": a.name, "label": a.label, **_still_taken(a)}
+        {"name": manifest.plugins.get(a.label, a.name), "label": a.label}
+        | with_functions(a.parameters if a.label in paths else _still_taken(a), paths.get)
         for a in manifest.algorithms
     ]
     keys = {"name", "seeds", "holdout", "folds", "budget", "timeout", "snapshots"}

@@ -29,33 +29,10 @@ import math
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.budget import goes_on
-from qarmine.algorithms.parameters import AmplitudeFactor, Fraction, MaxEvaluations, PopulationSize
-from qarmine.algorithms.task import Generations, Task
-from qarmine.compiling.intrinsics import signed
-from qarmine.core import measures
-from qarmine.core.bitmap import Bitmap
-from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.portable import exp2
-from qarmine.evolution.decoding import as_rules
-from qarmine.evolution.population import Population, join, sort_fittest_first
-from qarmine.evolution.workspace import Workspace
-from qarmine.miners.thesis.breeding import breed, replace_losers, slots_to_breed
-from qarmine.miners.thesis.niches import Seeds, find_niches, nearest_niche
-from qarmine.miners.thesis.seeding import MIN_POPULATION, fill, uncovered_rows
-from qarmine.miners.thesis.variant import (
-    BREVITY,
-    LIFT,
-    IntervalParameters,
-    RestartThreshold,
-    Variant,
-    is_stagnant,
-    prepare,
-)
-from qarmine.rules.ruleset import RuleSet
+from qarmine import kit
+from qarmine.kit import Population, Workspace
 
-VARIANT = Variant(
+VARIANT = kit.Variant(
     negations=True,
     seed_width=1.0,
     short_seeds=True,
@@ -63,50 +40,55 @@ VARIANT = Variant(
     min_certainty_factor=0.01,
     min_lift=1.01,
 )
+breed = kit.breeding(kit.cross, kit.mutate)
+
+_LIFT, _BREVITY = 0, 2  # among the objectives
 _PENALTY = 0.2  # the share of its fitness that a copy of an archived rule loses
 _NETCONF_CUT_OFF = 0.001  # on p(1 − p), where p is the antecedent's share of the rows
 
 
-class Parameters(IntervalParameters):
-    max_evaluations: MaxEvaluations = 100_000
-    amplitude_factor: AmplitudeFactor = 3.0
-    population_size: PopulationSize = 100
-    niche_threshold: Fraction = Field(
+class Parameters(kit.IntervalParameters):
+    max_evaluations: kit.MaxEvaluations = 100_000
+    amplitude_factor: kit.AmplitudeFactor = 3.0
+    population_size: kit.PopulationSize = 100
+    niche_threshold: kit.Fraction = Field(
         default=0.5, description="Rules closer than this share a niche (NichMin)."
     )
-    quality_threshold: Fraction = Field(
+    quality_threshold: kit.Fraction = Field(
         default=0.85,
         description="The share of the archive's mean fitness that a new rule needs (EvMin).",
     )
-    restart_threshold: RestartThreshold = 5.0
+    restart_threshold: kit.RestartThreshold = 5.0
 
 
-def search(task: Task, params: Parameters) -> Generations:
+def search(task: kit.Task, params: Parameters) -> kit.Generations:
     wanted, budget = params.population_size, task.budget
-    work, population = prepare(task, params, VARIANT, slots_to_breed(wanted))
-    archive, niches = find_niches(work, population, np.arange(0), params.niche_threshold)  # empty
+    work, population = kit.prepare(task, params, VARIANT, kit.slots_to_breed(wanted))
+    archive, niches = kit.find_niches(
+        work, population, np.arange(0), params.niche_threshold
+    )  # empty
     n_restarts = 0
     reserve = 0  # the evaluations that a restart needs
 
-    def rules() -> RuleSet:
+    def rules() -> kit.RuleSet:
         best, _ = _update_archive(work, archive, population, size, params)
-        return as_rules(task, best.genes)
+        return kit.as_rules(task, best.genes)
 
     def evolve(size: int, only_ranks: bool = False) -> tuple[int, bool]:
         return _evolve(work, population, size, wanted, niches, params.restart_threshold, only_ranks)
 
-    def start(uncovered: Bitmap | None = None) -> int:
-        return evolve(fill(task, work, population, wanted, uncovered), only_ranks=True)[0]
+    def start(uncovered: np.ndarray | None = None) -> int:
+        return evolve(kit.fill(task, work, population, wanted, uncovered), only_ranks=True)[0]
 
     size = start()
     try:
-        while size >= MIN_POPULATION:
+        while size >= kit.MIN_POPULATION:
             size, has_converged = evolve(size)
             if has_converged and n_restarts == 0:
                 reserve = 2 * budget.spent
             if has_converged and budget.affords(reserve + 1):
                 archive, niches = _update_archive(work, archive, population, size, params)
-                size = start(uncovered_rows(work, archive, len(archive.keys)))
+                size = start(kit.uncovered_rows(work, archive, len(archive.keys)))
                 n_restarts += 1
             yield rules
         yield rules
@@ -116,23 +98,23 @@ def search(task: Task, params: Parameters) -> Generations:
 
 def _update_archive(
     work: Workspace, archive: Population, population: Population, size: int, params: Parameters
-) -> tuple[Population, Seeds]:
+) -> tuple[Population, kit.Seeds]:
     """Add the population's good seeds to the archive, and keep one rule for each niche."""
-    seeds, _ = find_niches(work, population, np.arange(size), params.niche_threshold)
+    seeds, _ = kit.find_niches(work, population, np.arange(size), params.niche_threshold)
     mean_fitness = math.fsum(archive.fitness) / max(len(archive.keys), 1)
     is_good = seeds.fitness >= params.quality_threshold * mean_fitness
     is_known = (seeds.keys[:, None] == archive.keys).any(axis=1)
     candidates = np.flatnonzero(np.append(np.ones(len(archive.keys), bool), is_good & ~is_known))
-    return find_niches(work, join(archive, seeds), candidates, params.niche_threshold)
+    return kit.find_niches(work, kit.join(archive, seeds), candidates, params.niche_threshold)
 
 
-@kernel
+@kit.kernel
 def _evolve(
     work: Workspace,
     population: Population,
     size: int,
     wanted: int,
-    niches: Seeds,
+    niches: kit.Seeds,
     restart_threshold: float,
     only_ranks: bool,
 ) -> tuple[int, bool]:
@@ -144,17 +126,22 @@ def _evolve(
     if only_ranks:
         return _survive(work, population, 0, size, wanted, niches)[0], False
     may_stop = False  # unlike NSGA-II, NIGAR completes the generation that spends its budget
-    while goes_on(work.meter):
+    while kit.goes_on(work.meter):
         n_slots = breed(work, population, size, wanted, may_stop)
         size, n_newcomers = _survive(work, population, size, n_slots, wanted, niches)
-        if is_stagnant(n_newcomers, wanted, restart_threshold):
+        if kit.is_stagnant(n_newcomers, wanted, restart_threshold):
             return size, True
     return size, False
 
 
-@routine
+@kit.routine
 def _survive(
-    work: Workspace, population: Population, n_parents: int, n_slots: int, size: int, niches: Seeds
+    work: Workspace,
+    population: Population,
+    n_parents: int,
+    n_slots: int,
+    size: int,
+    niches: kit.Seeds,
 ) -> tuple[int, int]:
     """Give the children their fitness and keep the fittest `size` rules; parents win ties.
 
@@ -172,33 +159,35 @@ def _survive(
             fitness[slot] = _fitness(work.n_rows, population, slot)
             if fitness[slot] <= to_beat:  # a penalty could only lower it, so none is computed
                 continue
-            seed, distance = nearest_niche(work, niches, len(niches.fitness), population, slot)
+            seed, distance = kit.nearest_niche(work, niches, len(niches.fitness), population, slot)
             if seed >= 0 and fitness[slot] <= niches.fitness[seed]:
                 fitness[slot] *= 1 - _PENALTY * (1 - distance)
         ranking[n_ranked] = slot
         n_ranked += 1
 
-    sort_fittest_first(population, ranking[:n_ranked])
+    kit.sort_fittest_first(population, ranking[:n_ranked])
     n_newcomers = 0
     for place in range(min(size, n_ranked)):
         survives[ranking[place]] = True
         n_newcomers += ranking[place] >= n_parents
-    return replace_losers(population, n_slots, survives), n_newcomers
+    return kit.replace_losers(population, n_slots, survives), n_newcomers
 
 
-@inline
+@kit.inline
 def _fitness(n_rows: int, population: Population, slot: int) -> float:
     """Give (1 − 2^(−10 × support)) × (1 − 1 / lift) + netconf + brevity / 2."""
     member = population.members[slot]
-    n = signed(member.n)
+    n = member.n
     share = member.x / n
     has_netconf = share * (1 - share) > _NETCONF_CUT_OFF
-    netconf = measures.netconf(n, member.x, member.y, member.xy) * has_netconf
-    interest = (1 - exp2(-10 * member.xy / n_rows)) * (1 - 1 / population.objectives[LIFT, slot])
-    return interest + netconf + population.objectives[BREVITY, slot] / 2
+    netconf = kit.netconf(n, member.x, member.y, member.xy) * has_netconf
+    interest = (1 - kit.exp2(-10 * member.xy / n_rows)) * (
+        1 - 1 / population.objectives[_LIFT, slot]
+    )
+    return interest + netconf + population.objectives[_BREVITY, slot] / 2
 
 
-ALGORITHM = Algorithm(
+ALGORITHM = kit.Algorithm(
     "nigar",
     search,
     Parameters,

@@ -22,55 +22,41 @@ Departures from KEEL:
 
 from functools import partial
 
-from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.budget import goes_on
-from qarmine.algorithms.task import Generations, Task
-from qarmine.core.compile import kernel
-from qarmine.evolution.pareto_archive import ParetoArchive, offer_to
-from qarmine.evolution.population import Population
-from qarmine.evolution.workspace import Workspace
-from qarmine.miners.thesis.breeding import breed, slots_to_breed
-from qarmine.miners.thesis.crowding import CrowdingParameters, survive
-from qarmine.miners.thesis.seeding import MIN_POPULATION, fill, uncovered_rows
-from qarmine.miners.thesis.variant import (
-    RestartThreshold,
-    Variant,
-    archived_rules,
-    is_stagnant,
-    prepare,
-)
+from qarmine import kit
+from qarmine.kit import Population, Workspace
+
+breed = kit.breeding(kit.cross, kit.mutate)
 
 
-class Parameters(CrowdingParameters):
-    restart_threshold: RestartThreshold = 5.0
+class Parameters(kit.CrowdingParameters):
+    restart_threshold: kit.RestartThreshold = 5.0
 
 
-def search(task: Task, params: Parameters) -> Generations:
-    wanted, n_objectives = params.population_size, params.n_objectives
-    variant = Variant(n_objectives=n_objectives)
-    work, population = prepare(task, params, variant, slots_to_breed(wanted))
-    archive = ParetoArchive(len(task.index.columns))
-    rules = partial(archived_rules, task, archive)
+def search(task: kit.Task, params: Parameters) -> kit.Generations:
+    wanted = params.population_size
+    work, population = kit.prepare(task, params, kit.Variant(), kit.slots_to_breed(wanted))
+    archive = kit.ParetoArchive(population)
+    rules = partial(kit.archived_rules, task, archive)
 
-    size = fill(task, work, population, wanted)
-    survive(population, size, size, wanted, n_objectives, task.rng)  # ranks the first population
+    size = kit.fill(task, work, population, wanted)
+    kit.survive(work, population, size, size, wanted)  # ranks the first population
     archive.offer(population, size)
 
-    while size >= MIN_POPULATION:
+    while size >= kit.MIN_POPULATION:
         archive.make_room(wanted)
         size, archive.size, has_converged = _evolve(
             work, population, size, wanted, archive.store, archive.size, params.restart_threshold
         )
         if has_converged:
-            uncovered = uncovered_rows(work, archive.store, archive.size)
-            size = fill(task, work, population, wanted, uncovered, rows_seed_once=True)
+            uncovered = kit.uncovered_rows(work, archive.store, archive.size)
+            size = kit.fill(task, work, population, wanted, uncovered, rows_seed_once=True)
             population.fitness[:] = 0  # the next parents are drawn uniformly
             archive.offer(population, size)
         yield rules
     yield rules
 
 
-@kernel
+@kit.kernel
 def _evolve(
     work: Workspace,
     population: Population,
@@ -84,18 +70,17 @@ def _evolve(
 
     Returns the sizes of the population and the archive, and whether the population has converged.
     """
-    n_objectives = work.settings.n_objectives
     may_stop = True
-    while n_archived + wanted <= len(archive.keys) and goes_on(work.meter):
+    while n_archived + wanted <= len(archive.keys) and kit.goes_on(work.meter):
         n_slots = breed(work, population, size, wanted, may_stop)
-        size, n_newcomers = survive(population, size, n_slots, wanted, n_objectives, work.rng)
-        n_archived = offer_to(archive, n_archived, population, size)
-        if is_stagnant(n_newcomers, wanted, restart_threshold):
+        size, n_newcomers = kit.survive(work, population, size, n_slots, wanted)
+        n_archived = kit.offer_to(archive, n_archived, population, size)
+        if kit.is_stagnant(n_newcomers, wanted, restart_threshold):
             return size, n_archived, True
     return size, n_archived, False
 
 
-ALGORITHM = Algorithm(
+ALGORITHM = kit.Algorithm(
     "qar-cip-nsga2",
     search,
     Parameters,

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from qarmine.data.arrow import as_array, floats
 from qarmine.judging.findings import MOST_PICKED_FROM, Shortlist, strongest
 from qarmine.measures import HELD_OUT_PREFIX, MEASURES
-from qarmine.stats.recomputed.formulas import FORMULAS, MeasureFormula
+from qarmine.measures.formulas import FORMULAS, MeasureFormula
 from qarmine.stats.recomputed.own import COUNTS
 from qarmine.stats.study import Run, Study
 from qarmine.store.records import DatasetRecord

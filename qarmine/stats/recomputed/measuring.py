@@ -8,10 +8,10 @@ import numpy as np
 
 from qarmine.judging.findings import MOST_PICKED_FROM
 from qarmine.measures import HELD_OUT_PREFIX, N_RULES, TOP_PREFIX, Measure
+from qarmine.measures.formulas import FORMULAS
 from qarmine.measures.further import HYPERVOLUME, IGD_PLUS, NEVER_FIRE
 from qarmine.progress import tracked
 from qarmine.stats.recomputed.columns import RuleColumns, stored_rules
-from qarmine.stats.recomputed.formulas import FORMULAS
 from qarmine.stats.recomputed.indicators import ObjectiveSpace, front_of
 from qarmine.stats.recomputed.own import OwnMeasure
 from qarmine.stats.study import HAS_FINDINGS, Run, Study

@@ -102,7 +102,9 @@ def test_tls(lab):
 
 def test_no_path_object_travels_to_a_worker_of_another_system(lab):
     (method,) = methods.resolve(AlgorithmEntry(name=lab.plugin("pass").name), lab.folder)
-    assert b"pathlib" not in pickle.dumps(method).replace(method.plugin.source, b"")
+    assert b"pathlib" not in pickle.dumps(method).replace(
+        method.code[method.record.label].source, b""
+    )
     assert pickle.loads(pickle.dumps(method)).loaded[0].name == "mine"
 
 

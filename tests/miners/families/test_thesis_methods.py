@@ -7,14 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qarmine
+from qarmine import kit
 from qarmine.core.compile import kernel
 from qarmine.core.rng import new_rng
 from qarmine.errors import InputError
+from qarmine.evolution.intervals import crowding
 from qarmine.evolution.pareto_archive import ParetoArchive
 from qarmine.evolution.population import new_population
-from qarmine.miners.thesis import crowding
 
 METHODS = ("qar-cip-nsga2", "nsga2", "mopnar", "nigar")
+WORK, _ = kit.prepare(
+    kit.Task(qarmine.read_dataset("wine"), 1), kit.IntervalParameters(), kit.Variant(), 1
+)
 
 points = st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=1, max_size=40)
 crowding_distances = kernel(crowding.crowding_distances.py_func)
@@ -43,7 +47,7 @@ def fronts(objectives):
 @given(points, st.integers(1, 40))
 def test_whole_fronts_survive_and_only_their_children_count_as_new(objectives, size):
     population, n_parents = population_at(objectives), len(objectives) // 2
-    n_kept, n_new = crowding.survive(population, n_parents, len(objectives), size, 3, new_rng(1))
+    n_kept, n_new = crowding.survive(WORK, population, n_parents, len(objectives), size)
 
     whole, split = set(), set()
     for front in fronts(objectives):
@@ -66,7 +70,7 @@ def test_crowding_distance_is_the_mean_gap_between_neighbours():
 
 @given(points)
 def test_the_archive_holds_the_first_front_once(objectives):
-    archive = ParetoArchive(2)
+    archive = ParetoArchive(population_at(objectives))
     for _ in range(2):
         archive.offer(population_at(objectives), len(objectives))
     assert sorted(archive.store.keys[: archive.size]) == sorted(next(fronts(objectives)))

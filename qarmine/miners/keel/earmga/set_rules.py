@@ -13,7 +13,7 @@ from qarmine.core.cover import EVERY_ROW, add_to, narrow
 from qarmine.core.rng import scramble
 from qarmine.evolution.decoding import MIN_REPORTED_SUPPORT
 from qarmine.evolution.population import Population, new_population
-from qarmine.evolution.workspace import Workspace, recall
+from qarmine.evolution.workspace import Workspace, memo_entry
 from qarmine.miners.keel.bins import BinParameters, EqualBins, n_bins, new_bins
 from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
@@ -93,7 +93,7 @@ def evaluate(work: Workspace, rules: SetRules, slot: int) -> float:
     for position, locus in enumerate(rules.loci[slot]):
         key += scramble(locus.key + np.uint64(position < rules.splits[slot]))
         columns_key += scramble(np.uint64(locus.column + 1))
-    counts = recall(work, key)
+    counts = memo_entry(work, key)
     if counts.is_new:
         counts.n, counts.x, counts.y, counts.xy = _count(work, rules, slot)
 

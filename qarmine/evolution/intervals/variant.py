@@ -1,6 +1,6 @@
 """What the thesis's methods have in common, and the `Variant` in which they differ."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -10,14 +10,11 @@ from qarmine.algorithms.task import Task
 from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline
 from qarmine.evolution.decoding import as_rules
+from qarmine.evolution.intervals.objectives import THESIS_OBJECTIVES, as_codes
 from qarmine.evolution.pareto_archive import ParetoArchive
 from qarmine.evolution.population import Population, new_population
 from qarmine.evolution.workspace import Workspace, new_workspace
 from qarmine.rules.ruleset import RuleSet
-
-# The rows of `population.objectives`. Performance is certainty factor × support, and brevity is
-# 1 / the antecedent's length.
-LIFT, PERFORMANCE, BREVITY = range(3)
 
 RestartThreshold = Annotated[
     float,
@@ -31,6 +28,8 @@ RestartThreshold = Annotated[
 
 
 class IntervalParameters(BaseParameters):
+    """The parameters that the thesis's operators read."""
+
     max_evaluations: MaxEvaluations = 50_000
     mutation_probability: Fraction = Field(
         default=0.1, description="The chance that a child has one gene mutated."
@@ -53,21 +52,31 @@ class Variant(NamedTuple):
     max_support: float = 1.0
     min_certainty_factor: float = 0.0
     min_lift: float = 0.0
+    # `prepare` sets the rest from the user's parameters.
+    objectives: tuple[int, ...] = ()  # their codes
     n_objectives: int = 3
-    # `prepare` copies these two from the user's parameters.
     mutation_probability: float = 0.0
     amplitude_factor: float = 0.0
 
 
 def prepare(
-    task: Task, params: IntervalParameters, variant: Variant, n_slots: int
+    task: Task, params: IntervalParameters, variant: Variant, n_slots: int, own: Any = None
 ) -> tuple[Workspace, Population]:
-    """Make a method's workspace, and an empty population with a gene for every column."""
+    """Make a method's workspace, and an empty population with a gene for every column.
+
+    `own` is for the miner's kernels, as `work.own`: a number, an array or a named tuple of them.
+    """
+    objectives = getattr(params, "objectives", THESIS_OBJECTIVES)
+    if objectives == THESIS_OBJECTIVES:
+        objectives = objectives[: getattr(params, "n_objectives", 3)]
     settings = variant._replace(
-        mutation_probability=params.mutation_probability, amplitude_factor=params.amplitude_factor
+        objectives=as_codes(objectives),
+        n_objectives=len(objectives),
+        mutation_probability=params.mutation_probability,
+        amplitude_factor=params.amplitude_factor,
     )
-    population = new_population(n_slots, len(task.index.columns), n_objectives=3)
-    return new_workspace(task, settings), population
+    population = new_population(n_slots, len(task.index.columns), len(settings.objectives))
+    return new_workspace(task, settings, own), population
 
 
 @inline
@@ -77,7 +86,7 @@ def is_stagnant(n_newcomers: int, size: int, restart_threshold: float) -> bool:
 
 
 def archived_rules(task: Task, archive: ParetoArchive) -> RuleSet:
-    """List an archive's rules, shortest first, then by falling certainty factor × support."""
+    """List an archive's rules, shortest first, then by their falling second objective."""
     size, store = archive.size, archive.store
-    order = np.lexsort((-store.objectives[PERFORMANCE, :size], store.members["length"][:size]))
+    order = np.lexsort((-store.objectives[1, :size], store.members["length"][:size]))
     return as_rules(task, store.genes.take(order, axis=0))

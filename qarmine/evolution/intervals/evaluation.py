@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from qarmine.compiling.intrinsics import signed
+from qarmine.compiling.intrinsics import call_at, signed
 from qarmine.core import measures
 from qarmine.core.chromosome import count_consequent, cover_rule, rows_key
-from qarmine.core.compile import inline, shared
+from qarmine.core.compile import inline, routine, shared
 from qarmine.core.tighten import tighten
-from qarmine.evolution.population import Population, rule_at
-from qarmine.evolution.workspace import CountsRecord, Workspace
-from qarmine.miners.thesis.variant import BREVITY, LIFT, PERFORMANCE
+from qarmine.evolution.intervals.objectives import NO_OBJECTIVE
+from qarmine.evolution.population import Population, find_key, rule_at
+from qarmine.evolution.workspace import CountsRecord, Workspace, memo_entry
 
 _ROUNDING_MARGIN = 1 - 1e-12  # so that rounding never gives up on a rule with enough support
 
@@ -28,7 +28,18 @@ def find_cover(work: Workspace, population: Population, slot: int) -> tuple[int,
 def evaluate(work: Workspace, population: Population, slot: int) -> bool:
     """Count a rule, store its counts and objectives, and say whether it is acceptable."""
     fill_counts(population.members[slot], work, population, slot)
+    population.members[slot].has_cover = True
     return set_objectives(work, population, slot, population.members[slot])
+
+
+@inline
+def recall(work: Workspace, population: Population, slot: int) -> bool:
+    """Like `evaluate`, after `is_new`. A rule that the search met lately is not counted again."""
+    counts = memo_entry(work, population.keys[slot])
+    population.members[slot].has_cover = counts.is_new
+    if counts.is_new:
+        fill_counts(counts, work, population, slot)
+    return set_objectives(work, population, slot, counts)
 
 
 @shared
@@ -58,11 +69,19 @@ def set_objectives(
 
     member.n, member.x, member.y, member.xy = n, x, y, xy
     member.offered = False
-    population.objectives[LIFT, slot] = lift
-    population.objectives[PERFORMANCE, slot] = certainty * support * (variant.n_objectives > 1)
-    population.objectives[BREVITY, slot] = (variant.n_objectives > 2) / (member.length - 1)
+    at_hand = lift, certainty * support, 1 / (member.length - 1), support, xy / x, certainty, 0.0
+    is_defined = True
+    for objective, code in enumerate(variant.objectives):
+        if code <= NO_OBJECTIVE:
+            value = at_hand[code]
+        else:
+            value = call_at(code, n, x, y, xy)
+            is_defined &= value > -np.inf
+            value = value if value < np.inf else float(n * n)  # above any finite odds ratio
+        population.objectives[objective, slot] = value
     return (
-        (certainty > 0)
+        is_defined
+        & (certainty > 0)
         & (certainty >= variant.min_certainty_factor)
         & (lift >= variant.min_lift)
         & (support > variant.min_support)
@@ -78,6 +97,8 @@ def tighten_rule(work: Workspace, population: Population, slot: int) -> None:
     what the methods find. Reported measures are recounted in any case.
     """
     member = population.members[slot]
+    if not member.has_cover:
+        find_cover(work, population, slot)
     for position in range(member.length):
         column = population.used[slot, position]
         tighten(work.index, work.cover, member.xy, population.genes[slot, column])
@@ -88,3 +109,9 @@ def set_key(work: Workspace, population: Population, slot: int) -> np.uint64:
     """Hash a member by the rows of its conditions, then store and return that key."""
     key = population.keys[slot] = rows_key(work.index, rule_at(population, slot))
     return key
+
+
+@routine
+def is_new(work: Workspace, population: Population, size: int, slot: int) -> bool:
+    """Set a rule's key, and say whether none of the first `size` rules has it."""
+    return find_key(population.keys, size, set_key(work, population, slot)) < 0

@@ -62,29 +62,29 @@ def _draw_near(rng: Rng, column: ColumnRecord, value: float, reach: float) -> fl
     return draw_between(rng, column.whole, start, stop)
 
 
+@inline
+def mutate(work: Workspace, population: Population, slot: int) -> None:
+    """Perhaps mutate one gene: move a bound or draw another label, then redraw sign and role."""
+    rng, settings = work.rng, work.settings
+    if random(rng) < settings.mutation_probability:
+        column = below(rng, population.genes.shape[1])
+        gene, domain = population.genes[slot, column], work.index.columns[column]
+        mutate_bounds(rng, domain, gene, max_width(domain, settings.amplitude_factor))
+        gene.negated = settings.negations and coin(rng)
+        gene.role = below(rng, 3)
+
+
 @shared
-def mutate_and_repair(work: Workspace, population: Population, slot: int) -> None:
-    """Perhaps mutate a child, then repair it. This costs an evaluation even if it is dropped."""
+def repair(work: Workspace, population: Population, slot: int) -> None:
+    """Make a rule of a child's genes, on the target if there is one. This costs an evaluation."""
     genes = population.genes[slot]
-    if random(work.rng) < work.settings.mutation_probability:
-        column = below(work.rng, len(genes))
-        _mutate(work, work.index.columns[column], genes[column])
-        if work.target != NO_TARGET:
-            if genes[column].role == CONSEQUENT:
-                genes[column].role = ANTECEDENT
-            genes[work.target].role = CONSEQUENT
-            keep_outcome(work, genes[column])
+    if work.target != NO_TARGET:
+        for gene in genes:
+            gene.role = min(gene.role, ANTECEDENT)
+        genes[work.target].role = CONSEQUENT
+        keep_outcome(work, genes[work.target])
     population.members[slot].length = _repair(work.rng, genes, population.used[slot])
     work.meter[0].spent += 1
-
-
-@inline
-def _mutate(work: Workspace, column: ColumnRecord, gene: Gene) -> None:
-    """Move one bound inwards or outwards, or draw another label; then redraw sign and role."""
-    rng = work.rng
-    mutate_bounds(rng, column, gene, max_width(column, work.settings.amplitude_factor))
-    gene.negated = work.settings.negations and coin(rng)
-    gene.role = below(rng, 3)
 
 
 @inline

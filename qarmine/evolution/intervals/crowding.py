@@ -1,16 +1,20 @@
 """NSGA-II's survival: whole fronts, best first, then the least crowded of the next (Deb, 2002)."""
 
+from typing import Self
+
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from qarmine.algorithms.parameters import Count, PopulationSize
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.lists import sort_by
 from qarmine.core.rng import Rng, draw_to_front
 from qarmine.evolution.dominance import count_dominators, next_front
+from qarmine.evolution.intervals.breeding import replace_losers
+from qarmine.evolution.intervals.objectives import THESIS_OBJECTIVES, Objectives
+from qarmine.evolution.intervals.variant import IntervalParameters
 from qarmine.evolution.population import Population
-from qarmine.miners.thesis.breeding import replace_losers
-from qarmine.miners.thesis.variant import IntervalParameters
+from qarmine.evolution.workspace import Workspace
 
 # Finite crowding distances are at most 1, so with these an earlier front is always the fitter.
 _END_OF_FRONT_DISTANCE = 2  # stands for infinity
@@ -18,18 +22,26 @@ _FITNESS_PER_FRONT = 4
 
 
 class CrowdingParameters(IntervalParameters):
+    """The parameters of NSGA-II."""
+
+    unrecorded_defaults = ("objectives",)
+
     population_size: PopulationSize = 100
+    objectives: Objectives = THESIS_OBJECTIVES
     n_objectives: Count = Field(
-        default=3,
-        ge=1,
-        le=3,
-        description="How many of lift, certainty factor × support and brevity are used, in order.",
+        default=3, ge=1, le=3, description="Use only the first so many of the default objectives."
     )
+
+    @model_validator(mode="after")
+    def _chooses_once(self) -> Self:
+        if self.n_objectives < 3 and self.objectives != THESIS_OBJECTIVES:
+            raise ValueError("give objectives or n_objectives, not both")
+        return self
 
 
 @kernel
 def survive(
-    population: Population, n_parents: int, n_slots: int, size: int, n_objectives: int, rng: Rng
+    work: Workspace, population: Population, n_parents: int, n_slots: int, size: int
 ) -> tuple[int, int]:
     """Keep the best `size` of the first `n_slots` rules, and give each its fitness for tournaments.
 
@@ -39,13 +51,14 @@ def survive(
     n_dominators, listed = np.empty(n_slots, np.int64), np.empty(n_slots + 1, np.int64)
     distances, scratch = np.empty(n_slots), np.empty((3, n_slots))
     survives = np.zeros(n_slots, np.bool_)
-    count_dominators(population.objectives, n_dominators)
+    objectives, origin, rng = population.objectives, population.origin, work.rng
+    count_dominators(objectives, origin, n_dominators)
 
     n_places = min(size, n_slots)
     n_newcomers = depth = 0
     while n_places > 0:
-        front = listed[: next_front(population.objectives, n_dominators, listed)]
-        crowding_distances(population.objectives, n_objectives, front, distances, rng, scratch)
+        front = listed[: next_front(objectives, origin, n_dominators, listed)]
+        crowding_distances(objectives, work.settings.n_objectives, front, distances, rng, scratch)
         is_whole = len(front) <= n_places
         if not is_whole:
             _sort_with_random_ties(front, distances, rng, scratch)

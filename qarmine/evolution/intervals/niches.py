@@ -9,9 +9,9 @@ from qarmine.core.bitmap import new_bitmaps
 from qarmine.core.compile import inline, kernel
 from qarmine.core.cover import add_to, count_in
 from qarmine.core.distance import cover_distance, interval_distance
+from qarmine.evolution.intervals.evaluation import find_cover
 from qarmine.evolution.population import Population, take
 from qarmine.evolution.workspace import Workspace
-from qarmine.miners.thesis.evaluation import find_cover
 
 
 @by_reference

@@ -1,4 +1,4 @@
-"""The further measures of a rule's four counts, which come as arrays of floats."""
+"""The further measures of a rule's four counts, which are floats, or arrays of them."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ MeasureFormula = Callable[[ndarray, ndarray, ndarray, ndarray], ndarray]
 
 
 def _ratio(above: ndarray, below: ndarray) -> ndarray:
-    return np.divide(above, below, out=np.zeros(len(above)), where=below != 0)
+    return above / (below + (below == 0))  # in these measures only 0 is divided by 0
 
 
 def leverage(n: ndarray, x: ndarray, y: ndarray, xy: ndarray) -> ndarray:
@@ -34,7 +34,7 @@ def zhang(n: ndarray, x: ndarray, y: ndarray, xy: ndarray) -> ndarray:
 
 def odds_ratio(n: ndarray, x: ndarray, y: ndarray, xy: ndarray) -> ndarray:
     agreeing, differing = xy * (n - x - y + xy), (x - xy) * (y - xy)
-    return np.select([differing > 0, agreeing > 0], [_ratio(agreeing, differing), np.inf], 1.0)
+    return np.where(differing > 0, _ratio(agreeing, differing), np.where(agreeing > 0, np.inf, 1.0))
 
 
 FORMULAS: dict[str, MeasureFormula] = {

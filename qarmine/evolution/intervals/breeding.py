@@ -1,15 +1,17 @@
 """A generation of children, from parents chosen by binary tournaments."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from qarmine.algorithms.budget import has_budget, may_evaluate
 from qarmine.compiling.intrinsics import choose, signed
 from qarmine.core.compile import inline, kernel
 from qarmine.core.rng import Rng, two_below
+from qarmine.evolution.intervals.evaluation import evaluate, set_key, tighten_rule
+from qarmine.evolution.intervals.variation import repair
 from qarmine.evolution.population import Population, copy_rule
 from qarmine.evolution.workspace import MAX_REJECTIONS, Workspace
-from qarmine.miners.thesis.evaluation import evaluate, set_key, tighten_rule
-from qarmine.miners.thesis.variation import cross, mutate_and_repair
 
 _ENTRIES_PER_SLOT = 8  # of the hash table: it stays sparse, so a search mostly ends at once
 
@@ -19,39 +21,46 @@ def slots_to_breed(size: int) -> int:
     return 2 * size + 2
 
 
-@kernel
-def breed(work: Workspace, population: Population, size: int, n_wanted: int, may_stop: bool) -> int:
-    """Breed different, acceptable children of the first `size` rules.
+def breeding(cross: Callable[..., None], mutate: Callable[..., None]) -> Callable[..., int]:
+    """Make the kernel `breed` from two compiled operators.
 
-    A child that equals a parent counts towards `n_wanted` but is dropped. The others are put after
-    the parents; the number of slots in use is returned. If it `may_stop`, the generation ends with
-    the budget.
+    It breeds different, acceptable children of the first `size` rules. A child that equals a parent
+    counts towards `n_wanted` but is dropped. The others are put after the parents; the number of
+    slots in use is returned. If it `may_stop`, the generation ends with the budget.
     """
-    was_bred = np.zeros(len(population.keys), np.bool_)
-    # A hash table of the rules so far. An entry holds 1 + a rule's slot, or 0 if it is free.
-    directory = np.zeros(_ENTRIES_PER_SLOT * len(population.keys), np.uint32)
-    for slot in range(size):
-        directory[_find_entry(directory, population.keys, population.keys[slot])] = slot + 1
-    end = size  # the first free slot
-    n_bred = n_rejected = 0
-    while n_bred < n_wanted and n_rejected < MAX_REJECTIONS and may_evaluate(work.meter):
-        if may_stop and not has_budget(work.meter):
-            break
-        mother = father = _tournament(work.rng, population, size)
-        while father == mother:
-            father = _tournament(work.rng, population, size)
-        cross(work, population, mother, father, end)
-        for child in range(end, end + 2):
-            mutate_and_repair(work, population, child)
-            slot = _admit(work, population, directory, child, end)
-            if slot < 0 or was_bred[slot]:
-                n_rejected += 1
-            else:
-                was_bred[slot] = True
-                end = max(end, slot + 1)
-                n_bred += 1
-                n_rejected = 0
-    return end
+
+    @kernel
+    def breed(
+        work: Workspace, population: Population, size: int, n_wanted: int, may_stop: bool
+    ) -> int:
+        was_bred = np.zeros(len(population.keys), np.bool_)
+        # A hash table of the rules so far. An entry holds 1 + a rule's slot, or 0 if it is free.
+        directory = np.zeros(_ENTRIES_PER_SLOT * len(population.keys), np.uint32)
+        for slot in range(size):
+            directory[_find_entry(directory, population.keys, population.keys[slot])] = slot + 1
+        end = size  # the first free slot
+        n_bred = n_rejected = 0
+        while n_bred < n_wanted and n_rejected < MAX_REJECTIONS and may_evaluate(work.meter):
+            if may_stop and not has_budget(work.meter):
+                break
+            mother = father = _tournament(work.rng, population, size)
+            while father == mother:
+                father = _tournament(work.rng, population, size)
+            cross(work, population, mother, father, end)
+            for child in range(end, end + 2):
+                mutate(work, population, child)
+                repair(work, population, child)
+                slot = _admit(work, population, directory, child, end)
+                if slot < 0 or was_bred[slot]:
+                    n_rejected += 1
+                else:
+                    was_bred[slot] = True
+                    end = max(end, slot + 1)
+                    n_bred += 1
+                    n_rejected = 0
+        return end
+
+    return breed
 
 
 @inline

@@ -13,9 +13,9 @@ from qarmine.core.index import ALL_ROWS, value_at
 from qarmine.core.rng import below, coin
 from qarmine.evolution.columns import ColumnRecord
 from qarmine.evolution.draws import draw_uncovered_row, draw_value
-from qarmine.evolution.population import Population, find_key
+from qarmine.evolution.intervals.evaluation import evaluate, find_cover, is_new, tighten_rule
+from qarmine.evolution.population import Population
 from qarmine.evolution.workspace import MAX_REJECTIONS, NO_TARGET, Workspace, keep_outcome
-from qarmine.miners.thesis.evaluation import evaluate, find_cover, set_key, tighten_rule
 
 MIN_POPULATION = 3  # with fewer members, tournaments may never choose two different parents
 _RESET_AFTER = 1002  # rejections in a row, after which every row may seed a rule again, as in KEEL
@@ -89,7 +89,7 @@ def _try_row(work: Workspace, population: Population, slot: int, row: int) -> bo
     if not evaluate(work, population, slot):
         return False
     tighten_rule(work, population, slot)
-    if find_key(population.keys, slot, set_key(work, population, slot)) >= 0:
+    if not is_new(work, population, slot, slot):
         return False
     for position in range(length, len(used)):  # unused genes need bounds, as mutation may use them
         column = used[position]
