@@ -26,7 +26,9 @@ def results(tmp_path):
 def stats(monkeypatch):
     """Run the command. Its figure files are blank, as making them takes most of the time."""
 
-    monkeypatch.setattr(output, "render_all", lambda sheets: [Image(b"pdf", b"png")] * len(sheets))
+    monkeypatch.setattr(
+        output, "render_all", lambda sheets, _: [Image(b"pdf", b"png")] * len(sheets)
+    )
 
     def run(*arguments, status=0, full=True, width=120):
         words = ["stats", *map(str, arguments), *["--full"] * full]

@@ -2,9 +2,10 @@
 
 import io
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path as File
 from typing import Any, NamedTuple, cast
 
@@ -126,12 +127,18 @@ def render(sheet: Sheet, font: str) -> Image:
 
 
 @step("drawing")
-def render_all(sheets: Sequence[Sheet]) -> list[Image]:
+def render_all(
+    sheets: Sequence[Sheet], meanwhile: Callable[[], object] = lambda: None
+) -> list[Image]:
+    """Make the sheets' files, and call `meanwhile` once any helpers are at work."""
     sheets = list(map(footed, sheets))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         work = partial(render, font=_small_font(sheets, File(scratch, "font.ttf")))
         n_helpers = min(n_threads() - 1, len(sheets) // _SHEETS_FOR_A_HELPER)
-        return list(tracked(with_helpers(work, sheets, n_helpers), len(sheets)))
+        images = iter(tracked(with_helpers(work, sheets, n_helpers), len(sheets)))
+        first = list(islice(images, 1))
+        meanwhile()
+        return [*first, *images]
 
 
 def _small_font(sheets: Sequence[Sheet], file: File) -> str:

@@ -52,7 +52,7 @@ def _files(report: Report, folder: Path, widths: Widths) -> dict[str, bytes]:
         for figure in report.figures
         for place, width in (("", widths.page), (COLUMN, widths.column))
     }
-    images = render_all(list(sheets.values()))
+    images = render_all(list(sheets.values()), lambda: report.examples and report.examples.best)
     files = {name: text.encode() for name, text in _texts(report, widths, keys)}
     for name, image in zip(sheets, images, strict=True):
         files |= {f"{name}.pdf": image.pdf, f"{name}.png": image.png}

@@ -48,7 +48,7 @@ class Examples:
             ]
 
     @cached_property
-    def _best(self) -> dict[tuple[str, str, str], list[tuple[object, ...]]]:
+    def best(self) -> dict[tuple[str, str, str], list[tuple[object, ...]]]:
         """The browser's rows, strongest first, by `Run.rule_set`."""
         runs = [run for run in self.study.runs() if run.has_rules and run.has_file]
         distinct = {run.rule_set: run for run in runs}
@@ -130,7 +130,7 @@ class Examples:
                 "message": run.message,
                 "total": int(run.values.get("rules", 0)),
                 "file": _path(run.folder.run_file(run.id), output) if run.has_file else "",
-                "rules": self._best.get(run.rule_set, []) if run.has_file else [],
+                "rules": self.best.get(run.rule_set, []) if run.has_file else [],
             }
 
 

@@ -39,7 +39,7 @@ def report(tmp_path_factory):
         patch.setattr(
             output,
             "render_all",
-            lambda sheets: [Image(b"pdf", b"png" * 9999)] * len(sheets),
+            lambda sheets, _: [Image(b"pdf", b"png" * 9999)] * len(sheets),
         )
         patch.setattr(page_module, "_LARGEST_EMBEDDED", 20_000)
         patch.setattr(columns, "_BATCH", 7)
