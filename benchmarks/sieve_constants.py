@@ -28,7 +28,7 @@ DATASETS = ("asd", "balance", "ionosphere", "segment", "sonar", "vehicle", "vowe
 # The value that switches each off. A star marks those that kernels use.
 OFF = {
     "sieve.outcome._BALANCED": 0.5,
-    "sieve.outcome._EXTREMES": 10**9,
+    "sieve.outcome._EXTREMES": 40,
     "sieve.outcome.worth.FURTHER_CONDITION*": 0.0,
     "sieve.outcome.worth.SECOND_BOUND*": 0.0,
     "sieve.outcome.worth.FURTHER_LABEL*": 0.0,

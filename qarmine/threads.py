@@ -61,6 +61,20 @@ def in_threads(
         threads.shutdown(cancel_futures=True)
 
 
+def ahead(parts: Iterator[Part]) -> Iterator[Part]:
+    """Yield the parts of a large job, none of which is None, while a thread gets the next."""
+    if n_threads() == 1:
+        yield from parts
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = thread.submit(next, parts, None)
+            yield part
+
+
 def do_in_threads(work: Callable[[Part], object], parts: Iterable[Part], n_cells: float) -> None:
     """Do as `in_threads` does, for work that gives no result."""
     deque(in_threads(work, parts, n_cells), maxlen=0)

@@ -36,6 +36,8 @@ class Algorithm:
         It leaves out identifiers, and allows for dependent rows. `mine` does both for the others.
     takes_questions
         It honours the weights, controls and arms of `task.question`. Other miners refuse those.
+    takes_samples
+        It searches a sample of a table that is too long to hold. Other miners get all rows.
     fuzzy
         Its rules are fuzzy, so a format that cannot hold them is refused before the search.
     default_budget
@@ -62,6 +64,7 @@ class Algorithm:
     ranks_rules: bool = False
     vets_columns: bool = False
     takes_questions: bool = False
+    takes_samples: bool = False
     fuzzy: bool = False
     default_budget: Callable[[Dataset], int | None] = lambda dataset: None
     check_size: Callable[[Size, Any], None] | None = lambda size, _: check_index_size(size)

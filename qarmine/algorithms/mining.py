@@ -3,15 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.constraints.sides import check_group
 from qarmine.algorithms.driver import Mined, check_minable, is_minable, run_algorithm
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.task import Task
-from qarmine.data.dataset import Dataset
+from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.limits import Size, limited_by
+from qarmine.data.parts import Part, list_parts
 from qarmine.data.read import DataLike
 from qarmine.errors import InputError
+from qarmine.profiling.dependence.samples import with_whole_groups
 from qarmine.profiling.suspects import IDENTIFIER, Suspect, find_suspects
 from qarmine.rules.encode import encode
 from qarmine.rules.evidence.design_effects import FEWEST_RULES, as_independent, with_design_effects
@@ -57,7 +61,8 @@ def read_for(
             algorithm.check_size(size._replace(has_target=bool(question.target)), parameters)
 
     with limited_by(check):
-        return read_rows(data, reading)
+        dataset = read_rows(data, reading, allows_blocks=algorithm.takes_samples)
+    return with_whole_groups(dataset, getattr(parameters, "group", None))
 
 
 def mine_dataset(
@@ -86,12 +91,19 @@ def mine_dataset(
     left_out = {*identifiers, key} - {None}
 
     kept = [column for column in range(len(dataset.attributes)) if column not in left_out]
-    searched = dataset.take_columns(kept) if left_out else dataset
+    lists = [
+        column for column in kept if dataset.attributes[column].separator and column not in wanted
+    ]
+    options = [part for column in lists for part in list_parts(dataset, column)]
+    kept = [column for column in kept if column not in lists]
+    searched = _with_options(dataset.take_columns(kept), options) if left_out or lists else dataset
+    kept += range(len(dataset.attributes), len(dataset.attributes) + len(options))
     if not is_minable(searched):
         searched, algorithm = dataset, replace(algorithm, search=_find_nothing)
     found = run_algorithm(searched, algorithm, parameters, seed, target=target, top=top)
     if searched is not dataset:
-        found = replace(found, rules=found.rules.widened(dataset.attributes, kept), dataset=dataset)
+        attributes = (*dataset.attributes, *(attribute for attribute, _ in options))
+        found = replace(found, rules=found.rules.widened(attributes, kept), dataset=dataset)
 
     # Measuring a classic miner's thousands of rules would take far longer than finding them.
     rules, dependence = with_design_effects(found.rules, judged, suspects, group, FEWEST_RULES)
@@ -102,6 +114,15 @@ def mine_dataset(
         dependence,
     ]
     return replace(found, rules=rules, notes=list(filter(None, notes)))
+
+
+def _with_options(dataset: Dataset, options: list[Part]) -> Dataset:
+    """Add the options of lists as plain columns, which any miner can search."""
+    if not options:
+        return dataset
+    added = [Attribute(own.name, own.kind, own.low, own.high, own.labels) for own, _ in options]
+    values = np.vstack([dataset.values, *(cells for _, cells in options)])
+    return replace(dataset, attributes=(*dataset.attributes, *added), values=values)
 
 
 def _named_columns(dataset: Dataset, parameters: BaseParameters) -> set[str]:

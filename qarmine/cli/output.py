@@ -17,7 +17,14 @@ import click
 from qarmine.cli import discard_output, is_closed_pipe, note
 from qarmine.errors import InputError
 from qarmine.progress import step
-from qarmine.rules.formats import BINARY, FORMATS, WITH_UNCONFIRMED, format_of
+from qarmine.rules.formats import (
+    BINARY,
+    DIALECTS,
+    FORMATS,
+    WITH_UNCONFIRMED,
+    checked_dialect,
+    format_of,
+)
 from qarmine.rules.pictures import picture_format_of
 from qarmine.writing import STANDARD_STREAM, as_input, check_output
 
@@ -34,6 +41,11 @@ _OPTIONS = (
         type=click.Choice(FORMATS, case_sensitive=False),
         help="How to write the rules.  [default: table, or by the ending of --output]",
     ),
+    click.option(
+        "--dialect",
+        metavar="|".join(DIALECTS),
+        help="The database that SQL is for.  [default: that of DATA, or sqlite]",
+    ),
     click.option("--output", "-o", "file", type=FILE, help="Write the rules here."),
     click.option("--plot", type=FILE, help="Draw the first 12 rules, as .png, .pdf or .svg."),
     click.option("--plot-labels", type=FILE, help="Draw the labels of fuzzy rules, as for --plot."),
@@ -48,6 +60,7 @@ class Output:
     file: Path | None
     plot: Path | None
     plot_labels: Path | None
+    dialect: str | None = None
 
     def check(self, data: str, data_dir: Path | None, *other_inputs: str | None) -> None:
         """Refuse what could not be delivered, before any work is done."""
@@ -55,6 +68,8 @@ class Output:
         check_files([self.file or STANDARD_STREAM, *pictures], data, data_dir, *other_inputs)
         if self.form in BINARY and not self.file and sys.stdout.isatty():
             raise InputError(f"{self.form} is not text", remedy="name a file with --output")
+        if self.dialect:
+            checked_dialect(self.form, self.dialect)
         for picture in pictures:
             picture_format_of(picture)
 
@@ -62,9 +77,9 @@ class Output:
         """Write or print the rules, and draw any pictures."""
         if self.file:
             with step("writing"):
-                scored.save(self.file, self.form)
+                scored.save(self.file, self.form, dialect=self.dialect)
         else:
-            print_bytes(scored.pieces(self.form))
+            print_bytes(scored.pieces(self.form, self.dialect))
         if scored.rules.unconfirmed and self.form not in WITH_UNCONFIRMED:
             from qarmine.rules.formats.table import unconfirmed_note
 
@@ -112,11 +127,12 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
         file: Path | None,
         plot: Path | None,
         plot_labels: Path | None,
+        dialect: str | None,
         **others: Any,
     ) -> Any:
         file = None if file == STANDARD_STREAM else file
-        form = form or (format_of(file) if file else "table")
-        return command(output=Output(form, file, plot, plot_labels), **others)
+        form = form or (format_of(file) if file else "sql" if dialect else "table")
+        return command(output=Output(form, file, plot, plot_labels, dialect), **others)
 
     for option in reversed(_OPTIONS):
         option(gather)

@@ -16,6 +16,7 @@ from qarmine.threads import in_threads, n_threads
 
 Cells: TypeAlias = pa.ChunkedArray
 
+TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}  # in a second, by the unit of a time
 _SAMPLE_SIZE = 200
 
 
@@ -28,11 +29,29 @@ def text_cells(texts: Sequence[str | None]) -> Cells:
     return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(texts), buffers)])
 
 
+def is_text(cells: Cells) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
+
+
+def is_number(cells: Cells) -> bool:
+    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+
+
+def end_to_end(parts: Sequence[Cells]) -> Cells:
+    """Join the parts of a column. Where their types differ, take floats or else text."""
+    typed = [own for own in parts if own.type != pa.null()] or parts
+    kind = typed[0].type
+    if any(own.type != kind for own in typed):
+        kind = pa.float64() if all(map(is_number, typed)) else pa.string()
+    return pa.chunked_array([c for own in parts for c in own.cast(kind, safe=False).chunks], kind)
+
+
 def floats(cells: Cells) -> np.ndarray:
     """Return numbers, booleans or well-formed text as float64, with NaN for a missing cell."""
     if not len(cells):  # combining no chunks would import pandas
         return np.empty(0)
-    array = cells.cast(pa.float64(), safe=False).combine_chunks()
+    cells = cells.cast(pa.float64(), safe=False)
+    array = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if array.null_count == len(array):
         return np.full(len(array), np.nan)
     present, data = array.buffers()
@@ -57,6 +76,17 @@ def positions(cells: Cells, texts: Sequence[str]) -> np.ndarray:
 def distinct(cells: Cells) -> list[str]:
     """List the cells that are not missing, once each, in order of appearance."""
     return cells.unique().drop_null().to_pylist()
+
+
+def as_codes(cells: Cells) -> tuple[np.ndarray, Cells]:
+    """Give each cell's position among the distinct ones, or -1 if it is missing, and those."""
+    coded = (
+        cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
+    ).combine_chunks()
+    codes = coded.indices.cast(pa.int32())
+    codes = codes.fill_null(-1) if codes.null_count else codes
+    stored = np.frombuffer(codes.buffers()[1] or b"", np.int32, codes.offset + len(codes))
+    return stored[codes.offset :], pa.chunked_array([coded.dictionary])
 
 
 def is_among(cells: Cells, texts: Sequence[str]) -> Cells:

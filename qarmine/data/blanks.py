@@ -34,6 +34,8 @@ def blanks_of(dataset: Dataset) -> Blanks:
         for column, attribute in enumerate(dataset.attributes):
             if isinstance(attribute, Derived):
                 is_flag[column] = attribute.part != MISSING and is_flag[attribute.source]
+            elif dataset.whole and (of_whole := dataset.whole.blanks.get(attribute)):
+                has_blanks[column], is_flag[column] = of_whole
             else:
                 is_flag[column] = is_item(attribute) or (
                     has_blanks[column] and _has_one_value(dataset.values[column])

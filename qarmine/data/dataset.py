@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 
 import numpy as np
 
@@ -38,7 +38,8 @@ class Attribute:
     which the file wrote its numbers, and `dtype` NumPy's name for how it stored them, if
     that is not as they are held here: a short float, or a duration. A datetime is the clock on the
     wall, and `offsets` are the seconds by which its source said that clock was ahead of UTC. `unit`
-    is how the file wrote an amount around its digits, such as "${}".
+    is how the file wrote an amount around its digits, such as "${}". Labels that are lists of
+    options have a `separator`. A long table's column `has_more_labels` if too many to list.
     """
 
     name: str
@@ -51,6 +52,8 @@ class Attribute:
     dtype: str = field(default="", compare=False, repr=False)
     offsets: Sequence[float] = field(default=(), compare=False, repr=False)
     unit: str = field(default="{}", compare=False, repr=False)
+    separator: str = field(default="", compare=False, repr=False)
+    has_more_labels: bool = field(default=False, compare=False, repr=False)
 
     @property
     def is_temporal(self) -> bool:
@@ -75,6 +78,31 @@ class Attribute:
         return repr(float(value) + 0.0).removesuffix(".0")
 
 
+class Whole(Protocol):
+    """A table that is too long to hold. `blanks` says of each column what `Blanks` does."""
+
+    n_rows: int
+    blanks: dict[Attribute, tuple[bool, bool]]
+
+    def blocks(
+        self, attributes: Sequence[Attribute], bounds: Sequence[np.ndarray] | None = None
+    ) -> Iterator[Dataset]:
+        """Read these columns in blocks. Labels that an attribute lacks are added to the block's.
+
+        If its values are only compared with some `bounds`, a column may be read more quickly.
+        """
+
+    def resampled(
+        self,
+        attributes: Sequence[Attribute],
+        *,
+        key: str = "",
+        tested: Sequence[Attribute] = (),
+        is_kept: Callable[[Dataset], np.ndarray] | None = None,
+    ) -> Dataset | None:
+        """Draw a sample anew: by whole groups of a `key`, or of the rows that pass a test."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A named table.
@@ -86,6 +114,9 @@ class Dataset:
     frequencies, however many rows are alike and whatever their order. `reading` has the options
     that it was read with, and all that its readers settled by themselves. `files` has the file or
     folder that it came from, so that nothing is written over it.
+
+    Of a long table, the values are a sample, and `whole` has all the rows. What must be exact goes
+    through `blocks` and `n_all`, which serve any table.
     """
 
     name: str
@@ -96,6 +127,7 @@ class Dataset:
     reading: ReadOptions = field(default_factory=ReadOptions)
     files: tuple[Path, ...] = ()
     source: Any = None  # the path, pipe or table where `source_columns.py` finds these rows again
+    whole: Whole | None = None
 
     @staticmethod
     def of_baskets(name: str, items: Sequence[str], baskets: Baskets) -> Dataset:
@@ -115,6 +147,34 @@ class Dataset:
     @property
     def n_rows(self) -> int:
         return self.values.shape[1]
+
+    @property
+    def n_all(self) -> int:
+        """The rows of the whole table, even if only a sample is held."""
+        return self.n_rows if self.whole is None else self.whole.n_rows
+
+    @property
+    def is_sample(self) -> bool:
+        return self.whole is not None
+
+    @property
+    def is_baskets(self) -> bool:
+        return self.baskets is not None
+
+    def cells(self, column: int | str) -> np.ndarray:
+        """Give a column's values, by its position or its name."""
+        return self.values[self.position(column) if isinstance(column, str) else column]
+
+    def blocks(self) -> Iterator[Dataset]:
+        """Yield all the rows, in as few parts as fit in memory."""
+        return iter([self]) if self.whole is None else self.whole.blocks(self.attributes)
+
+    def resampled(self, **how: Any) -> Dataset:
+        """Do as `Whole.resampled`. The result has no rows if none passes the test."""
+        assert self.whole is not None
+        if (found := self.whole.resampled(self.attributes, **how)) is None:
+            return self.take_rows(np.empty(0, int))
+        return replace(self, attributes=found.attributes, values=found.values, whole=found.whole)
 
     @property
     def names(self) -> list[str]:
@@ -149,7 +209,7 @@ class Dataset:
         """Keep the rows at these positions. Domains stay those of the whole table."""
         if self.baskets is not None:
             return self.with_baskets(self.attributes, self.baskets.take_rows(rows))
-        return replace(self, values=self.values.take(rows, axis=1), source=None)
+        return replace(self, values=self.values.take(rows, axis=1), source=None, whole=None)
 
     def take_columns(self, columns: Sequence[int]) -> Dataset:
         """Keep the columns at these positions."""
@@ -177,6 +237,7 @@ class Dataset:
 
     def __repr__(self) -> str:
         rows, columns = ("rows", "columns") if self.baskets is None else ("baskets", "items")
+        rows += f" of {self.n_all}" if self.is_sample else ""
         return f"<Dataset {self.name}: {self.n_rows} {rows} × {len(self.attributes)} {columns}>"
 
 

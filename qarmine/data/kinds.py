@@ -4,3 +4,4 @@ from typing import Literal, get_args
 
 Kind = Literal["real", "integer", "nominal", "date", "datetime", "time"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+LIST = "list"  # a type that users can give: labels, each of which lists some options

@@ -16,7 +16,7 @@ from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple, Self, TypeVar
 
-from qarmine.data.kinds import KINDS, Kind
+from qarmine.data.kinds import KINDS, LIST, Kind
 from qarmine.errors import InputError, unknown
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 QUOTES = {"double": '"', "single": "'", "none": ""}
-BASKET_LAYOUT = ("baskets", "basket_column", "item_column")  # options that go together
+BASKET_LAYOUT = ("baskets", "basket_column", "item_column", "quantity_column")  # they go together
 NO_LISTS = "none"  # as the separator of items: a cell is one item
 _SEPARATORS = {"tab": "\t", r"\t": "\t", "space": " "}
 _ONE_SIGN = r"[\t !#-~]"  # ASCII, but for the double quotation mark
@@ -88,6 +88,7 @@ class ColumnOptions:
     date_order: str | None = None
     first_year: int | None = None
     order: Sequence[str] = ()
+    separator: str | None = None  # of the options in a list
     literals: Sequence[str] = ()  # labels that look like a blank, a Boolean or another label
     has_numerals: bool = False  # some labels are whole numbers, which may come again as 1.0
     is_utc: bool = False  # times are converted to UTC, and not read off the clock on the wall
@@ -106,10 +107,10 @@ class ReadOptions:
     drop: Sequence[str] = _option(
         Form.TEXTS, "COLUMN", "Leave a column out.", details="Its cells are not read."
     )
-    types: Mapping[str, Kind] = _option(
+    types: Mapping[str, str] = _option(
         Form.BY_COLUMN,
         "COLUMN=KIND",
-        f"Read a column as {', '.join(KINDS[:-1])} or {KINDS[-1]}.",
+        f"Read a column as {', '.join(KINDS)} or {LIST}.",
         flag="--type",
     )
     order: Mapping[str, Sequence[str]] = _option(
@@ -137,6 +138,12 @@ class ReadOptions:
         "What separates the items in a cell of that column; none if a cell is one item.",
         details="By default the table shows it.",
         is_of_file=True,
+    )
+    quantity_column: str | None = _option(
+        Form.TEXT,
+        "COLUMN",
+        "How many of the item were bought, so that returns are netted against purchases.",
+        details="By default it is a column named like `quantity`.",
     )
     missing: Sequence[str] = _option(
         Form.TEXTS, "TEXT", "Also read this as a missing cell.", details="`-999` is a common one."
@@ -213,10 +220,22 @@ class ReadOptions:
         details="It is needed when several sheets hold data.",
         is_of_file=True,
     )
+    table: str | None = _option(
+        Form.TEXT,
+        "NAME",
+        "The table of a database.",
+        details="For any other source, it is the name that SQL export uses.",
+        is_of_file=True,
+    )
+    query: str | None = _option(
+        Form.TEXT, "SQL", "Read the result of this query on a database.", is_of_file=True
+    )
 
     # Not offered to users: what else the readers settle.
     columns: Mapping[str, ColumnOptions] = field(default_factory=dict)
     skipped_lines: int | None = None  # a checksum of those that `data_line` skips
+    database: str | None = None  # its kind, which is also a dialect of SQL
+    name_rows: int | None = None  # how many rows the names take, if several
     margins: Sequence[int] = ()  # the positions of columns with no name and no value
     items: Sequence[str] = ()  # those of baskets that the rules test
     signs_in_items: Sequence[str] = ()  # separators that are part of some item's name
@@ -224,9 +243,11 @@ class ReadOptions:
     has_basket_numbers: bool = False
     has_quoted_lines: bool = False  # each basket's whole line is in quotation marks
 
-    # Not remembered: the options of the rules' own table, and whether to keep its original cells.
+    # Not remembered: the options of the rules' own table, whether to keep the original cells, and
+    # whether a long table may stay on disk.
     earlier: "ReadOptions | None" = field(default=None, compare=False)
     keeps_original: bool = field(default=False, compare=False)
+    allows_blocks: bool = field(default=False, compare=False)
 
     @classmethod
     def from_keywords(cls, given: Mapping[str, Any]) -> Self:
@@ -278,8 +299,8 @@ class ReadOptions:
         if self.basket_column is not None and self.item_column in (None, self.basket_column):
             raise InputError("--basket-column needs another column as --item-column")
         for column, kind in self.types.items():
-            if kind not in KINDS:
-                raise InputError.unknown("type", kind, KINDS, place=f"column {column!r}")
+            if kind not in (*KINDS, LIST):
+                raise InputError.unknown("type", kind, (*KINDS, LIST), place=f"column {column!r}")
         for column, labels in self.order.items():
             if len(labels) < 2 or len(set(labels)) < len(labels):
                 raise InputError(
@@ -299,6 +320,8 @@ class ReadOptions:
     def _check_conventions(self) -> None:
         if self.quote and self.quote not in QUOTES:
             raise InputError.unknown("kind of quotation mark", self.quote, QUOTES)
+        if self.table and self.query:
+            raise InputError("--table and --query both say what to read", remedy="give one of them")
         if self.first_year is not None and not 1000 <= self.first_year <= 9900:
             raise InputError(f"the first year has four digits, unlike {self.first_year}")
         if self.decimal and self.decimal not in DECIMAL_MARKS:

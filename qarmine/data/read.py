@@ -15,6 +15,8 @@ import pyarrow as pa
 
 from qarmine.data import catalogue
 from qarmine.data.arrow import Cells, as_array, text_cells
+from qarmine.data.blocks.sample import Sample, draw_sample
+from qarmine.data.blocks.table import read_sample
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.files.source import STANDARD_INPUT, unpacked_name
 from qarmine.data.options import ReadOptions
@@ -22,7 +24,7 @@ from qarmine.data.readers.baskets.columns import read_columns
 from qarmine.data.readers.baskets.hints import basket_notes
 from qarmine.data.readers.baskets.lines import BasketLines, read_lines
 from qarmine.data.readers.baskets.separators import signs_in
-from qarmine.data.readers.build import build_dataset, kept_columns
+from qarmine.data.readers.build import ColumnReader, build_dataset, kept_columns
 from qarmine.data.readers.detect import DataFile
 from qarmine.data.readers.table import FileTable, Heading, row_number
 from qarmine.data.settled_options import joined
@@ -48,12 +50,15 @@ def read_source(
     source: DataLike | DataFile, options: ReadOptions, data_dir: str | PathLike[str] | None = None
 ) -> Dataset:
     """Read every row of a table. `qarmine.read_dataset` then keeps those of `where`."""
+    if options.quantity_column and not options.item_column:
+        raise InputError("--quantity-column needs an --item-column")
     if isinstance(source, str | PathLike):
         path = locate(source, data_dir)
         dataset = read_source(file := DataFile(path, options), options)
         is_pipe = str(path) == STANDARD_INPUT or not (path.is_file() or path.is_dir())
         again = file if is_pipe else path.absolute()
-        return replace(dataset, name=name_of(path), files=(as_input(path),), source=again)
+        name = (dataset.reading.database and dataset.reading.table) or name_of(path)
+        return replace(dataset, name=name, files=(as_input(path),), source=again)
     if isinstance(source, Dataset):
         if not options.reads_baskets or source.baskets is not None:
             return _adjust(source, options)
@@ -69,14 +74,18 @@ def _with_hint(dataset: Dataset) -> Dataset:
 
 
 def open_table(source: DataLike | DataFile, options: ReadOptions) -> tuple[str, FileTable]:
-    """Give the source's name for messages, and its table with the columns yet to be read."""
+    """Give the source's name for messages, and its table with the columns yet to be read.
+
+    Where the options allow it, a long table gives a `Sample`.
+    """
     if isinstance(source, DataFile):
-        return source.place, source.table()
+        blocks = source.blocks()
+        return source.place, (blocks and draw_sample(blocks, source.options)) or source.table()
     if isinstance(source, Dataset):
         return source.name, _as_table(source)
     import pandas as pd
 
-    from qarmine.data.readers.parquet_and_frames import read_arrow, read_frame
+    from qarmine.data.readers.typed import read_arrow, read_frame
 
     if isinstance(source, pd.DataFrame):
         return "DataFrame", read_frame(source)
@@ -143,7 +152,9 @@ def _read_file(file: DataFile) -> Dataset:
         table = file.table()
         columns = [heading.name for heading in table.headings]
         return _finish_baskets(read_columns(file.place, table, options), options, columns)
-    table = file.table()
+    _, table = open_table(file, options)
+    if isinstance(table, Sample):
+        return _read_long(file.place, table, options)
     if options.baskets and options.earlier:  # it drops items, which this table need not have
         absent = set(options.earlier.drop) - {heading.name for heading in table.headings}
         options = replace(options, drop=[name for name in options.drop if name not in absent])
@@ -152,6 +163,12 @@ def _read_file(file: DataFile) -> Dataset:
         return dataset
     baskets = _as_baskets(dataset, replace(options, drop=()))
     return replace(baskets, reading=replace(baskets.reading, drop=options.drop))
+
+
+def _read_long(source: str, sample: Sample, options: ReadOptions) -> Dataset:
+    reader = ColumnReader(source, sample, options)
+    dataset = read_sample(reader, reader.read_all())
+    return dataset if sample.n_all > sample.n_rows else replace(dataset, whole=None)
 
 
 def _as_baskets(table: Dataset, options: ReadOptions) -> Dataset:

@@ -21,7 +21,7 @@ _REMEMBERED = [own.name for own in fields(ReadOptions) if own.compare]
 
 def reading_of(dataset: Dataset, columns: np.ndarray, texts: Sequence[str] = ()) -> ReadOptions:
     """Give a table's settled options, for rules that test these columns, or those in some texts."""
-    read = replace(dataset.reading, earlier=None, keeps_original=False)
+    read = replace(dataset.reading, earlier=None, keeps_original=False, allows_blocks=False)
     attributes = [dataset.attributes[column] for column in np.unique(columns)]
     if dataset.baskets is not None:
         items = tuple(attribute.name for attribute in attributes)
@@ -35,6 +35,7 @@ def reading_of(dataset: Dataset, columns: np.ndarray, texts: Sequence[str] = ())
             literals=tuple(dict.fromkeys((*own.literals, *literals_among(labels)))),
             has_numerals=own.has_numerals or has_numerals(labels),
             order=labels if attribute.ordered else (),
+            separator=attribute.separator or None,
         )
     return replace(read, columns=settled)
 
@@ -73,6 +74,7 @@ def later_options(
     carried = [name for name, own in OPTIONS.items() if not (own.is_of_file or own.names_columns)]
     layout = given if given.reads_baskets or given.count else earlier
     both = _added(given, earlier, carried) | {n: getattr(layout, n) for n in BASKET_LAYOUT}
+    both["quantity_column"] = given.quantity_column or both["quantity_column"]
     drop = tuple(name for name in earlier.drop if name not in needed)
     if layout.reads_baskets:  # it names items, which are known only once they are read
         both["drop"] = (*given.drop, *drop)

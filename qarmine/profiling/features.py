@@ -1,4 +1,4 @@
-"""Features: the columns of a table, the parts of its dates, and whether its cells are blank."""
+"""Features: a table's columns, the parts of its dates and lists, and whether cells are blank."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import DAY, Attribute, Dataset
-from qarmine.data.parts import MISSING, Derived, date_parts, missing_part
+from qarmine.data.parts import MISSING, Derived, date_parts, list_parts, missing_part
 
 _FEWEST_BLANKS = 5  # and as many filled cells, for `is missing` to be tried
 _FEWEST_DAYS = {"hour": 2, "weekday": 13, "month": 300}  # below these a part only restates the date
@@ -42,8 +42,14 @@ class Feature:
 
 
 def parts_of(dataset: Dataset, columns: list[Feature]) -> list[Feature]:
-    """List the parts of dates, and the "is missing" columns, that an antecedent may test."""
-    parts, has_blanks = [], blanks_of(dataset).has_blanks
+    """List the options of lists, and for antecedents the parts of dates and "is missing"."""
+    has_blanks = blanks_of(dataset).has_blanks
+    parts = [
+        replace(column, attribute=attribute, cells=cells)
+        for column in columns
+        for attribute, cells in list_parts(dataset, column.source)
+        if np.nanmin(cells) < np.nanmax(cells)
+    ]
     for column in (column for column in columns if column.antecedent and not column.is_flag):
         derived = date_parts(dataset, column.source)
         if derived:

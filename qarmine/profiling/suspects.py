@@ -71,7 +71,7 @@ def _is_identifier(attribute: Attribute, values: np.ndarray, n_distinct: int) ->
     if len(values) < _FEWEST_ROWS or n_distinct < _NEARLY_ALL * len(values):
         return False
     if attribute.kind == "nominal":
-        return True
+        return not attribute.separator
     if not _are_whole(attribute, values):
         return False
     words = _words_in(attribute.name)

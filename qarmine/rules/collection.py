@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -62,7 +63,7 @@ class RuleCollection(ScoredRules):
     notes: list[str] = field(default_factory=list, kw_only=True)
     inputs: tuple[Path, ...] = field(default=(), kw_only=True)  # files read, and never replaced
 
-    @property
+    @cached_property
     def unconfirmed(self) -> RuleCollection:
         """The sieve's further rules, which pass its test only if rows are taken as independent.
 
@@ -160,26 +161,31 @@ class RuleCollection(ScoredRules):
         """Return a row for each rule: its text, counts and measures, as in the CSV export."""
         return rule_table(self).to_pandas()
 
-    def export(self, format: str = "table") -> str:
-        """Write the rules as "table", "text", "csv", "json", "html", "sql", "pmml" or "keel"."""
+    def export(self, format: str = "table", *, dialect: str | None = None) -> str:
+        """Write the rules as "table", "text", "csv", "json", "html", "sql", "pmml" or "keel".
+
+        The `dialect` of SQL is "sqlite", "duckdb" or "postgres".
+        """
         if format.lower() in BINARY:
             raise InputError(f"{format} is not text", remedy="save the rules to a file")
-        return b"".join(self.pieces(format)).decode()
+        return b"".join(self.pieces(format, dialect)).decode()
 
-    def save(self, path: str | PathLike[str], format: str | None = None) -> None:
+    def save(
+        self, path: str | PathLike[str], format: str | None = None, *, dialect: str | None = None
+    ) -> None:
         """Export to a file, whole or not at all. By default its suffix gives the format.
 
         A file that these rules or their table were read from is never replaced.
         """
-        write_file(Path(path), self.pieces(format or format_of(Path(path))), self.inputs)
+        write_file(Path(path), self.pieces(format or format_of(Path(path)), dialect), self.inputs)
 
     def shown(self) -> RuleCollection:
         """Give these rules, followed by any unconfirmed ones."""
         return self if self.rules.unconfirmed is None else self + self.unconfirmed
 
-    def pieces(self, format: str) -> Iterable[bytes]:
+    def pieces(self, format: str, dialect: str | None = None) -> Iterable[bytes]:
         if format.lower() != "html":
-            return write(self, format)
+            return write(self, format, dialect)
         from qarmine.rules.html.page import page  # Matplotlib is slow to import
 
         return [page(self, self.notes).encode()]

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from qarmine.data.blocks.table import LongTable
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import ReadOptions
 from qarmine.data.read import DataLike, basket_lines, locate, open_table, read_source
 from qarmine.data.readers.baskets.columns import baskets_of_rows
 from qarmine.data.readers.build import ColumnReader
 from qarmine.data.readers.detect import DataFile
-from qarmine.data.readers.table import Original
+from qarmine.data.readers.table import FileTable, Original
 from qarmine.data.settled_options import later_options, with_columns_of_where
 from qarmine.data.writers.originals import lines_as_written
 from qarmine.errors import InputError
@@ -28,6 +29,7 @@ from qarmine.rules.rule import Rule, RuleSide
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.lazy import LazyBinder
 from qarmine.rules.syntax.where import conditions_in, rows_where
+from qarmine.threads import ahead
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +83,7 @@ class _Wanted(NamedTuple):
     predicts: bool
 
 
-def mark_rows(
+def mark_blocks(
     data: DataLike,
     rules: RulesLike | RuleSource,
     reading: Mapping[str, Any],
@@ -89,26 +91,57 @@ def mark_rows(
     as_exceptions: bool = False,
     predicts: bool = False,
     keeps_original: bool = False,
-) -> Marks:
-    """Find the rows of each antecedent, or its exceptions. Only the tested columns are read."""
+) -> Callable[[], Iterator[Marks]]:
+    """Find the rows of each antecedent, or its exceptions. Only the tested columns are read.
+
+    The result yields the marks of each block in turn. A table that is held whole is one block.
+    """
     source = rules if isinstance(rules, RuleSource) else RuleSource(rules)
     keywords, wanted = dict(reading), _Wanted(source, as_exceptions, predicts)
     data_dir = keywords.pop("data_dir", None)
     options = with_columns_of_where(later_options(source.reading, keywords))
     # Each row gets one mark, however many it stands for.
-    options = replace(options, keeps_original=keeps_original, count=None)
+    options = replace(options, keeps_original=keeps_original, count=None, allows_blocks=True)
     opened = DataFile(locate(data, data_dir), options) if isinstance(data, str | PathLike) else data
-    is_baskets = isinstance(opened, Dataset) and opened.baskets is not None
-    is_baskets |= options.reads_baskets or isinstance(opened, list | tuple)
-    marks = (_mark_baskets if is_baskets else _mark_table)(opened, options, wanted)
-    if not keywords.get("where"):
-        if not marks.is_inside.all():
-            marks.notes.append(
-                f"the rules are only about the rows with {' and '.join(options.where)}"
-            )
+    is_baskets = isinstance(opened, Dataset) and opened.is_baskets
+    if is_baskets or options.reads_baskets or isinstance(opened, list | tuple):
+        blocks: Callable[[], Iterator[Marks]] = [_mark_baskets(opened, options, wanted)].__iter__
+    else:
+        blocks = _mark_table(opened, options, wanted)
+
+    def inside() -> Iterator[Marks]:
+        n_above = 0
+        for marks in blocks():
+            kept = np.flatnonzero(marks.is_inside)
+            original = marks.original and marks.original.take(kept)
+            yield replace(marks.at(kept), original=original, kept=n_above + kept)
+            n_above += len(marks.is_inside)
+
+    def noted(marks: Marks) -> Marks:
+        note = f"the rules are only about the rows with {' and '.join(options.where)}"
+        return marks if marks.is_inside.all() else replace(marks, notes=[*marks.notes, note])
+
+    return inside if keywords.get("where") else lambda: map(noted, blocks())
+
+
+def mark_rows(
+    data: DataLike, rules: RulesLike | RuleSource, reading: Mapping[str, Any], **wanted: bool
+) -> Marks:
+    """Do as `mark_blocks` does, and join the blocks."""
+    parts, n_rows = [], 0
+    for marks in mark_blocks(data, rules, reading, **wanted)():
+        parts.append(marks)
+        n_rows += len(marks.is_inside)
+        _check_marks(len(marks.rules), n_rows, marks.rows.itemsize, str(data) if parts[1:] else "")
+    if not parts[1:]:
         return marks
-    kept = np.flatnonzero(marks.is_inside)
-    return replace(marks.at(kept), original=marks.original and marks.original.take(kept), kept=kept)
+    return replace(
+        marks,
+        rows=np.hstack([own.rows for own in parts]),
+        estimates={k: np.concatenate([own.estimates[k] for own in parts]) for k in marks.estimates},
+        is_inside=np.concatenate([own.is_inside for own in parts]),
+        kept=None if marks.kept is None else np.hstack([own.kept for own in parts]),  # type: ignore[misc]
+    )
 
 
 def marked_frame(
@@ -126,7 +159,9 @@ def marked_frame(
     return pd.DataFrame(marks.rows.T, index, marks.names(), copy=False)
 
 
-def _mark_table(data: DataLike | DataFile, options: ReadOptions, wanted: _Wanted) -> Marks:
+def _mark_table(
+    data: DataLike | DataFile, options: ReadOptions, wanted: _Wanted
+) -> Callable[[], Iterator[Marks]]:
     place, table = open_table(data, options)
     reader = ColumnReader(place, table, options)
     binder = LazyBinder(reader)
@@ -140,11 +175,20 @@ def _mark_table(data: DataLike | DataFile, options: ReadOptions, wanted: _Wanted
             raise wanted.source.placed(error.at(f"rule {number}")) from None
         tested.append(Rule(antecedent, consequent, counts=rule.counts))
     where = binder.required(conditions_in(options.where, binder))
-    marks = replace(_marks(tested, binder.dataset(), where, binder, wanted), rules=bound)
-    if not options.keeps_original:
-        return marks
+    dataset = binder.dataset()
     # New numbers are written like the table's own.
-    return replace(marks, original=replace(table.as_written(), decimal=reader.decimal()))
+    decimal = reader.decimal() if options.keeps_original else "."
+
+    def mark(block: FileTable, cells: Dataset) -> Marks:
+        original = replace(block.as_written(), decimal=decimal) if options.keeps_original else None
+        marks = _marks(tested, replace(cells, notes=dataset.notes), where, binder, wanted)
+        return replace(marks, rules=bound, original=original)
+
+    if not isinstance(whole := dataset.whole, LongTable):
+        return [mark(table, dataset)].__iter__
+    return lambda: (
+        mark(b, whole.read(b, dataset.attributes)) for b in ahead(whole.file_blocks(None))
+    )
 
 
 def _mark_baskets(data: DataLike | DataFile, options: ReadOptions, wanted: _Wanted) -> Marks:
@@ -196,14 +240,14 @@ def _blank(cells: np.ndarray) -> str | float:
 
 def _rows(rules: list[Rule], dataset: Dataset, as_exceptions: bool) -> np.ndarray:
     encoded = encode(rules, dataset.attributes)
-    limit = MAX_MARKS // _DEGREE_BYTES if encoded.fuzzy else MAX_MARKS
-    if len(rules) * dataset.n_rows > limit:
-        raise InputError(
-            f"{len(rules):,} rules × {dataset.n_rows:,} rows pass the limit of {limit:,}",
-            place=dataset.name,
-            remedy="take fewer rules, or fewer rows at a time",
-        )
+    _check_marks(len(rules), dataset.n_rows, _DEGREE_BYTES if encoded.fuzzy else 1, dataset.name)
     if not rules or not dataset.n_rows:
         return np.zeros((len(rules), dataset.n_rows), bool)
     find = antecedent_degrees if encoded.fuzzy else antecedent_rows
     return find(encoded, dataset, as_exceptions=as_exceptions)
+
+
+def _check_marks(n_rules: int, n_rows: int, n_bytes: int, place: str) -> None:
+    if n_rules * n_rows > (limit := MAX_MARKS // n_bytes):
+        problem = f"{n_rules:,} rules × {n_rows:,} rows pass the limit of {limit:,}"
+        raise InputError(problem, place=place, remedy="take fewer rules, or fewer rows at a time")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import DAY, Attribute
-from qarmine.data.parts import MISSING, Derived
+from qarmine.data.parts import HAS, MISSING, Derived
 from qarmine.rules.rule import Bound, Condition
 
 
@@ -22,11 +22,13 @@ def as_condition(
     if not isinstance(attribute, Derived):
         return _on_values(attribute, intervals, negated, flag)
     name = attributes[attribute.source].name
-    if attribute.part != MISSING:
+    if attribute.part not in (MISSING, HAS):
         on_part = _on_values(attribute, intervals, negated, flag)
         return replace(on_part, attribute=name, part=attribute.part)
-    (is_blank,) = _codes(attribute, intervals)  # both or neither would be no test at all
-    return Condition(name, negated=negated == is_blank, missing=True)
+    (is_so,) = _codes(attribute, intervals)  # both or neither would be no test at all
+    if attribute.part == HAS:
+        return Condition(name, negated=negated == is_so, has=attribute.option, flag=flag)
+    return Condition(name, negated=negated == is_so, missing=True)
 
 
 def _on_values(

@@ -9,7 +9,7 @@ import numpy as np
 
 from qarmine.data.bounds import read_bound
 from qarmine.data.dataset import DAY, Attribute
-from qarmine.data.parts import DATE_PARTS, MISSING, Derived, derived
+from qarmine.data.parts import DATE_PARTS, HAS, MISSING, Derived, derived
 from qarmine.errors import InputError
 from qarmine.rules.fuzzy import Fuzzy, positive_range
 from qarmine.rules.rule import AnyOf, Bound, Condition, Rule, RuleSide, item_key
@@ -140,6 +140,10 @@ def tested(attributes: Sequence[Attribute], column: int, condition: Condition) -
     if part and attribute.kind not in DATE_PARTS[part]:
         wanted = "times of day" if part == "hour" else "dates"
         raise InputError(f"column {attribute.name!r} holds no {wanted}, so it has no {part}")
+    if condition.has is not None:
+        if attribute.kind != "nominal":
+            raise InputError(f"column {attribute.name!r} holds no lists", remedy="test it with =")
+        return derived(attributes, column, HAS, condition.has)
     part = MISSING if condition.missing else part
     return derived(attributes, column, part) if part else attribute
 
@@ -151,9 +155,11 @@ def intervals_of(condition: Condition, attribute: Attribute, codes: dict[str, in
     """
     if condition.triangle is not None or condition.label is not None:
         return [positive_range(*triangle_of(condition, attribute))]
-    if condition.missing:
+    if condition.missing or condition.has is not None:
         if condition.intervals or condition.values:
-            raise InputError("a test for missing cells takes no intervals or values")
+            raise InputError(
+                "a test for missing cells or for an option takes no intervals or values"
+            )
         return [(1, 1)]
     if attribute.kind != "nominal":
         intervals = [*condition.intervals, *((value, value) for value in condition.values)]

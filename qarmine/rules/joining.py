@@ -54,7 +54,13 @@ def _common_table(first: Dataset, second: Dataset) -> Dataset:
     shared = [name for name in first.names if name in set(second.names)]
     one, other = (d.take_columns(list(map(d.position, shared))) for d in (first, second))
     is_table = first.baskets is None and second.baskets is None
-    if not shared or not is_table or one.checksum != other.checksum:
+    if (
+        not shared
+        or not is_table
+        or first.is_sample
+        or second.is_sample
+        or one.checksum != other.checksum
+    ):
         raise InputError("these rules were counted on different tables", remedy=_COUNT_ANEW)
     more = second.take_columns([i for i, name in enumerate(second.names) if name not in shared])
     values = np.vstack([first.values, more.values])

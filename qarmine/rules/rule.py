@@ -31,6 +31,8 @@ class Condition:
     ----------
     part
         "hour", "weekday" or "month", to test that part of a date.
+    has
+        Test whether the cell, which is a list of options, has this one.
     missing
         Test whether the cell is blank, in place of its value. The negation is "is filled".
     flag
@@ -58,6 +60,7 @@ class Condition:
     negated: bool = False
     _: KW_ONLY
     part: str | None = None
+    has: str | None = None
     missing: bool = False
     label: str | None = None
     triangle: Sequence[float] | None = None
@@ -224,6 +227,8 @@ def item_text(item: Condition | AnyOf) -> str:
         return f"{name} is {word(item.label or '')}({', '.join(map(bound_text, item.triangle))})"
     if item.is_item:
         return f"not {name}" if item.negated else name
+    if item.has is not None:
+        return f"{'not ' * item.negated}{name} has {word(item.has)}"
     if item.part:
         name = f"{item.part}({name})"
     test = _test_text(item)

@@ -11,6 +11,7 @@ import numpy as np
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import DataLike
 from qarmine.errors import InputError
+from qarmine.profiling.dependence.samples import with_whole_groups
 from qarmine.profiling.suspects import find_suspects
 from qarmine.progress import step
 from qarmine.rules.answers.design import checked, notes_on
@@ -83,7 +84,8 @@ def score(
     source = RuleSource(rules, labels)
     asked = Question.of(target=target, weight=weight, control=control, between=between)
     earlier = None if isinstance(data, Dataset) else source.reading
-    dataset = read_rows(data, reading, earlier, [group, *asked.texts])
+    dataset = read_rows(data, reading, earlier, [group, *asked.texts], allows_blocks=True)
+    dataset = dataset if isinstance(data, Dataset) else with_whole_groups(dataset, group)
     binder = Binder(dataset)
     bound = source.bound(binder)
     dataset = binder.fitted(dataset)

@@ -56,11 +56,22 @@ def test_an_encoding_is_found_and_named(read, encoding, words):
     assert not plain.notes
 
 
-@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "товар"), ("gbk", "商品")])
-def test_another_code_page_gets_a_note_that_names_the_option(tmp_path, encoding, word):
-    (path := tmp_path / "t.csv").write_bytes(f"{word},n\na,1\n".encode(encoding))
-    assert "--encoding" in read_dataset(path).notes[0]
-    assert read_dataset(path, encoding=encoding).names[0] == word
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "město věk Plzeň Třebíč"),
+        ("cp1251", "город возраст Москва Казань"),
+        ("koi8_r", "город возраст Москва Казань"),
+        ("big5", "城市 年齡 台北 高雄"),
+        ("gbk", "城市 年龄 北京 广州"),
+    ],
+)
+def test_another_code_page_is_read_with_a_note(read, encoding, words):
+    first, second, *towns = words.split()
+    rows = "".join(f" / {towns[n % 2]},{n * 0.37:.2f}" for n in range(100))
+    dataset = read(f"{first},{second}{rows}", encoding=encoding)
+    assert (dataset.names, set(dataset.attributes[0].labels)) == ([first, second], set(towns))
+    assert "--encoding" in dataset.notes[0]
 
 
 def test_a_western_letter_far_down_or_over_numbers(read):
@@ -77,9 +88,9 @@ def test_a_given_encoding_settles_it(tmp_path):
     dataset = read_dataset(path, encoding="cp1250")
     assert (dataset.names[0], dataset.notes) == ("město", ())
     path.write_bytes("\ufefftown,n\nKöln,1\n".encode() + b"K\xf6ln,2\n")
-    assert "cp1252" in read_dataset(path, header_line=1).notes[0]
-    with pytest.raises(InputError, match=r"t\.csv: line 3: byte 0xF6 is not utf-8"):
-        read_dataset(path, encoding="utf-8")
+    for encoding in (None, "utf-8"):
+        with pytest.raises(InputError, match=r"(?i)t\.csv: line 3: byte 0xF6 is not utf-8"):
+            read_dataset(path, encoding=encoding)
     for wrong in ("klingon", "zlib"):
         with pytest.raises(InputError, match="unknown encoding"):
             read_dataset(path, encoding=wrong)

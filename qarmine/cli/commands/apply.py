@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from qarmine.progress import step
 from qarmine.writing import STANDARD_STREAM, write_file
 
 if TYPE_CHECKING:
+    from qarmine.data.readers.table import Original
     from qarmine.rules.covering import Marks
 
 _MOST_LISTED = 20
@@ -58,7 +60,7 @@ def command(
     read.
     """
     from qarmine.data.writers import with_columns, writer_for
-    from qarmine.rules.covering import mark_rows
+    from qarmine.rules.covering import mark_blocks
     from qarmine.rules.formats.sources import RuleSource
 
     file = None if file == STANDARD_STREAM else file
@@ -66,39 +68,51 @@ def command(
     write = writer_for(file)
     with announcing_compilation(), step("applying"):
         source = RuleSource(rules, labels)
-        marks = mark_rows(
+        blocks = mark_blocks(
             data, source, reading, as_exceptions=exceptions, predicts=predict, keeps_original=True
         )
-    table = marks.original
-    assert table is not None
-    names = marks.names(prefix)
-    rows = marks.rows.round(8) if marks.rows.dtype == float else marks.rows
-    added = dict(zip(names, rows, strict=True))
-    # The estimates take the prefix only where their own names would clash.
-    is_free = set(marks.estimates).isdisjoint(table.names)
-    added |= {("" if is_free else prefix) + name: own for name, own in marks.estimates.items()}
-    if taken := set(added) & set(table.names):
-        raise InputError(
-            f"it has a column {min(taken)!r} already", place=data, remedy="give another --prefix"
-        )
-    show_notes(marks.notes)
+        first = next(blocks())
+    names = _new_names(first, prefix, data)
+    show_notes(first.notes)
     if reading["drop"]:
         note("note: --drop only hides a column from the rules; it is written like the others")
-    pieces = write(with_columns(table, added))
+    counts: dict[int, Any] = {}  # for each block: its rows, and those that each rule marks
+
+    def tables() -> Iterator[Original]:
+        for number, marks in enumerate(blocks()):
+            assert marks.original is not None
+            counts[number] = [len(marks.is_inside), *(marks.rows[:_MOST_LISTED] > 0).sum(axis=1)]
+            rows = marks.rows.round(8) if marks.rows.dtype == float else marks.rows
+            added = dict(zip(names, (*rows, *marks.estimates.values()), strict=True))
+            yield with_columns(marks.original, added)
+
     if file:
         with step("writing"):
-            write_file(file, pieces, [*inputs, *source.files])
+            write_file(file, write(tables), [*inputs, *source.files])
     else:
-        print_bytes(pieces)
-    _list_rules(marks, names, rules)
+        print_bytes(write(tables))
+    _list_rules(
+        first, names[: len(first.rules)], list(map(sum, zip(*counts.values(), strict=True))), rules
+    )
     if predict and source.model:
-        note(f"{list(added)[len(names)]} is {source.model.meaning}")
+        note(f"{names[len(first.rules)]} is {source.model.meaning}")
 
 
-def _list_rules(marks: Marks, names: list[str], source: str) -> None:
+def _new_names(marks: Marks, prefix: str, data: str) -> list[str]:
+    """Name the new columns. The estimates take the prefix only if their names would clash."""
+    old = set(marks.original.names if marks.original else ())
+    is_free = old.isdisjoint(marks.estimates)
+    names = [*marks.names(prefix), *(("" if is_free else prefix) + own for own in marks.estimates)]
+    if taken := old.intersection(names):
+        problem = f"it has a column {min(taken)!r} already"
+        raise InputError(problem, place=data, remedy="give another --prefix")
+    return names
+
+
+def _list_rules(marks: Marks, names: list[str], counts: list[int], source: str) -> None:
     if not names:
         note(f"note: no rules: {source} holds none, or only unconfirmed ones")
-    for name, rule, rows in zip(names[:_MOST_LISTED], marks.rules, marks.rows, strict=False):
-        note(f"{name} marks {(rows > 0).sum():,} of {len(rows):,}: {rule}")
+    for name, rule, count in zip(names, marks.rules, counts[1:], strict=False):
+        note(f"{name} marks {count:,} of {counts[0]:,}: {rule}")
     if len(names) > _MOST_LISTED:
         note(f"and {len(names) - _MOST_LISTED:,} more, in the order of {source}")

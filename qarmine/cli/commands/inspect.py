@@ -15,10 +15,10 @@ from qarmine.cli.data_options import DataCommand, data_options
 @data_options
 def command(data: str, reading: dict[str, Any]) -> None:
     """Show the columns of DATA: types, missing cells, and suspect columns."""
-    from qarmine.api.reading import read_dataset
     from qarmine.profiling.description import describe
+    from qarmine.rules.syntax.reading import read_rows
 
-    dataset = read_dataset(data, **reading)
+    dataset = read_rows(data, reading, allows_blocks=True)
     for message in dataset.notes:
         note(f"note: {message}")
     click.echo(describe(dataset))

@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
-from qarmine.data.files.text import decode
+from qarmine.data.files.text import count_lines, decode, marked_encoding
 from qarmine.data.limits import check_bytes, check_size
 from qarmine.errors import InputError
 
@@ -50,7 +50,7 @@ class Source:
 
     `place` names it in messages, `name` is its file name once unpacked, and `head` its first
     bytes. `notes` has what the user should know of its encoding, once `utf8` has been called.
-    `encoding` is then the one taken.
+    `encoding` is then the one taken. `file` is its path, unless it is piped or packed.
     """
 
     def __init__(self, path: Path, encoding: str | None = None, likely: str | None = None) -> None:
@@ -66,25 +66,61 @@ class Source:
                 if sys.stdin is None or sys.stdin.isatty():
                     raise InputError("nothing is piped in", place=self.place, remedy="name a file")
                 self._piped = self._drain(sys.stdin.buffer)
-            elif path.is_file():
-                check_bytes(self.place, path.stat().st_size)
-            else:
+            elif not path.is_file():
                 with path.open("rb") as pipe:
                     self._piped = self._drain(pipe)
         with self._open() as raw:
-            self.head: bytes = self._unpacked(raw).read(_HEAD_BYTES)
-        if self.head[257:262] == b"ustar":
-            raise InputError("a tar archive", place=self.place, remedy="unpack it, and name a file")
+            stream = self._unpacked(raw)
+            self.head: bytes = stream.read(_HEAD_BYTES)
+        self.file = path if self._piped is None and stream is raw else None
 
     def read(self) -> bytes:
         """Give all the bytes, unpacked."""
         with self._open() as raw:
+            check_bytes(self.place, self.file.stat().st_size if self.file else 0)
             stream = self._unpacked(raw)
             return raw.read() if stream is raw else self._drain(stream)
 
+    def has_more(self, n_lines: int, n_bytes: int) -> bool:
+        """Say whether there are more lines or more bytes than this."""
+        with self._open() as raw:
+            stream = self._unpacked(raw)
+            while min(n_lines, n_bytes) >= 0 and (chunk := stream.read(_CHUNK_BYTES)):
+                n_lines, n_bytes = n_lines - count_lines(chunk), n_bytes - len(chunk)
+        return min(n_lines, n_bytes) < 0
+
+    def pieces(self, n_bytes: int) -> Iterator[bytes]:
+        """Yield the text as UTF-8, in whole lines of about so many bytes in all."""
+        with self._open() as raw:
+            stream: Any = self._unpacked(raw)
+            given, n_lines, rest = self._encoding, 0, b""
+            if re.match("(?i)utf.?(16|32)", wide := given or marked_encoding(self.head) or ""):
+                stream, given = (
+                    pa.transcoding_input_stream(pa.PythonFile(stream, "r"), wide, "utf-8"),
+                    "utf-8",
+                )
+            while (chunk := stream.read(n_bytes)) or rest:
+                check_bytes(self.place, len(rest))
+                end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+                if chunk and not end:
+                    rest += chunk
+                    continue
+                piece, rest = rest + memoryview(chunk)[:end], chunk[end:]
+                if not piece.isascii() or b"\r" in piece or b"\0" in piece:
+                    piece = self._decoded(piece, given, n_lines).encode()
+                n_lines += count_lines(piece)
+                yield piece
+
     def text(self) -> str:
-        text, self.encoding = decode(self.read(), self.place, self._encoding, self._likely)
-        if not self._encoding and self.encoding != "utf-8":
+        return self._decoded(self.read(), self._encoding)
+
+    def _decoded(self, data: bytes, given: str | None, n_above: int = 0) -> str:
+        likely = self.encoding if self.notes else self._likely
+        text, found = decode(data, self.place, given, likely, n_above)
+        if not self.notes:
+            self.encoding = found
+        if not given and found != "utf-8":
+            self.encoding = found
             self.notes = [
                 f"the file is not UTF-8, and is read as {self.encoding}; "
                 "if its letters look wrong, give its --encoding"
@@ -115,8 +151,8 @@ class Source:
     def _only_member(self, raw: IO[bytes]) -> IO[bytes]:
         """Open the one file in a zip archive. A workbook is such an archive, and is left whole."""
         archive = ZipFile(raw)
-        check_bytes(self.place, sum(member.file_size for member in archive.infolist()))
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
+            check_bytes(self.place, sum(member.file_size for member in archive.infolist()))
             raw.seek(0)
             return raw
         names = [name for name in archive.namelist() if not _FOLDER_OR_HIDDEN.search(name)]

@@ -1,9 +1,10 @@
 """From a file's table of cells to a Dataset."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +12,11 @@ import pyarrow as pa
 from qarmine.data import arrow
 from qarmine.data.arrow import Cells
 from qarmine.data.dataset import DAY, TIME_UNITS, Attribute, Dataset
-from qarmine.data.kinds import Kind
+from qarmine.data.kinds import LIST, Kind
 from qarmine.data.limits import report_size
 from qarmine.data.options import ColumnOptions, ReadOptions
 from qarmine.data.readers.cells.dates import parse_dates
+from qarmine.data.readers.cells.lists import likeliest_separator, list_separator
 from qarmine.data.readers.cells.numbers import LARGEST_EXACT, hints_at_thousands, parse_numbers
 from qarmine.data.readers.columns import ParsedColumn, has_fractions, read_column
 from qarmine.data.readers.counts import expand
@@ -50,11 +52,7 @@ def kept_columns(
 
 
 def build_dataset(source: str, table: FileTable, options: ReadOptions) -> Dataset:
-    """Read each column. The table is emptied on the way, so that the data is held only once.
-
-    An ambiguous column waits for the others, which may reveal how the file writes its numbers
-    and dates.
-    """
+    """Read each column. The table is emptied on the way, so that the data is held only once."""
     declares_columns = any(heading.kind for heading in table.headings)
     if not len(table.columns[0]) and not declares_columns:
         raise InputError("the table is empty", place=source)
@@ -62,26 +60,15 @@ def build_dataset(source: str, table: FileTable, options: ReadOptions) -> Datase
     report_size(source, reader.n_rows, len(reader.kept))
     values = np.empty((len(reader.kept), reader.n_rows))
     targets = dict(zip(reader.kept, values, strict=True))
-    columns: dict[int, ParsedColumn] = {}
 
-    def read(position: int, is_last_try: bool) -> None:
-        if column := reader.attempt(position, is_last_try=is_last_try):
-            targets[position][:] = column.values
-            columns[position] = column._replace(values=targets[position])
-            table.columns[position] = None
+    def keep(position: int, column: ParsedColumn) -> ParsedColumn:
+        targets[position][:], table.columns[position] = column.values, None
+        return column._replace(values=targets[position])
 
-    for is_last_try in (False, True):
-        unread = [position for position in reader.kept if position not in columns]
-        tried = in_threads(partial(read, is_last_try=is_last_try), unread, values.size)
-        list(tracked(tried, len(unread)))
-        reader.learn(columns.values())
+    dataset = reader.dataset(reader.read_all(keep), values)
     pa.default_memory_pool().release_unused()
-    ordered = [columns[position] for position in reader.kept]
-    notes = (*table.notes, *(note for column in ordered for note in column.named_notes))
-    attributes = tuple(map(reader.attribute, ordered))
-    settled = replace(reader.options, **table.settled, columns=dict(map(reader.settled, ordered)))
-    dataset = Dataset(source, attributes, values, notes, reading=settled)
-    return expand(dataset, settled.count, table.locate) if settled.count else dataset
+    count = dataset.reading.count
+    return expand(dataset, count, table.locate) if count else dataset
 
 
 class ColumnReader:
@@ -101,6 +88,35 @@ class ColumnReader:
         self._is_alike = self._earlier.separator == table.settled.get("separator")
         self._earlier_names = Spellings(self._earlier.columns)
         self._has_sampled_all = False
+
+    def read_all(
+        self, keep: Callable[[int, ParsedColumn], ParsedColumn] = lambda _, column: column
+    ) -> list[ParsedColumn]:
+        """Read the kept columns, and hand each to `keep` as soon as it is read.
+
+        An ambiguous column waits for the others, which may reveal how the file writes its numbers
+        and dates.
+        """
+        columns: dict[int, ParsedColumn] = {}
+
+        def read(position: int, is_last_try: bool) -> None:
+            if column := self.attempt(position, is_last_try=is_last_try):
+                columns[position] = keep(position, column)
+
+        for is_last_try in (False, True):
+            unread = [position for position in self.kept if position not in columns]
+            n_cells = self.n_rows * len(self.kept)
+            tried = in_threads(partial(read, is_last_try=is_last_try), unread, n_cells)
+            list(tracked(tried, len(unread)))
+            self.learn(columns.values())
+        return [columns[position] for position in self.kept]
+
+    def dataset(self, columns: list[ParsedColumn], values: np.ndarray) -> Dataset:
+        """Make a Dataset of some columns that were read, with all that was settled for them."""
+        notes = (*self.table.notes, *(note for column in columns for note in column.named_notes))
+        attributes, of_columns = tuple(map(self.attribute, columns)), map(self.settled, columns)
+        settled = replace(self.options, **self.table.settled, columns=dict(of_columns))
+        return Dataset(self.source, attributes, values, notes, reading=settled)
 
     def read(self, position: int, kind: Kind | None = None) -> ParsedColumn:
         """Read just one column. If it is ambiguous, a sample of the others may settle that."""
@@ -146,7 +162,9 @@ class ColumnReader:
                 return None
             if isinstance(error, StrayTextError) and self.table.has_lines:
                 error.remedy += _advice_to_skip(error.row, len(cells))
-            raise error.at(self.source, self.table.locate(error.row), heading.name) from None
+            raise error.at(
+                self.source, self.table.place(position, error.row), heading.name
+            ) from None
         return _narrowed(column, expected)
 
     def learn(self, columns: Collection[ParsedColumn]) -> None:
@@ -170,8 +188,13 @@ class ColumnReader:
         return self.options.decimal or earlier or self.table.decimal or "."
 
     def attribute(self, column: ParsedColumn) -> Attribute:
-        """Give a column's attribute, with the decimal mark that the file uses."""
-        return replace(column.attribute, decimal=column.decimal or self.options.decimal or ".")
+        """Give a column's attribute, with the file's decimal mark, and any separator of lists."""
+        own, decimal = column.attribute, column.decimal or self.options.decimal or "."
+        given, earlier = self.options.types.get(own.name), self._earlier_column(own.name)
+        separator = earlier.separator if earlier else None
+        if not separator and own.labels and given != "nominal" and not own.ordered:
+            separator = (likeliest_separator if given == LIST else list_separator)(own.labels)
+        return replace(own, decimal=decimal, separator=separator or "")
 
     def settled(self, column: ParsedColumn) -> tuple[str, ColumnOptions]:
         """Give a column's name and conventions. Those that it leaves open are the file's."""
@@ -205,7 +228,7 @@ class ColumnReader:
         """Read some cells of a column, only for the conventions that they reveal."""
         name = self.table.headings[position].name
         earlier = self._earlier_column(name) or ColumnOptions()
-        if self.options.types.get(name, earlier.kind) == "nominal":  # the label 1.5 has no mark
+        if self.options.types.get(name, earlier.kind) in ("nominal", LIST):  # 1.5 has no mark there
             return None
         with suppress(CellError, InputError):
             heading, cells = self.table.column(position)
@@ -251,7 +274,7 @@ class ColumnReader:
         self, column: ParsedColumn, cells: Cells, earlier: ColumnOptions
     ) -> None:
         """Stop at a cell that the file's other cells give another meaning than it has alone."""
-        if cells.type not in (pa.string(), pa.large_string()):
+        if not arrow.is_text(cells):
             return
         cells = arrow.without(cells, self.options.missing)
         before: str | None = earlier.decimal or "."
@@ -288,7 +311,8 @@ def _with_options(heading: Heading, options: ReadOptions) -> Heading:
     if labels := options.order.get(heading.name):
         return Heading(heading.name, "nominal", labels=tuple(labels), ordered=True)
     is_count = heading.name == options.count
-    return _as_kind(heading, "real" if is_count else options.types.get(heading.name, heading.kind))
+    kind: Any = "real" if is_count else options.types.get(heading.name, heading.kind)
+    return _as_kind(heading, "nominal" if kind == LIST else kind)
 
 
 def _as_kind(heading: Heading, kind: Kind | None) -> Heading:

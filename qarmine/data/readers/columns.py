@@ -1,5 +1,6 @@
 """From one column's cells to its attribute and values."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,16 +18,21 @@ from qarmine.data.kinds import Kind
 from qarmine.data.options import ColumnOptions, ReadOptions
 from qarmine.data.readers.cells.dates import (
     DATE_LIKE,
+    DURATION_LIKE,
     TIME_LIKE,
+    Dates,
     parse_dates,
+    parse_durations,
     parse_formatted,
     parse_times,
     place_short_years,
+    stored_dates,
 )
 from qarmine.data.readers.cells.labels import NO_LABEL, NO_LABEL_OR_NA, are_codes, respellings
 from qarmine.data.readers.cells.numbers import (
     LARGEST_EXACT,
     NUMBER_LIKE,
+    currencies_in,
     first_rounded,
     parse_numbers,
     unit_of,
@@ -34,13 +40,15 @@ from qarmine.data.readers.cells.numbers import (
 from qarmine.data.readers.table import CellError, Heading, StrayTextError, reject_first
 from qarmine.errors import suggestion
 from qarmine.shell import quoted
+from qarmine.wording import listed
 
 # How a missing cell is spelled among numbers or dates.
-_NO_VALUE = (
+NO_VALUE = (
     *NO_LABEL,
     *("NA", "na", "N.A.", "n.a.", "NAN", "NaT", "Null", "None", "none", "missing"),
     *("-", "--", "–", "—", ".", "..", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
 )
+_YEAR = re.compile(r"\d{4}-")
 _PLAIN_NUMBER = r"-?\d+\.?\d*"  # tried first, as the full patterns compile anew for each column
 # Numbers beside text are labels (1, 2, 5+) if they are few, or if the text takes many forms.
 _FEW_NUMBERS = 12
@@ -70,9 +78,14 @@ def read_column(
 
     `usual_mark` is the decimal mark to assume where the cells allow both.
     """
-    if _is_text(cells):
+    may_be_dates = heading.kind in (None, *TIME_UNITS) and not any(
+        map(_YEAR.match, options.missing)
+    )
+    if arrow.is_text(cells):
         cells = arrow.without(cells, options.missing)
-    elif heading.kind in (None, "real", "integer"):
+    elif may_be_dates and (dates := stored_dates(cells)):
+        return _from_dates(heading, cells, dates, options)
+    elif heading.kind in (None, "real", "integer") and arrow.is_number(cells):
         return _from_numbers(heading, cells, arrow.floats(cells), options)
     else:
         cells = arrow.without(cells.cast(pa.string()), ["nan", *options.missing])
@@ -84,21 +97,22 @@ def read_column(
         is_declared = heading.labels or heading.name not in options.types
         return _from_labels(heading, cells) if is_declared else _read_text(heading, cells)
 
-    filled = arrow.without(cells, _NO_VALUE)
+    filled = arrow.without(cells, NO_VALUE)
     sample = pa.chunked_array([arrow.sample(filled).unique()])
     if not heading.kind and _mostly(sample, _PLAIN_NUMBER):
         return _read_numbers(heading, filled, options, usual_mark)
     if heading.kind in TIME_UNITS or (not heading.kind and _mostly(sample, DATE_LIKE)):
         return _read_dates(heading, filled, options)
+    if heading.kind != "time" and _mostly(sample, DURATION_LIKE):
+        seconds = parse_durations(filled)
+        if heading.kind or (seconds > DAY).any():
+            column = _labels_if_mixed(heading, filled, seconds, "duration")
+            return column or _from_numbers(heading, filled, seconds, options, "is read in seconds")
     if heading.kind == "time" or (not heading.kind and _mostly(sample, TIME_LIKE)):
         return _read_times(heading, filled) or _read_text(heading, cells)
     if heading.kind or not len(sample) or _mostly(sample, NUMBER_LIKE):
         return _read_numbers(heading, filled, options, usual_mark)
     return _read_text(heading, cells)
-
-
-def _is_text(cells: Cells) -> bool:
-    return cells.type in (pa.string(), pa.large_string())
 
 
 def _mostly(sample: Cells, pattern: str) -> bool:
@@ -161,6 +175,20 @@ def _read_numbers(
     if not heading.kind and _is_zero_padded(cells):
         return _read_text(heading, cells, _note_on_labels(heading, "has leading zeros", "integer"))
     values, mark = parse_numbers(cells, options.decimal, usual_mark)
+    is_unread = np.isnan(values) & arrow.is_present(cells)
+    if (
+        is_unread.any()
+        and len(
+            currencies := currencies_in(
+                cells.filter(pc.match_substring_regex(cells, f"^(?:{NUMBER_LIKE})$"))
+            )
+        )
+        > 1
+    ):
+        problem = f"holds amounts in {listed(currencies, 3)}, which cannot be compared"
+        if heading.kind:
+            raise CellError(int(is_unread.argmax()), problem, "convert them to one currency")
+        return _read_text(heading, cells, f"{problem}, so it is read as labels")
     if column := _labels_if_mixed(heading, cells, values, "number"):
         return column
     column = _from_numbers(heading, cells, values, options)
@@ -183,9 +211,12 @@ def _read_dates(heading: Heading, cells: Cells, options: ReadOptions) -> ParsedC
         dates = parse_formatted(cells, heading.date_format)
     else:
         dates = parse_dates(cells, options.date_order, earlier.date_order)
-    seconds, offsets = dates.seconds, dates.offsets
-    if column := _labels_if_mixed(heading, cells, seconds, "date"):
-        return column
+    mixed = _labels_if_mixed(heading, cells, dates.seconds, "date")
+    return mixed or _from_dates(heading, cells, dates, options)
+
+
+def _from_dates(heading: Heading, cells: Cells, dates: Dates, options: ReadOptions) -> ParsedColumn:
+    seconds, offsets, earlier = dates.seconds, dates.offsets, heading.earlier or ColumnOptions()
     first_year, notes = place_short_years(cells, dates, options.first_year or earlier.first_year)
     if earlier.is_utc:
         seconds, offsets = seconds - np.nan_to_num(offsets), 0 * offsets
@@ -242,13 +273,13 @@ def _are_serial_codes(cells: Cells) -> bool:
 
 
 def _from_numbers(
-    heading: Heading, cells: Cells, values: np.ndarray, options: ReadOptions
+    heading: Heading, cells: Cells, values: np.ndarray, options: ReadOptions, *told: str
 ) -> ParsedColumn:
     """Make a real or an integer column, or one of labels if a float would lose digits."""
     for marker in options.missing:
         with suppress(ValueError):
             values = np.where(values == float(marker), np.nan, values)
-    notes = []
+    notes = list(told)
     largest = max(map(abs, _span(values)), default=0)
     if largest == np.inf:
         remedy = "empty the cell, or give --missing inf"

@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 import codecs
-import re
+from collections.abc import Collection, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qarmine.data import limits
+from qarmine.data.files.formats import DATABASES, STATISTICAL, format_of
 from qarmine.data.files.source import Source
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.declared import read_declared
 from qarmine.data.readers.delimited import read_delimited
+from qarmine.data.readers.delimited.blocks import delimited_blocks, n_columns_in
 from qarmine.data.readers.records import read_records
-from qarmine.data.readers.table import FileTable
+from qarmine.data.readers.table import Blocks, FileTable
 from qarmine.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMAT_BY_ENDING = {
-    **{".dat": "keel", ".arff": "arff", ".parquet": "parquet", ".pq": "parquet"},
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
-}
-_FORMAT_BY_START = {
-    b"PK\3\4|\xd0\xcf\x11\xe0": "workbook",
-    b"PAR1\x15": "parquet",
-    rb'[\s\[]*\{\s*"[^\n]*?"\s*:': "json",
-    rb"(?is)\s*@relation\b.*\n@(in|out)puts?\b": "keel",
-    rb"(?i)(?:%[^\n]*+|\s)*+@relation\b": "arff",
-}
+    from qarmine.data.readers.databases import Database
+    from qarmine.data.readers.parquet import ParquetTable
 
 
 class DataFile:
@@ -41,10 +34,14 @@ class DataFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path, self.options = path, options
         self._sheet_name: str | None = None
-        self.format = "folder" if path.is_dir() else _format(self._source)
+        self.format = "folder" if path.is_dir() else format_of(self._source)
         self.place = str(path) if path.is_dir() else self._source.place
         if options.sheet and self.format != "workbook":
             raise InputError("only a workbook has sheets", place=path, remedy="leave out --sheet")
+        if options.query and self.format not in DATABASES:
+            raise InputError(
+                "only a database takes a query", place=path, remedy="leave out --query"
+            )
         if self.format == "workbook":
             self.options = replace(options, separator=",", quote="double")
 
@@ -52,6 +49,7 @@ class DataFile:
         """Give the same contents with other options. A pipe could not be opened a second time."""
         other = copy(self)
         other.options = options
+        vars(other).pop("_stored", None)
         return other
 
     @property
@@ -67,7 +65,9 @@ class DataFile:
 
     @property
     def settled(self) -> dict[str, Any]:
-        """The encoding or the sheet that was taken, once it has been read."""
+        """The encoding, the sheet or the table that was taken, once it has been read."""
+        if self.format in DATABASES:
+            return {**self._stored.settled, "database": self.format}  # type: ignore[union-attr]
         if self.format == "workbook":
             return {"sheet": self._sheet_name, "separator": None, "quote": None}
         return {} if self.format == "folder" else {"encoding": self._source.encoding}
@@ -82,9 +82,43 @@ class DataFile:
 
     def table(self, **layout: Any) -> FileTable:
         """Give the cells. `layout` has options that overrule the file's own."""
-        table = self._table(replace(self.options, **layout))
-        table.settled |= self.settled
-        table.notes[:0] = self.notes
+        return self._finished(self._table(replace(self.options, **layout)))
+
+    def blocks(self) -> Blocks | None:
+        """Give the way to read a long table in blocks, or None if it is to be held whole."""
+        options = self.options
+        is_counted = options.count or (options.earlier and options.earlier.count)
+        if not options.allows_blocks or options.reads_baskets or is_counted or not self._is_long:
+            return None
+
+        def blocks(positions: Collection[int] | None) -> Iterator[FileTable]:
+            if self.format == "text":
+                return map(self._finished, delimited_blocks(self._source, self.options))
+            return map(self._finished, self._stored.blocks(positions))
+
+        return blocks
+
+    @property
+    def _is_long(self) -> bool:
+        if self.format in ("folder", "parquet", *DATABASES):
+            n_columns = len(self._stored.names)
+            is_long = self._stored.n_rows > limits.most_held(n_columns)
+        elif self.format == "text" and self._source.has_more(
+            limits.most_held(limits.MAX_COLUMNS), limits.SAMPLE_CELLS
+        ):
+            n_columns = n_columns_in(self._source, self.options)
+            is_long = self._source.has_more(limits.most_held(n_columns), limits.MAX_BYTES)
+        else:
+            return False
+        if is_long:
+            size = limits.sample_rows(n_columns), n_columns - len(self.options.drop)
+            limits.check_size(self.place, *size)
+            limits.report_size(self.place, *size)
+        return is_long
+
+    def _finished(self, table: FileTable) -> FileTable:
+        table.settled = table.settled | self.settled
+        table.notes = [*self.notes, *table.notes]
         if table.original and self.format == "text":
             # It will be written as UTF-8, which spreadsheets recognise only by the mark.
             was_not_utf8 = bool(self.notes)
@@ -94,9 +128,22 @@ class DataFile:
 
     def frame(self) -> pd.DataFrame:
         """Read Parquet through pandas, for baskets. Unlike a Table, it keeps lists in cells."""
-        from qarmine.data.readers.parquet_and_frames import read_parquet_frame
+        return self._stored.arrow().to_pandas()  # type: ignore[union-attr]
 
-        return read_parquet_frame(self.place, self._source.read())
+    @cached_property
+    def _stored(self) -> Database | ParquetTable:
+        """Open a file that knows its own rows and columns."""
+        file = self._path if self.format == "folder" else self._source.file
+        if self.format not in DATABASES:
+            from qarmine.data.readers.parquet import ParquetTable
+
+            return ParquetTable(self.place, file or self._source.read(), self.options)
+        if file is None:
+            problem = "a database cannot be read from a pipe or an archive"
+            raise InputError(problem, place=self.place, remedy="name the file itself")
+        from qarmine.data.readers.databases import Database
+
+        return Database(file, self.format, self.options)
 
     @cached_property
     def _source(self) -> Source:
@@ -104,12 +151,13 @@ class DataFile:
         return Source(self._path, self.options.encoding, earlier.encoding if earlier else None)
 
     def _table(self, options: ReadOptions) -> FileTable:
-        if self.format in ("folder", "parquet"):
-            from qarmine.data.readers.parquet_and_frames import read_parquet, read_parquet_folder
+        if self.format in ("folder", "parquet", *DATABASES):
+            return self._stored.table()
+        if self.format in STATISTICAL:
+            from qarmine.data.readers.statistical import read_statistical
 
-            if self.format == "folder":
-                return read_parquet_folder(self._path, options)
-            return read_parquet(self.place, self._source.read(), options)
+            data, file = self._source.read(), self._source.file
+            return read_statistical(self.place, data, self.format, file, options)
         if self.format == "json":
             return read_records(
                 self.place, self._source.text(), keeps_original=options.keeps_original
@@ -131,11 +179,3 @@ class DataFile:
         data = self._source.read()
         self._sheet_name, rows, self._source.notes = read_sheet(self.place, data, self.options)
         return rows
-
-
-def _format(source: Source) -> str:
-    """Tell the format by the name's ending, or else by how the contents begin."""
-    if kind := _FORMAT_BY_ENDING.get(source.name.suffix.lower()):
-        return kind
-    fitting = (kind for start, kind in _FORMAT_BY_START.items() if re.match(start, source.head))
-    return next(fitting, "text")

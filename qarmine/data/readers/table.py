@@ -1,6 +1,6 @@
 """A file's cells and what it declares about them: what every reader hands on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -44,6 +44,7 @@ class Original:
     may_need_quotes: bool = True
     has_byte_order_mark: bool = False
     metadata: dict[bytes, bytes] | None = None  # of a Parquet file
+    has_fixed_types: bool = False  # every block has the same
 
     def take(self, rows: np.ndarray) -> "Original":
         """Keep the rows at these positions."""
@@ -76,17 +77,38 @@ class FileTable:
     settled: dict[str, Any] = field(default_factory=dict)
 
     def column(self, position: int) -> tuple[Heading, Cells]:
-        heading, cells = self.headings[position], self.columns[position]
+        return self.prepared(position, self.columns[position])
+
+    def prepared(self, position: int, cells: Cells) -> tuple[Heading, Cells]:
+        heading = self.headings[position]
         return self.prepare(heading, cells) if self.prepare else (heading, cells)
+
+    def place(self, position: int, row: int) -> str:
+        """Locate a cell."""
+        return self.locate(row)
+
+    def with_cells(self, columns: list[Cells], locate: Callable[[int], str]) -> "FileTable":
+        """Give other rows of the same file."""
+        original = self.original and replace(self.original, columns=list(columns))
+        return replace(self, columns=columns, locate=locate, original=original)
+
+    def take(self, rows: np.ndarray) -> "FileTable":
+        """Keep the rows at these positions."""
+        columns = [own.take(as_array(rows)) for own in self.columns]
+        return self.with_cells(columns, lambda row: self.locate(int(rows[row])))
 
     def as_written(self) -> Original:
         """Give the table as its source has it, if it was read with `keeps_original`."""
         return self.original or Original([own.name for own in self.headings], list(self.columns))
 
 
-def row_number(row: int) -> str:
+# Reads a table anew, block by block. Columns but those at the given positions may be left blank.
+Blocks = Callable[[Collection[int] | None], Iterator[FileTable]]
+
+
+def row_number(row: int, n_above: int = 0) -> str:
     """Locate a row in a table that has no lines."""
-    return f"row {row + 1}"
+    return f"row {n_above + row + 1}"
 
 
 class CellError(Exception):

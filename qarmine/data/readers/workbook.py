@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -156,6 +157,8 @@ def _show(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         has_three_decimals = text[-4:-3] == "." and "e" not in text
         return f"{text}0" if has_three_decimals else text
+    if isinstance(cell, timedelta) and cell.days > 0:
+        return f"{cell // timedelta(hours=1)}:{str(cell).split(':', 1)[1]}"
     if isinstance(cell, bool):
         return str(cell).upper()
     return "" if isinstance(cell, CellError) else " ".join(str(cell).splitlines())

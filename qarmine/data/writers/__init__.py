@@ -1,10 +1,13 @@
 """Writing a table out again, as delimited text, Parquet or a workbook."""
 
 import codecs
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +29,16 @@ _WHOLE = r"0|-?[1-9]\d{0,14}"
 _FRACTION = r"-?(?:0|[1-9]\d*)\.\d+"
 _MOST_LETTERS = 17  # of a number that a float keeps
 
+Tables = Callable[[], Iterator[Original]]  # yields a table's blocks, anew at each call
 
-def writer_for(file: Path | None) -> Callable[[Original], Iterable[bytes]]:
+
+def writer_for(file: Path | None) -> Callable[[Tables], Iterable[bytes]]:
     """Choose the format that a file's name asks for. Standard output gets delimited text."""
     match file.suffix.lower() if file else "":
         case "" | ".csv" | ".txt":
             return _delimited
         case ".tsv" | ".tab":
-            return lambda table: _delimited(replace(table, separator="\t", may_need_quotes=True))
+            return partial(_delimited, separator="\t", may_need_quotes=True)
         case ".parquet" | ".pq":
             return _parquet
         case ".xlsx":
@@ -56,11 +61,16 @@ def with_columns(table: Original, added: Mapping[str, np.ndarray]) -> Original:
     return replace(table, names=[*table.names, *added], columns=[*table.columns, *columns])
 
 
-def _delimited(table: Original) -> Iterator[bytes]:
-    separator = "," if table.separator == " " else table.separator
-    if table.has_byte_order_mark:
-        yield codecs.BOM_UTF8
-    yield _lines([text_cells([name]) for name in table.names], separator)
+def _delimited(tables: Tables, **layout: Any) -> Iterator[bytes]:
+    for number, table in enumerate(replace(own, **layout) for own in tables()):
+        separator = "," if table.separator == " " else table.separator
+        if not number:
+            yield codecs.BOM_UTF8 * table.has_byte_order_mark
+            yield _lines([text_cells([name]) for name in table.names], separator)
+        yield from _rows(table, separator)
+
+
+def _rows(table: Original, separator: str) -> Iterator[bytes]:
     is_bare = separator == table.separator != table.decimal and not table.may_need_quotes
     join = _joined if is_bare else _lines
     n_rows, n_columns = len(table.columns[0]), len(table.columns)
@@ -164,16 +174,51 @@ def _typed_columns(table: Original) -> list[Cells | list[Any]]:
     return [typed(cells) if is_text(cells) else cells for cells in table.columns]
 
 
-def _parquet(table: Original) -> Iterator[bytes]:
+def _parquet(tables: Tables) -> Iterator[bytes]:
+    """Write each block as it comes. Unless their types are fixed, a first pass settles them."""
     from pyarrow import parquet
 
-    sink = pa.BufferOutputStream()
-    columns = [_one_type(c) if isinstance(c, list) else c for c in _typed_columns(table)]
-    are_distinct = len(set(table.names)) == len(table.names)  # or no reader would take the file
-    names = table.names if are_distinct else name_columns(table.names)[0]
-    stored = pa.Table.from_arrays(columns, names, metadata=table.metadata)
-    parquet.write_table(stored, sink)
-    yield sink.getvalue().to_pybytes()
+    blocks = tables()
+    first, second = next(blocks), next(blocks, None)
+    columns = [_one_type(c) if isinstance(c, list) else c for c in _typed_columns(first)]
+    if second and not first.has_fixed_types:
+        columns = [own[:0] for own in columns]
+        for table in chain([second], blocks):
+            pairs = zip(columns, _typed_columns(table), strict=True)
+            columns = [arrow.end_to_end([old, new[:0]]) for old, new in pairs]
+        next(blocks := tables()), next(blocks)
+    are_distinct = len(set(first.names)) == len(first.names)  # or no reader would take the file
+    names = first.names if are_distinct else name_columns(first.names)[0]
+    stored, sink = pa.Table.from_arrays(columns, names, metadata=first.metadata), _Sink()
+    with parquet.ParquetWriter(sink, stored.schema) as writer:
+        if second is None:
+            writer.write_table(stored)
+        for table in chain([first, second], blocks) if second else ():
+            cells = [
+                arrow.without(c, [""]) if table.is_text and arrow.is_text(c) else c
+                for c in table.columns
+            ]
+            writer.write_table(pa.Table.from_arrays(cells, names).cast(stored.schema))
+            yield sink.taken()
+    yield sink.taken()
+
+
+class _Sink(io.RawIOBase):
+    """Collects what a library writes, until it is taken."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def taken(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
 
 
 def _one_type(cells: list[Any]) -> Cells | pa.Array:
@@ -199,8 +244,13 @@ def _as_objects(cells: Cells | list[Any]) -> list[Any]:
         return _as_text(cells).to_pylist()
 
 
-def _sheet(table: Original) -> Iterator[bytes]:
-    check_sheet(len(table.columns[0]), len(table.names), "rows")
+def _sheet(tables: Tables) -> Iterator[bytes]:
+    parts = []
+    for table in tables():
+        parts.append(table.columns)
+        check_sheet(sum(len(own[0]) for own in parts), len(table.names), "rows")
+    if parts[1:]:
+        table = replace(table, columns=list(map(arrow.end_to_end, zip(*parts, strict=True))))
     columns = list(map(_as_objects, _typed_columns(table)))
     looks = [Style(min(max(len(name), 8) + 4, 40)) for name in table.names]
     yield workbook("table", table.names, columns, looks)

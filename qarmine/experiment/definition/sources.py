@@ -7,7 +7,7 @@ from typing import Any
 from qarmine.data import catalogue
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import OPTIONS
-from qarmine.data.readers.parquet_and_frames import parquet_parts
+from qarmine.data.readers.parquet import parquet_parts
 from qarmine.rules.syntax.reading import read_rows
 from qarmine.store.inputs import TABLE_SUFFIX, read_table
 

@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from qarmine.data import catalogue
-from qarmine.data.readers.parquet_and_frames import parquet_parts
+from qarmine.data.readers.parquet import parquet_parts
 from qarmine.errors import InputError
 from qarmine.experiment.changes import Changes
 from qarmine.experiment.definition.sources import beside, files_of

@@ -70,7 +70,7 @@ from qarmine.miners.sieve.select.selector import select
 from qarmine.miners.sieve.select.wording import as_rules
 from qarmine.miners.sieve.significance.tester import Tester
 from qarmine.miners.sieve.tables import table_searches
-from qarmine.rules.evidence.design_effects import as_independent
+from qarmine.rules.evidence.design_effects import as_independent, in_whole
 from qarmine.rules.rule import INDEPENDENT_ROWS
 from qarmine.rules.ruleset import RuleSet
 from qarmine.wording import listed
@@ -129,7 +129,7 @@ def _search_table(task: Task, params: Parameters, sides: Sides) -> RuleSet:
     effects = np.array([finding.design_effect for finding in confirmed])
     if confirmed and (note := table.dependence.describe(effects)):
         task.note(note)
-        rules = replace(rules, design_effects=effects)
+        rules = replace(rules, design_effects=in_whole(effects, dataset))
     if not unconfirmed:
         return rules
     others = replace(
@@ -187,6 +187,7 @@ ALGORITHM = Algorithm(
     ranks_rules=True,
     vets_columns=True,
     takes_questions=True,
+    takes_samples=True,
     check_size=_check_size,
     rehearse=_rehearse,
 )

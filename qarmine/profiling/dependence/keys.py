@@ -38,6 +38,7 @@ def find_keys(columns: Sequence[int], compared: cl.ComparedColumns) -> list[Key]
     attributes = compared.dataset.attributes
     reals = [c for c in columns if attributes[c].kind == "real"]
     others = [c for c in columns if attributes[c].kind in ("nominal", "integer")]
+    others = [c for c in others if not attributes[c].separator]  # a list of options names no unit
     others = [c for c in others if attributes[c].high - attributes[c].low + 1 >= cl.FEWEST_GROUPS]
     tried = [int(c) for own in (others, reals) for c in evenly(np.array(own), cl.MOST_COLUMNS)]
 

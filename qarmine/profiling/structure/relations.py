@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from qarmine.data.parts import MISSING
+from qarmine.data.parts import DATE_PARTS, MISSING
 from qarmine.profiling.facts import Structure
 from qarmine.profiling.features import Feature
 from qarmine.wording import listed
@@ -111,8 +111,9 @@ class Relations:
 
     def _name_in_table(self, column: int) -> str:
         """Give the name of a column's source: `at` for `hour(at)`."""
-        name, part = self.columns[column].attribute.name, self.columns[column].part
-        return name if part in (None, MISSING) else name.removeprefix(f"{part}(").removesuffix(")")
+        attribute, part = self.columns[column].attribute, self.columns[column].part
+        name = attribute.name.removesuffix(f" has {getattr(attribute, 'option', '')}")
+        return name if part not in DATE_PARTS else name[len(f"{part}(") : -1]
 
 
 def _is_among(keys: np.ndarray, chosen: np.ndarray | list[int]) -> np.ndarray:

@@ -16,6 +16,7 @@ from qarmine.profiling.structure.sample import EXACT
 from qarmine.rules.question import Question
 from qarmine.rules.referee.rows import condition_rows
 from qarmine.rules.referee.weights import weights_of
+from qarmine.rules.rule import Condition
 from qarmine.rules.syntax.target import parse_target
 from qarmine.rules.words import name_text
 from qarmine.wording import counted
@@ -32,6 +33,7 @@ class Arms(NamedTuple):
     names: tuple[str, str]
     is_second: np.ndarray
     is_known: np.ndarray
+    second: Condition
 
 
 def checked(question: Question, dataset: Dataset) -> Question:
@@ -72,8 +74,9 @@ def columns_of(question: Question, dataset: Dataset) -> list[int]:
 
 def notes_on(question: Question, dataset: Dataset) -> list[str]:
     """Tell of the rows that blanks keep out of the comparisons."""
+    noun = "sampled row" if dataset.is_sample else "row"
     return [
-        f"{dataset.names[column]!r} is blank in {counted(n_blank, 'row')}, which cannot be compared"
+        f"{dataset.names[column]!r} is blank in {counted(n_blank, noun)}, which cannot be compared"
         for column in columns_of(question, dataset)
         if (n_blank := int(np.isnan(dataset.values[column]).sum()))
     ]
@@ -86,7 +89,8 @@ def arms_of(between: str, dataset: Dataset) -> Arms:
     if target.condition is not None:
         (holds,), (is_known,) = condition_rows(target.condition, dataset, target.attributes)
         if holds.any() and (is_known > holds).any():
-            return Arms(target.column, (f"not {between}", between), holds, is_known)
+            assert target.typed is not None
+            return Arms(target.column, (f"not {between}", between), holds, is_known, target.typed)
         problem = f"--between {between!r} holds in {'every' if holds.any() else 'no'} row"
         raise InputError(problem, place=dataset.name, remedy="choose another")
     values = np.unique(cells[~np.isnan(cells)]).tolist()
@@ -100,7 +104,8 @@ def arms_of(between: str, dataset: Dataset) -> Arms:
             key=lambda value: _FIRST_WORDS.isdisjoint(attribute.show(value).lower().split())
         )
     first, second = map(attribute.show, values)
-    return Arms(target.column, (first, second), cells == values[1], ~np.isnan(cells))
+    condition = Condition(attribute.name, values=[second], flag=False)
+    return Arms(target.column, (first, second), cells == values[1], ~np.isnan(cells), condition)
 
 
 def design_of(question: Question, dataset: Dataset) -> Design:

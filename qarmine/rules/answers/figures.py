@@ -16,8 +16,10 @@ from qarmine.profiling.dependence.side import Side
 from qarmine.rules.answers import intervals
 from qarmine.rules.answers.design import arms_of, columns_of, design_of, with_mix
 from qarmine.rules.answers.reversals import Reversals
+from qarmine.rules.answers.totals import totals_of
 from qarmine.rules.evidence import evidence
 from qarmine.rules.evidence.changes import changes
+from qarmine.rules.evidence.design_effects import in_sample
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.referee.rows import alone, item_rows, rule_rows
 from qarmine.rules.referee.weights import weights_of
@@ -83,10 +85,10 @@ class Answers:
     def __iter__(self) -> Iterator[Figures]:
         for rule in range(len(self._scored)):
             rows = self.rows_of(rule)
-            found = {"rows": int(np.count_nonzero(rows.holds))} if self._question.weight else {}
-            yield (
-                found | self._levels(rule, rows) | self._asked(rule, rows) | self._turn(rule, rows)
-            )
+            counts = self._scored.unweighted
+            found = {} if counts is None else {"rows": int(counts[1, rule])}
+            found |= self._levels(rule, rows) | self._asked(rule, rows) | self._turn(rule, rows)
+            yield self._of_whole(rule, found) if self._dataset.is_sample else found
 
     def rows_of(self, rule: int) -> RuleRows:
         judged, holds, follows = rule_rows(self._rules, self._dataset, rule)
@@ -120,7 +122,7 @@ class Answers:
     def log_p(self, effects: np.ndarray) -> np.ndarray:
         """Test each rule as the question asks: in its own direction, or a change in both."""
         log_p = np.empty(len(effects))
-        for rule, effect in enumerate(effects.tolist()):
+        for rule, effect in enumerate(in_sample(effects, self._dataset).tolist()):
             rows = self.rows_of(rule)
             found = self.contrast(rule).of(rows.holds, rows.weights > 0)
             high, low = means_by(rows.follows, rows.values, rows.weights)
@@ -135,6 +137,8 @@ class Answers:
         if self._question.amount:
             return dataset.values[dataset.position(self._question.amount)]
         items = [item for rule in range(len(rules)) for item in rules.sides(rule)[1]]
+        if dataset.is_sample:  # nobody asked, so it is not worth a pass over the table
+            return None
         column, *others = set(rules.conditions.column[items].tolist())
         is_whole = column < len(dataset.attributes) and not is_about_blanks(
             rules.attributes[column]
@@ -160,14 +164,34 @@ class Answers:
     ) -> intervals.Error:
         tested = self._columns(rule)
         groups = [own.numbers[rows] for own in self._rules.groups if own.label_column not in tested]
-        return intervals.error_of(parts, shares, groups, self._scored.design_effects[rule])
+        return intervals.error_of(parts, shares, groups, self._effects[rule])
+
+    @cached_property
+    def _effects(self) -> np.ndarray:
+        return in_sample(self._scored.design_effects, self._dataset)
+
+    def _of_whole(self, rule: int, found: Figures) -> Figures:
+        """Put a long table's exact levels in place of its sample's. Intervals move with them."""
+        x, _, xy = self._scored.counts[:, rule]
+        if "confidence_low" in found:
+            holds, follows, _, weights = self.rows_of(rule)
+            shift = np.nan_to_num(xy / x - means_by(holds, follows, weights)[0])
+            for name in ("confidence_low", "confidence_high"):
+                found[name] = float(np.clip(found[name] + shift, 0, 1))
+        if "mean" in found:
+            weight, mean, other = totals_of(self._scored).means(rule)
+            found |= {
+                name: found[name] - found["mean"] + mean for name in ("mean_low", "mean_high")
+            }
+            found |= {"mean": mean, "other_mean": other, "excess": weight * (mean - other)}
+        return found
 
     def _levels(self, rule: int, rows: RuleRows) -> Figures:
         """Give the means, and the intervals of the rule's own rate and mean."""
         found: Figures = {}
         if self._question.weight or self._rules.groups:
             rate, error, shares = self._level(rule, rows, rows.follows)
-            n_effective = 1 / (shares @ shares * self._scored.design_effects[rule])
+            n_effective = 1 / (shares @ shares * self._effects[rule])
             ends = intervals.of_rate(rate, error, n_effective) if len(shares) else (0.0, 1.0)
             found["confidence_low"], found["confidence_high"] = ends
         if self._number is not None:
@@ -196,15 +220,14 @@ class Answers:
         if question.is_plain:
             return {}
 
-        inside, outside = means_by(rows.holds, rows.values, rows.weights)
+        totals = totals_of(self._scored)
+        _, inside, outside = totals.means(rule)
         found: Figures = {"difference": inside - outside}
         if question.between:
             arms, gaps = arms_of(question.between, self._dataset), []
             kind = "mean" if question.amount else "confidence"
-            for which, name, is_second in zip(ARMS, arms.names, (False, True), strict=True):
-                weights = rows.weights * (arms.is_known & (arms.is_second == is_second))
-                inside, outside = means_by(rows.holds, rows.values, weights)
-                x = float(weights @ rows.holds)
+            for arm, (which, name) in enumerate(zip(ARMS, arms.names, strict=True), 1):
+                x, inside, outside = totals.means(rule, slice(arm, arm + 1))
                 found |= {which: name, f"{which}_x": x if question.weight else round(x)}
                 found |= {f"{which}_{kind}": inside, f"{which}_other_{kind}": outside}
                 gaps.append(inside - outside)

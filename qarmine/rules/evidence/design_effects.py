@@ -27,6 +27,15 @@ def as_independent(dataset: Dataset, group: str | None) -> Dataset:
     return replace(dataset, has_independent_rows=True)
 
 
+def in_whole(effects: np.ndarray, dataset: Dataset) -> np.ndarray:
+    """Give a long table's design effects by its sample's. Its groups may be that much larger."""
+    return 1 + (effects - 1) * (dataset.n_all / dataset.n_rows) if dataset.is_sample else effects
+
+
+def in_sample(effects: np.ndarray, dataset: Dataset) -> np.ndarray:
+    return 1 + (effects - 1) * (dataset.n_rows / dataset.n_all) if dataset.is_sample else effects
+
+
 def with_design_effects(
     rules: RuleSet,
     dataset: Dataset,
@@ -69,4 +78,6 @@ def with_design_effects(
         effects[rule] = dependence.design_effect(judged, cause, outcome_of(rule, outcome))
     effects[n_measured:] = effects.max(initial=1)
     note = dependence.describe(effects)
-    return replace(rules, design_effects=effects if note else None, groups=dependence.groups), note
+    return replace(
+        rules, design_effects=in_whole(effects, dataset) if note else None, groups=dependence.groups
+    ), note

@@ -31,6 +31,8 @@ def mined_rows(scored: ScoredRules, brought: list[Counts]) -> str:
         return ""
     if is_unchanged(scored, brought).mean() >= _MOST:
         return "these rows"
+    if scored.dataset.is_sample:
+        return ""
     widest = max(range(len(brought)), key=lambda rule: brought[rule].n)
     judged, n = (
         np.flatnonzero(rule_rows(scored.rules, scored.dataset, widest)[0]),

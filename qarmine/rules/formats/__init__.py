@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from qarmine.rules.referee import ScoredRules
 
 FORMATS = ("table", "text", "csv", "json", "html", "xlsx", "sql", "pmml", "keel")
+DIALECTS = ("sqlite", "duckdb", "postgres")  # of SQL
 BINARY = ("xlsx",)
 WITH_UNCONFIRMED = ("table", "json", "html")  # the others have no place for such rules
 _ONLY_CRISP = ("sql", "pmml")  # a row is in a query or an itemset, or it is not
@@ -24,13 +25,22 @@ _BY_SUFFIX = {"": "table", "txt": "table", "xml": "keel", "htm": "html"} | {
 }
 
 
-def write(scored: ScoredRules, name: str) -> Iterator[bytes]:
+def write(scored: ScoredRules, name: str, dialect: str | None = None) -> Iterator[bytes]:
     """Give the rules in the named format, as pieces of bytes."""
     if name.lower() not in FORMATS:
         raise InputError.unknown("format", name, FORMATS)
     if scored.rules.fuzzy and len(scored):
         check_holds_fuzzy(name)
-    return import_module(f"{__name__}.{name.lower()}").write(scored)
+    dialects = [checked_dialect(name, dialect)] if dialect else []
+    return import_module(f"{__name__}.{name.lower()}").write(scored, *dialects)
+
+
+def checked_dialect(name: str, dialect: str) -> str:
+    if name.lower() != "sql":
+        raise InputError("only SQL has a dialect", remedy="write sql, or leave the dialect out")
+    if (known := dialect.lower().replace("postgresql", "postgres")) not in DIALECTS:
+        raise InputError.unknown("dialect", dialect, DIALECTS)
+    return known
 
 
 def check_holds_fuzzy(name: str) -> None:

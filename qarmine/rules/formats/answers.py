@@ -153,11 +153,14 @@ def overview(scored: ScoredRules) -> list[str]:
     """Say which rows the rules are about and how those are compared, and what changed in all."""
     question, dataset, lines = scored.rules.question, scored.dataset, []
     if where := dataset.reading.where:
-        rows = counted(dataset.n_rows, row_noun(scored))
+        rows = counted(dataset.n_all, row_noun(scored))
         lines.append(f"Only the {rows} with {' and '.join(where)}.")
     if question.weight:
         weights = weights_of(dataset, question.weight)
-        worth = counted(round(weights.sum() ** 2 / (weights @ weights)), "equal row")
+        worth = counted(
+            round(weights.mean() * weights.sum() / (weights @ weights) * dataset.n_all), "equal row"
+        )
+        worth = f"about {worth}" if dataset.is_sample else worth
         lines.append(f"Weighted by {name_text(question.weight)}, the table is worth {worth}.")
     if question.control:
         names = listed(map(name_text, question.control))
@@ -185,7 +188,9 @@ def _shift(scored: ScoredRules) -> str:
     spelt = spelling_of(scored, 2 * margin)
     ends = [f"{spelt(mean)} ({name})" for mean, name in zip(means, arms.names, strict=True)]
     subject = f"the mean of {asked.text}" if question.amount else asked.text
-    line = f"Overall, {subject} goes from {ends[0]} to {ends[1]}"
+    line = (
+        f"Overall{' in the sample' * dataset.is_sample}, {subject} goes from {ends[0]} to {ends[1]}"
+    )
     if not abs(means[1] - means[0] - shift.size) > margin:
         return f"{line}, a change of {spelt.gap(means[1] - means[0])}."
     alike = listed(map(name_text, [*question.control, *(dataset.names[c] for c in columns)]), 3)

@@ -27,6 +27,7 @@ _CONDITION_KEYS = {
     "intervals",
     "values",
     "part",
+    "has",
     "missing",
     "flag",
     "label",
@@ -100,6 +101,8 @@ def _as_object(item: Condition | AnyOf) -> dict[str, Any]:
     members |= {"part": item.part} if item.part else {}
     if item.triangle:
         members |= {"label": item.label, "triangle": item.triangle}
+    elif item.has is not None:
+        members |= {"has": item.has}
     else:
         members |= {"intervals": item.intervals} if item.intervals else {"values": item.values}
     return members if item.flag is None else members | {"flag": item.flag}
@@ -162,24 +165,25 @@ def _condition(item: dict[str, Any]) -> Condition:
     name, negated = item.get("attribute"), item.get("negated", False)
     intervals, values = item.get("intervals", []), item.get("values", [])
     part, missing, flag = item.get("part"), item.get("missing", False), item.get("flag")
-    label, triangle = item.get("label"), item.get("triangle")
+    label, triangle, has = item.get("label"), item.get("triangle"), item.get("has")
     if not (
         isinstance(name, str)
         and isinstance(label, str | None)
         and (triangle is None or _is_list(triangle, str | float))
         and isinstance(part, str | None)
+        and isinstance(has, str | None)
         and isinstance(missing, bool)
         and isinstance(flag, bool | None)
         and isinstance(negated, bool)
         and item.keys() <= _CONDITION_KEYS
-        and (missing or item.keys() & {"intervals", "values", "triangle"})
+        and (missing or item.keys() & {"intervals", "values", "triangle", "has"})
         and _is_list(values, str | float)
         and _is_list(intervals, list)
         and all(_is_list(pair, str | float | None) and len(pair) == 2 for pair in intervals)
     ):
         raise InputError(
             'a condition has an "attribute", and "intervals" such as [[20, 35]], "values" such as '
-            '["basic"], a "label" with a "triangle", or "missing": true; it may have '
+            '["basic"], a "label" with a "triangle", "has" or "missing": true; it may have '
             '"negated", "flag" and a "part" of a date'
         )
     return Condition(
@@ -188,6 +192,7 @@ def _condition(item: dict[str, Any]) -> Condition:
         values,
         negated,
         part=part,
+        has=has,
         missing=missing,
         label=label,
         triangle=triangle,

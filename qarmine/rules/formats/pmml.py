@@ -37,11 +37,11 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     if scored.rules.question.weight:
         raise InputError("pmml cannot hold weighted counts", remedy="write json or csv")
     items, itemsets, itemset_of_side = _number_sides(scored)
-    n_rows = max(scored.dataset.n_rows, 1)
+    n_rows = max(scored.dataset.n_all, 1)
     x, _, xy = scored.counts
     yield _HEAD.format(
         version=__version__,
-        n_rows=scored.dataset.n_rows,
+        n_rows=scored.dataset.n_all,
         support=(xy / n_rows).min() if len(scored) else 0,
         confidence=(xy / np.maximum(x, 1)).min() if len(scored) else 0,
         n_items=len(items),

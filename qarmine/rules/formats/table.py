@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qarmine.rules.answers.figures import evidence_and_answers, figures_of
+from qarmine.rules.answers.totals import totals_of
 from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, STRONGER, UNCLEAR, WEAKER, tally
 from qarmine.rules.formats.answers import OPENINGS, caution, earlier, leading, overview, spelling_of
 from qarmine.rules.formats.batches import RuleTexts
@@ -23,7 +24,6 @@ from qarmine.rules.formats.wording import (
     row_noun,
 )
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.referee.rows import antecedent_rows
 from qarmine.rules.rule import INDEPENDENT_ROWS, NEW_ROWS, rule_text
 from qarmine.rules.ruleset import Structure
 from qarmine.wording import counted, shortened
@@ -128,7 +128,7 @@ def _tally(scored: ScoredRules) -> str:
 def _compact(scored: ScoredRules) -> Iterator[bytes]:
     """Write a line for each rule. Its text comes last, so that the numbers line up."""
     texts = RuleTexts(scored.rules)
-    n_digits = len(str(scored.dataset.n_rows)) + (len(".0") if scored.counts.dtype == float else 0)
+    n_digits = len(str(scored.dataset.n_all)) + (len(".0") if scored.counts.dtype == float else 0)
     for part in scored.parts():
         columns = shown_columns(scored, part)
         widths = [max(len(name), n_digits, len(">99.9%")) + 1 for name in columns]
@@ -168,7 +168,7 @@ def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:
                 numbers[name], spelt if "mean" in name else spelt.gap
             )
     if scored.leaves_rows_out:
-        columns[" left out"] = as_text(scored.dataset.n_rows - scored.n_judged[part])
+        columns[" left out"] = as_text(scored.dataset.n_all - scored.n_judged[part])
     if "corrected_p" in numbers:
         columns["p".rjust(9)] = each_distinct(numbers["log10_corrected_p"], p_text)
     if "verdict" in numbers:
@@ -201,9 +201,9 @@ def _structure(facts: tuple[Structure, ...]) -> str:
 
 def coverage_line(scored: ScoredRules) -> str:
     """Count the rows that satisfy a rule. A mean or a change is about all that one applies to."""
-    n_rows, n_covered, verbs = scored.dataset.n_rows, scored.n_covered, ("covers", "cover")
+    n_rows, n_covered, verbs = scored.dataset.n_all, scored.n_covered, ("covers", "cover")
     if (scored.rules.question.amount or scored.rules.question.between) and figures_of(scored):
-        n_covered = int(antecedent_rows(scored.rules, scored.dataset).any(axis=0).sum())
+        n_covered = totals_of(scored).n_applied
         verbs = "applies to", "apply to"
     return (
         f"{counted(len(scored), 'rule')} {verbs[len(scored) != 1]} {n_covered:,} of "

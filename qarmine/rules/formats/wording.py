@@ -67,7 +67,7 @@ def counts_in_words(scored: ScoredRules, rule: int) -> str:
     """Say what a rule's counts mean, and how many rows its blanks leave out."""
     (x, y, xy), row = scored.counts[:, rule].tolist(), row_noun(scored)
     n_rows = None if scored.unweighted is None else int(scored.unweighted[1, rule])
-    n_blank = scored.dataset.n_rows - int(scored.n_judged[rule])
+    n_blank = scored.dataset.n_all - int(scored.n_judged[rule])
     left_out = f"; {counted(n_blank, row)} with blanks left out" if n_blank else ""
     return in_words(scored.n[rule].item(), x, y, xy, row, n_rows) + left_out
 

@@ -66,7 +66,7 @@ def _entries(scored: ScoredRules) -> Iterator[dict[str, Any]]:
         numbers = {name: values[number].item() for name, values in columns.items()}
         yield numbers | {
             "rule": rule,
-            "n_blank": scored.dataset.n_rows - int(scored.n_judged[number]),
+            "n_blank": scored.dataset.n_all - int(scored.n_judged[number]),
             "answer": leading(scored, number),
             "caution": caution(scored, number),
             "earlier": earlier(scored, numbers) if "verdict" in numbers else "",

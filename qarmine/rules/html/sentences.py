@@ -50,6 +50,8 @@ def _item(item: Condition | AnyOf, is_one_of_several: bool) -> list[str]:
         return [name, " is ", label, f" (around {_value(_rough_peak(*item.triangle))})"]
     if item.is_item:
         return ["the basket lacks " if item.negated else "the basket has ", name]
+    if item.has is not None:
+        return [name, " does not include " if item.negated else " includes ", Name(item.has)]
     subject = [f"the {item.part} of ", name] if item.part else [name]
     return [*subject, " is ", *(_intervals(item) if item.intervals else _labels(item))]
 

@@ -206,7 +206,8 @@ def _n_panels(line: list[_Strip]) -> int:
 def _heading(scored: ScoredRules) -> str:
     some = f", the first {MAX_PANELS} of {len(scored):,} rules" if len(scored) > MAX_PANELS else ""
     cut = "\nA label is drawn where its degree is a half or more." if scored.rules.fuzzy else ""
-    return scored.dataset.name + some + cut
+    sample = f", in a sample of {scored.dataset.n_rows:,} rows" * scored.dataset.is_sample
+    return scored.dataset.name + sample + some + cut
 
 
 @contextmanager

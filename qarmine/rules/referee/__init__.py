@@ -2,9 +2,12 @@
 
 import hashlib
 import math
+import operator
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import starmap
 from typing import Any, Self
 
 import numpy as np
@@ -18,13 +21,16 @@ from qarmine.data.parts import PARTS, Derived, sources
 from qarmine.data.settled_options import reading_of
 from qarmine.measures import MEASURES, TINY
 from qarmine.progress import step
+from qarmine.rules.referee.blocks import in_blocks
 from qarmine.rules.referee.counting import count_rules, first_of_each
 from qarmine.rules.referee.degrees import UNIT, sum_degrees
 from qarmine.rules.referee.diversity import MAX_EXACT, SAMPLE_SIZE, diversity
 from qarmine.rules.referee.scan import ItemBitmaps
-from qarmine.rules.referee.weights import sum_weights
+from qarmine.rules.referee.weights import scaled, sum_weights
 from qarmine.rules.rule import Rule
 from qarmine.rules.ruleset import Conditions, RuleSet, Structure
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +71,7 @@ class ScoredRules:
 
     def measures(self, part: slice = slice(None)) -> dict[str, np.ndarray]:
         """Compute the seven measures, for every rule or a part of them."""
-        return measure_all(self.n[part], self.counts[:, part], self.dataset.n_rows)
+        return measure_all(self.n[part], self.counts[:, part], self.dataset.n_all)
 
     @cached_property
     def diversities(self) -> np.ndarray:
@@ -81,7 +87,7 @@ class ScoredRules:
     def leaves_rows_out(self) -> bool:
         """Whether blanks leave some rule fewer rows than the table has."""
         n = self.n_judged if self.n.strides[0] else self.n[:1]  # it may be one number for all
-        return bool((n < self.dataset.n_rows).any())
+        return bool((n < self.dataset.n_all).any())
 
     @property
     def structure(self) -> tuple[Structure, ...]:
@@ -145,7 +151,7 @@ class ScoredRules:
             **{name: mean(total) for name, total in totals.items()},
             "conviction": math.inf if n_infinite else mean(totals["conviction"]),
             "length": mean(self.rules.flattened().starts[-1]),
-            "coverage": 100 * self.n_covered / max(self.dataset.n_rows, 1),
+            "coverage": 100 * self.n_covered / max(self.dataset.n_all, 1),
             "diversity": mean(sampled.sum(), len(sampled)),
             "finite_conviction": mean(totals["conviction"], len(self) - n_infinite),
             "infinite_conviction_share": mean(n_infinite),
@@ -173,7 +179,7 @@ class ScoredRules:
             parts = repr([[hashes[item] for item in branch] for branch in branches])
             hashes.append(int(hashlib.sha256(parts.encode()).hexdigest()[:16], 16))
         total = _hash_rules(rules.items, rules.starts, np.array(hashes, np.uint64), counts)
-        digest = hashlib.sha256(f"{self.dataset.n_rows} {total}".encode())
+        digest = hashlib.sha256(f"{self.dataset.n_all} {total}".encode())
         if self.leaves_rows_out:
             digest.update(self.n_judged.astype("<i8").data)
         return digest.hexdigest()[:16]
@@ -186,25 +192,49 @@ class ScoredRules:
 def referee(rules: RuleSet, dataset: Dataset, *, keep_repeats: bool = False) -> ScoredRules:
     """Count rules on a dataset with their attributes, leaving out any that repeats another."""
     rules = rules.settled(dataset)
-    blocks = ItemBitmaps(rules, dataset)
-    n, counts, n_covered, item_hashes = count_rules(rules, blocks)
-    if rules.fuzzy:
-        counts, item_hashes = sum_degrees(rules, dataset, blocks)
+    blocks = in_blocks(rules, dataset, [rules.question.weight])
+    n, counts, n_covered, item_hashes, weights = reduce(_added, starmap(_count, blocks))
     if not keep_repeats:
         is_first = first_of_each(rules, item_hashes)
         if not is_first.all():
             rules, counts = rules.take(np.flatnonzero(is_first)), counts.compress(is_first, axis=1)
             # Without blanks n is one broadcast number; a mask would make it a full array.
-            n = n[: len(rules)] if blocks.known is None else n[is_first]
+            n = n[is_first] if n.strides[0] else n[: len(rules)]
+            weights = weights[:, is_first] if rules.question.weight else weights
     if rules.question.weight:
-        sums, unweighted = sum_weights(rules, dataset), np.vstack([n, counts])
+        sums, unweighted = scaled(weights, dataset.n_all), np.vstack([n, counts])
         return ScoredRules(rules, dataset, sums[0], sums[1:], n_covered, unweighted=unweighted)
     return ScoredRules(rules, dataset, n, counts, n_covered)
 
 
+def _count(rules: RuleSet, block: Dataset) -> tuple:
+    """Give the fields of a `Tally`, and then any sums of weights."""
+    bitmaps = ItemBitmaps(rules, block)
+    n, counts, n_covered, item_hashes = count_rules(rules, bitmaps)
+    if rules.fuzzy:
+        counts, item_hashes = sum_degrees(rules, block, bitmaps)
+    return (
+        n,
+        counts,
+        n_covered,
+        item_hashes,
+        sum_weights(rules, block) if rules.question.weight else 0,
+    )
+
+
+def _added(first: tuple, second: tuple) -> tuple:
+    """Add what two blocks gave. The hashes must depend on the order of the blocks."""
+    *counts, item_hashes, weights = first
+    return tuple(map(operator.add, (*counts, item_hashes * _ODD, weights), second))
+
+
 def _lasting_numbers(attributes: tuple[Attribute, ...]) -> np.ndarray:
     """Number the attributes for the digest: a derived one by its source and part, not its place."""
-    parts = [1 + PARTS.index(a.part) if isinstance(a, Derived) else 0 for a in attributes]
+
+    def of_part(own: Derived) -> int:
+        return 1 + PARTS.index(own.part) + zlib.crc32(own.option.encode()) // 4
+
+    parts = [of_part(a) if isinstance(a, Derived) else 0 for a in attributes]
     return sources(attributes) + (np.array(parts, np.int64) << 32)
 
 

@@ -8,6 +8,7 @@ from qarmine.compiling.intrinsics import popcount
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.rng import scramble
 from qarmine.data.dataset import Dataset
+from qarmine.rules.referee.blocks import in_blocks
 from qarmine.rules.referee.memory import long_array
 from qarmine.rules.referee.merging import MergedRows, weigh_common
 from qarmine.rules.referee.scan import ItemBitmaps
@@ -63,8 +64,8 @@ def _tally(rules: RuleSet, blocks: ItemBitmaps, known: np.ndarray | None) -> Tal
 
 def count_sides(rules: RuleSet, dataset: Dataset) -> np.ndarray:
     """Count the rows of each side on its own, whatever blanks the other meets: shape (2, rules)."""
-    blocks = ItemBitmaps(rules, dataset)
-    return _tally(rules, blocks, None).counts[:2]
+    tallies = (_tally(own, ItemBitmaps(own, b), None) for own, b in in_blocks(rules, dataset))
+    return np.sum([own.counts[:2] for own in tallies], axis=0)
 
 
 def count_itemsets(sides: RuleSet, dataset: Dataset) -> np.ndarray:

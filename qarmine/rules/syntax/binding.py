@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from qarmine.data.blanks import blanks_of, is_item
 from qarmine.data.bounds import read_bound
 from qarmine.data.dataset import Attribute, Dataset, item_attribute
 from qarmine.data.kinds import Kind
-from qarmine.data.parts import Derived
+from qarmine.data.parts import Derived, options_of
 from qarmine.data.readers.baskets.lists import tested_items
 from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
@@ -113,6 +114,8 @@ class Binder:
             condition = replace(given, attribute=column.name)
             if given.triangle is not None:
                 condition = replace(condition, triangle=triangle_of(given, attribute))
+            elif given.has is not None:
+                condition = replace(condition, has=self._option(column, given))
             elif attribute.kind == "nominal" and not given.missing:
                 condition = self._with_labels(condition, attribute)
             intervals_of(condition, attribute, {})  # raises if it does not suit
@@ -179,6 +182,13 @@ class Binder:
             labels += attribute.labels[first : last + 1]
         return replace(condition, intervals=(), values=labels)
 
+    def _option(self, column: Attribute, condition: Condition) -> str:
+        """Spell a typed option as the column's lists do. That of a counted rule stays as it is."""
+        options = tuple(dict.fromkeys(chain(*options_of(column))))
+        if condition.flag is not None and condition.has not in options:
+            return str(condition.has)
+        return self._label(column, str(condition.has), Spellings(options))
+
     def _position(self, attribute: Attribute, bound: Bound, no_bound: int) -> int:
         if bound is None:
             return no_bound
@@ -189,9 +199,11 @@ class Binder:
             self._labels[key] = Spellings(attribute.labels)
         return self._labels[key]
 
-    def _label(self, attribute: Attribute, label: str) -> str:
+    def _label(self, attribute: Attribute, label: str, known: Spellings | None = None) -> str:
         """Spell a label as the data does. One that the data lacks stays as it is."""
-        column, found = attribute.name, self._spellings(attribute).find(label)
+        column, found = attribute.name, (known or self._spellings(attribute)).find(label)
+        if found is None and attribute.has_more_labels:
+            return label
         if found is None:
             if self._is_strict or isinstance(attribute, Derived):
                 raise InputError.unknown("label", label, attribute.labels)

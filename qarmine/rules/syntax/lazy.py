@@ -1,10 +1,12 @@
 """Fitting rules to a table of which only the columns that they test are read."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from qarmine.data.blanks import blanks_of
+from qarmine.data.blocks.table import read_sample
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.readers.build import ColumnReader
 from qarmine.data.readers.columns import ParsedColumn
@@ -50,12 +52,8 @@ class LazyBinder(Binder):
     def dataset(self) -> Dataset:
         """Give the columns of the required sides."""
         chosen = [column for name, column in self._columns.items() if name in self._required]
-        values = np.empty((len(chosen), self._reader.n_rows))
-        for target, column in zip(values, chosen, strict=True):
-            target[:] = column.values
-        notes = (*self._reader.table.notes, *(n for column in chosen for n in column.named_notes))
         attributes = tuple(self._attributes[column.attribute.name] for column in chosen)
-        return Dataset(self._reader.source, attributes, values, notes)
+        return replace(read_sample(self._reader, chosen), attributes=attributes)
 
     def attribute(self, name: str, part: str | None = None) -> Attribute:
         """Find a column or a part of it, or give a stand-in and keep the fault for later."""

@@ -5,6 +5,7 @@ either     = all {"or" all}
 all        = term {("and" | ",") term}
 term       = {"not"} ("(" either ")" | comparison)
 comparison = subject ["not"] test | value "<" subject "<" value | an item of baskets
+           | name "has" option
            | subject "is" ["not"] ("missing" | "filled")
            | subject "is" label "(" value "," value "," value ")"
 subject    = name | ("hour" | "weekday" | "month") "(" name ")"
@@ -102,7 +103,10 @@ class Parser:
             raise
 
     def _comparison(self) -> RuleSide:
-        tokens = self._tokens
+        tokens, start = self._tokens, self._tokens.position
+        if (pair := tokens.take_option()) and not self._binder.is_item(" has ".join(pair)):
+            return [Condition(pair[0], has=pair[1])]
+        tokens.position = start
         subject = self._subject()
         if (is_missing := tokens.take_state()) is not None:
             return [replace(subject, missing=True, negated=not is_missing)]

@@ -17,11 +17,16 @@ def read_rows(
     keywords: Mapping[str, Any],
     earlier: ReadOptions | None = None,
     needed: Collection[str | None] = (),
+    *,
+    allows_blocks: bool = False,
 ) -> Dataset:
-    """Read a table with the keywords of `read_dataset`, and as for `later_options`."""
+    """Read a table with the keywords of `read_dataset`, and as for `later_options`.
+
+    If `allows_blocks`, only a sample of a long table is held.
+    """
     given = dict(keywords)
     data_dir, name = given.pop("data_dir", None), given.pop("name", None)
-    options = later_options(earlier, given, needed)
+    options = replace(later_options(earlier, given, needed), allows_blocks=allows_blocks)
     readable = with_columns_of_where(options)
     dataset = read_source(source, readable, data_dir)
     if options.where:

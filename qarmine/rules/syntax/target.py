@@ -23,6 +23,7 @@ class Target:
     column: int
     condition: Conditions | None
     attributes: tuple[Attribute, ...]
+    typed: Condition | None = None
 
 
 def parse_target(text: str, dataset: Dataset, what: str = "target") -> Target:
@@ -36,7 +37,7 @@ def parse_target(text: str, dataset: Dataset, what: str = "target") -> Target:
         place = f"{dataset.name}: {what} {text!r}"
         raise InputError(error.problem, place=place, remedy=error.remedy) from None
     rules = encode([Rule([condition], [condition])], dataset.attributes)
-    return Target(int(rules.source_columns[0]), rules.conditions, rules.attributes)
+    return Target(int(rules.source_columns[0]), rules.conditions, rules.attributes, condition)
 
 
 def _one_condition(text: str, dataset: Dataset) -> Condition:

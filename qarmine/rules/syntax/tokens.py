@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from qarmine.errors import InputError
@@ -105,6 +106,19 @@ class Tokens:
         """Say whether `is missing`, `is filled` or `is high(` comes next."""
         return self._state() is not None or self._is_at_fuzzy_label()
 
+    def take_option(self) -> tuple[str, str] | None:
+        """Pass `travel has Bike`, if that is a whole condition, and give its name and option."""
+        start = self.position
+        with suppress(InputError):
+            name = self.phrase("", until=lambda: self.next.source.lower() == "has")
+            if self.next.source.lower() == "has":
+                self.position += 1
+                option = self.phrase("", until=self.is_at_state)
+                if self.next.sign in _AFTER_A_CONDITION:
+                    return name, option
+        self.position = start
+        return None
+
     def take_fuzzy_label(self) -> str | None:
         """Pass `is high(` and give the label."""
         if not self._is_at_fuzzy_label():
@@ -156,6 +170,8 @@ class Tokens:
 def has_test(text: str) -> bool:
     """Tell a condition from a mere name."""
     tokens = Tokens(text)
+    if tokens.take_option():
+        return True
     while tokens.next.sign not in ("end", *_TESTS) and not tokens.is_at_state():
         tokens.position += 1
     return tokens.next.sign != "end"

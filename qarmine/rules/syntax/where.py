@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -53,8 +54,13 @@ def narrowed(dataset: Dataset, where: Sequence[str], *, is_strict: bool = True) 
         side = conditions_in(where, binder)
     except InputError as error:
         raise error.at(dataset.name) from None
-    rows = np.flatnonzero(rows_where(side, binder.fitted(dataset)))
-    if is_strict and not len(rows):
+    if dataset.is_sample:
+        names = {own.attribute for own in conditions_of(side)}
+        tested = [own for own in binder.attributes if own.name in names]
+        kept = dataset.resampled(tested=tested, is_kept=partial(rows_where, side))
+    else:
+        kept = dataset.take_rows(np.flatnonzero(rows_where(side, binder.fitted(dataset))))
+    if is_strict and not kept.n_rows:
         problem = f"no row has {' and '.join(where)}"
         raise InputError(problem, place=dataset.name, remedy="loosen --where")
     texts = (
@@ -62,8 +68,8 @@ def narrowed(dataset: Dataset, where: Sequence[str], *, is_strict: bool = True) 
         *map(item_text, as_printed(side, binder.fitted(dataset))),
     )
     reading = replace(dataset.reading, where=tuple(dict.fromkeys(texts)))
-    kept = replace(dataset.take_rows(rows), source=dataset.source, reading=reading)
-    if dataset.baskets is not None:
+    kept = replace(kept, source=dataset.source, reading=reading)
+    if dataset.is_baskets or dataset.is_sample:
         return kept
     return replace(kept, attributes=tuple(map(_fitted, kept.attributes, kept.values)))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 
 from qarmine.data import arrow
 from qarmine.data.options import ReadOptions
@@ -23,6 +24,10 @@ NUMBER_THEM = (
 )
 UNNAMED = "column_1"  # what the reader calls a first column without a heading
 _SUMMARY = re.compile(r"(?i)(mean|average|avg|median|total|sum|std|sd|stdev|wins)\.?( ranks?)?:?")
+_WITH_SPREAD = (
+    r"^\$?([-−+]?[\d.,]+(?:[eE][-+]?\d+)?%?)\s*(?:\$?(?:±|\+/?-|\\pm)\$?\s*[\d.]|\([±\s]*[\d.]).*$"
+)
+_MEANS = "Cells have a mean and its spread. The means are compared, and the spreads are not used."
 _INFINITY = r"(?i)[-−+]?(inf|infinity|∞)"
 
 
@@ -44,6 +49,13 @@ class RawTable:
 
     def place(self, row: int) -> str:
         return f"{self.source}: {self.table.locate(row)}"
+
+    def cut_spreads(self) -> None:
+        """Keep only the mean of cells such as 69.1(2.4) and 69.1 ± 2.4."""
+        for column, cells in enumerate(self.table.columns):
+            if column and arrow.matches(cells, _WITH_SPREAD).any():
+                self.table.columns[column] = pc.replace_substring_regex(cells, _WITH_SPREAD, r"\1")
+                self.notes += [] if _MEANS in self.notes else [_MEANS]
 
     def are_numbers(self, column: int) -> np.ndarray:
         """Mark the cells of a column that look like numbers."""

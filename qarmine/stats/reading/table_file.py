@@ -27,6 +27,7 @@ def read_scores(
     """Read the scores on each measure from UTF-8 text, with notes on how they were read."""
     raw = RawTable(source, _read_cells(source, load))
     raw.notes += [f"In the file, {note}." for note in raw.table.notes]
+    raw.cut_spreads()
     while raw.names[0].startswith("column_") and _starts_with_index(raw):
         del raw.table.headings[0], raw.table.columns[0]
     roles = long_table.find_roles(raw)

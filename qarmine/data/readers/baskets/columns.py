@@ -1,8 +1,9 @@
 """Tables with a column of items: a line for each item bought, or a list of them in a cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from qarmine.data.dataset import Dataset
 from qarmine.data.options import NO_LISTS, ReadOptions
 from qarmine.data.readers.baskets.lines import PADDING
 from qarmine.data.readers.baskets.lists import Lists, as_before, encoded, gather
+from qarmine.data.readers.baskets.returns import are_bought, quantity_column
 from qarmine.data.readers.baskets.separators import find_separator, later_separator
 from qarmine.data.readers.table import FileTable
 from qarmine.data.spellings import Spellings
@@ -20,25 +22,60 @@ _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 _LISTED = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))""")
 
 
+Encoded = tuple[np.ndarray, list[Any]]  # each row's code, and for each code its text or texts
+
+
 def read_columns(source: str, table: FileTable, options: ReadOptions) -> Dataset:
     """Read the baskets of a table's `item_column`. The table is emptied, to spare memory."""
-    keys = _column(source, table, options.basket_column) if options.basket_column else None
-    items = _column(source, table, str(options.item_column))
+    found = _purchases_in(source, table, options)
     table.columns.clear()
     pa.default_memory_pool().release_unused()
-    dataset = group_rows(source, keys, *items, replace(options, **table.settled))
+    dataset = group_rows(source, found, replace(options, **table.settled))
     return replace(dataset, notes=(*table.notes, *dataset.notes))
 
 
 def baskets_of_rows(source: str, table: FileTable, options: ReadOptions) -> np.ndarray:
-    """Give the number of the basket that each row belongs to, or -1 if it names none."""
-    return _number_baskets(*_column(source, table, str(options.basket_column)), options)
+    """Give the number of the basket that each row belongs to, or -1 if it is in none."""
+    return _purchases_in(source, table, options).baskets
 
 
-def _column(source: str, table: FileTable, name: str) -> tuple[np.ndarray, list[str]]:
-    """Give a column as `encoded` does."""
-    _, cells = table.column(find_column(source, name, [own.name for own in table.headings]))
-    return encoded(cells if pa.types.is_string(cells.type) else cells.cast(pa.large_string()))
+class Purchases(NamedTuple):
+    """For each row: its basket or -1, and its item, which is blank if it was returned."""
+
+    baskets: np.ndarray
+    items: Encoded
+    notes: Sequence[str] = ()
+
+
+def purchases(
+    source: str, names: Sequence[str], column: Callable[[int], Encoded], options: ReadOptions
+) -> Purchases:
+    """Make a basket of the rows that share a key, or else of each row. `column` gives the cells."""
+    codes, cells = column(find_column(source, str(options.item_column), names))
+    rows, notes = np.arange(len(codes), dtype=np.int32), []
+    if options.basket_column:
+        rows = _number_baskets(*column(find_column(source, options.basket_column, names)), options)
+        if n_lost := int((rows < 0).sum()):
+            notes.append(f"rows with no {options.basket_column!r} are left out: {n_lost:,}")
+    if name := quantity_column(names, options):
+        lines = rows.astype(np.int64) * len(cells) + codes
+        is_bought = are_bought(source, lines, column(find_column(source, name, names)), options)
+        if n_lost := int((~is_bought).sum()):
+            notes.append(f"rows whose {name!r} nets to 0 or less are no purchases: {n_lost:,}")
+            codes, cells = np.where(is_bought, codes, len(cells)), [*cells, ""]
+            # An order of nothing but returns is no basket.
+            is_left = np.bincount(rows + 1, is_bought * (rows >= 0)) > 0
+            if options.basket_column:
+                rows = np.where(is_left, np.cumsum(is_left, dtype=np.int32) - 1, -1)[rows + 1]
+    return Purchases(rows, (codes, cells), notes)
+
+
+def _purchases_in(source: str, table: FileTable, options: ReadOptions) -> Purchases:
+    def column(position: int) -> Encoded:
+        _, cells = table.column(position)
+        return encoded(cells if pa.types.is_string(cells.type) else cells.cast(pa.large_string()))
+
+    return purchases(source, [own.name for own in table.headings], column, options)
 
 
 def find_column(source: str, name: str, names: Sequence[str]) -> int:
@@ -47,25 +84,15 @@ def find_column(source: str, name: str, names: Sequence[str]) -> int:
     return names.index(found)
 
 
-def group_rows(
-    source: str,
-    keys: tuple[np.ndarray, list[str]] | None,
-    codes: np.ndarray,
-    cells: Sequence[str | Sequence[str]],
-    options: ReadOptions,
-) -> Dataset:
-    """Make a basket of the rows that share a key, or else of each row.
+def group_rows(source: str, found: Purchases, options: ReadOptions) -> Dataset:
+    """Gather each basket's items.
 
-    Row r holds `cells[codes[r]]`, and `keys` are encoded likewise. Where a basket has several rows,
-    a text is one item whatever signs it holds, unless it is in brackets.
+    Where a basket has several rows, a text is one item whatever signs it holds, unless it is in
+    brackets.
     """
-    rows = np.arange(len(codes), dtype=np.int32)
-    notes = []
-    if keys is not None:
-        rows = _number_baskets(*keys, options)
-        if n_lost := int((rows < 0).sum()):
-            notes.append(f"rows with no {options.basket_column!r} are left out: {n_lost:,}")
-            rows, codes = rows[rows >= 0], codes[rows >= 0]
+    rows, (codes, cells), notes = found
+    if (rows < 0).any():
+        rows, codes = rows[rows >= 0], codes[rows >= 0]
     n_rows = int(rows.max(initial=-1)) + 1
     separator = options.item_separator or _item_separator(
         source, cells, options.earlier, has_long_baskets=n_rows < len(rows)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from qarmine.data.dataset import Dataset
 from qarmine.data.options import ReadOptions
-from qarmine.data.readers.baskets.columns import find_column, group_rows
+from qarmine.data.readers.baskets.columns import Purchases, group_rows, purchases
 from qarmine.data.readers.baskets.lists import Lists, gather, tested_items
 from qarmine.data.readers.baskets.onehot import names_a_basket, presence
 from qarmine.errors import InputError
@@ -33,11 +33,8 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
     """Read a column of items, a column for each item, or else rows of items."""
     names = list(map(str, frame.columns))
     if options.item_column:
-        keys = None
-        if options.basket_column:
-            keys = _encoded(frame.iloc[:, find_column(source, options.basket_column, names)])
-        items = frame.iloc[:, find_column(source, options.item_column, names)]
-        return group_rows(source, keys, *_encoded(items), options)
+        found_in = purchases(source, names, lambda at: _encoded(frame.iloc[:, at]), options)
+        return group_rows(source, found_in, options)
     tested, earlier = tested_items(options), options.earlier or ReadOptions()
     numbers = {
         position
@@ -63,7 +60,11 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
         dataset = gather(source, names, codes, np.concatenate(list(found.values())), len(frame))
         return replace(dataset, reading=replace(options, has_item_columns=True))
     if len(columns) == 1:
-        return group_rows(source, None, *_encoded(*columns.values()), options)
+        return group_rows(
+            source,
+            Purchases(np.arange(len(frame), dtype=np.int32), _encoded(*columns.values())),
+            options,
+        )
     if are_items or 2 * len(found) > len(held):  # meant as a column for each item
         raise InputError(
             "its cells do not say whether an item is present",

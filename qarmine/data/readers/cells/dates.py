@@ -4,14 +4,16 @@ A time is that of the clock on the wall: 09:00 -0700 is nine in the morning.
 """
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, distinct, map_distinct, matches
+from qarmine.data.arrow import TICKS, Cells, distinct, floats, map_distinct, matches
 from qarmine.data.dataset import DAY
 from qarmine.data.options import DATE_ORDERS
 from qarmine.data.readers.table import AmbiguousCellError
@@ -31,14 +33,17 @@ _AM_PM = "[ \u00a0\u202f]?(?i:[ap]\\.? ?m\\.?)"
 _NAMED_ZONE = r"[A-Z]{1,4}T|MSK|[A-Z][a-zA-Z]+(?:/[A-Z][-+\w]*)+"  # PDT, or Europe/Madrid
 DATE_LIKE = (
     rf"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})"
-    rf"(?:[T, ]+(?P<clock>\d\d?:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)? ?(?P<half>{_AM_PM})?"
-    r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?"
-    rf"(?: ?\[?(?:{_NAMED_ZONE})\]?)?)?"
+    rf"(?:[T, ]+(?:at )?(?P<clock>\d\d?:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)? ?(?P<half>{_AM_PM})?"
+    r" ?(?P<zone>(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|Z|UTC|GMT)?"
+    rf"(?: ?\[?(?:{_NAMED_ZONE})\]?| \([^()]+\))?)?"
 )
 TIME_LIKE = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_AM_PM})?|\d\d?{_AM_PM}"
+DURATION_LIKE = r"\d+:[0-5]\d:[0-5]\d(?:\.\d+)?"
+_FIRST_CELLS = 100
 _SOME_FRACTION = 0.5  # stands for any part of a second, which is noted and then cut off
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _LONG_YEAR = r"[^:]*\d{4}(?s:.*)"
+_MIDDLE_OF_TIME, _HALF_OF_TIME = 95_633_352_000, 157_768_948_800  # seconds of the years 1 to 9999
 _EARLY_START, _USUAL_START = 1930, 1950  # of the century in which years of two digits lie
 
 
@@ -56,6 +61,10 @@ def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None)
 
     Dates like 01.02.2024 that allow two orders take the `usual_order`, or else have the day first.
     """
+    with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates far sooner
+        cells[:_FIRST_CELLS].cast(pa.timestamp("us"))
+        if dates := stored_dates(cells.cast(pa.timestamp("us"))):
+            return dates
     parts = pc.extract_regex(cells, f"^(?:{DATE_LIKE})$")
     date, clock, fraction, half, zone = parts.flatten()
     midnights, revealed = _parse_days(date, order, usual_order)
@@ -71,6 +80,36 @@ def parse_dates(cells: Cells, order: str | None, usual_order: str | None = None)
 def parse_times(cells: Cells) -> np.ndarray:
     """Return the seconds since midnight, NaN where a cell is no time of day."""
     return map_distinct(cells, _time_of_day)
+
+
+def parse_durations(cells: Cells) -> np.ndarray:
+    """Return the seconds of cells such as 26:30:00, and NaN for any others."""
+    parts = pc.extract_regex(cells, r"^(?P<h>\d+):(?P<m>[0-5]\d):(?P<s>[0-5]\d(?:\.\d+)?)$")
+    hours, minutes, seconds = map(floats, parts.flatten())
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def stored_dates(cells: Cells) -> Dates | None:
+    """Read cells that Arrow holds as dates or as moments. Any others give None."""
+    if not (pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type)):
+        return None
+    moments = cells.cast(pa.timestamp("s")) if pa.types.is_date(cells.type) else cells
+    per_second, zone = TICKS[moments.type.unit], moments.type.tz
+
+    def seconds_of(own: Cells) -> np.ndarray:
+        """Cut to whole seconds first, as a float does not hold a moment's nanoseconds."""
+        whole = pc.floor_temporal(own, unit="second")
+        seconds = np.round(floats(whole.cast(pa.int64())) / per_second)
+        return seconds + _SOME_FRACTION * floats(pc.not_equal(own, whole))
+
+    seconds = seconds_of(moments.cast(pa.timestamp(moments.type.unit)))
+    if (np.abs(seconds - _MIDDLE_OF_TIME) > _HALF_OF_TIME).any():
+        return None
+    if not zone:
+        return Dates(seconds, np.full(len(seconds), np.nan))
+    is_offset = zone[0] in "+-"
+    local = seconds + _zone_seconds(zone) if is_offset else seconds_of(pc.local_timestamp(moments))
+    return Dates(local, local - seconds)
 
 
 def parse_formatted(cells: Cells, date_format: str) -> Dates:
@@ -176,5 +215,5 @@ def _time_of_day(text: str) -> float:
 def _zone_seconds(text: str) -> float:
     if not text:
         raise ValueError(text)
-    offset = _clock_seconds(":".join(re.findall(r"\d\d", text)))
-    return -offset if text.startswith("-") else offset
+    offset = _clock_seconds(re.sub(r"(?<=\d)(?=\d\d$)", ":", text))
+    return -offset if "-" in text else offset

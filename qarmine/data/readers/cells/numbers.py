@@ -7,19 +7,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from qarmine.data.arrow import Cells, floats, matches, may_hold, text_cells
+from qarmine.data.arrow import TICKS, Cells, distinct, floats, matches, may_hold, text_cells
 from qarmine.data.options import DECIMAL_MARKS
 from qarmine.data.readers.table import AmbiguousCellError
 
 LARGEST_EXACT = 2**53
 _FIRST_CELLS = 100
-_CURRENCIES = "$€£¥₹"
 _GAP = "[ \u00a0\u202f]"
 _GROUPING = " \u00a0\u202f'’"
 _INFINITY = "(?i:[+-]?(?:inf|infinity|∞))"
+# Codes that are also words, such as ALL, CUP and TOP, are left out: TOP10 is a label.
+_CODES = (
+    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR JPY KES "
+    "KRW MXN MYR NGN NOK NZD PHP PKR PLN RMB RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
+)
+_WORDS = r"[Kk]r\.?|Rs\.?|Rp\.?|zł|Kč|Ft|lei|TL|元|円"
+CURRENCY = "|".join(["[A-Z]{0,3}[$¢-¥฿\u20a0-\u20cf]", *_CODES.split(), _WORDS])
+_MONEY = f"{_GAP}*(?:{CURRENCY}){_GAP}*"
+_DASH = r"[-–—](?:\?\?)?"  # an accountant's zero
 NUMBER_LIKE = (
-    rf"[-+−({_CURRENCIES} ]*(?:\d[\d.,{_GROUPING}]*|[.,]\d+)(?:[eE][+-]?\d+)?"
-    rf"{_GAP}?[-%){_CURRENCIES}]*|{_INFINITY}"
+    rf"[-+−( ]*(?:{_MONEY})?[-+−( ]*(?:\d[\d.,{_GROUPING}]*|[.,]\d+)(?:[eE][+-]?\d+)?"
+    rf"{_GAP}?[-–%)]*(?:{_MONEY})?[-)]*|{_MONEY}{_DASH}|{_DASH}{_MONEY}|{_INFINITY}"
 )
 # A mark that cannot group thousands: after 0 or four digits, or before other than three.
 _NO_GROUPING = r"(?:^[+-]?0?|\d{4})[.,]|[.,](?:\d{0,2}(?:\D|$)|\d{4})"
@@ -56,12 +64,18 @@ def parse_numbers(
 
 def unit_of(cells: Cells) -> str:
     """Give the currency or per cent sign of the first cell that has one, around a "{}"."""
-    for text in cells.drop_null().to_pylist():
-        if found := re.search(
-            rf"([{_CURRENCIES}]{_GAP}?)[-−(]?[\d.,]|({_GAP}?[%{_CURRENCIES}])", text
-        ):
-            return f"{found[1] or ''}{{}}{found[2] or ''}"
+    for text in cells.filter(pc.match_substring_regex(cells, r"[^\d.,-]")).to_pylist():
+        if before := re.search(rf"((?:{CURRENCY}){_GAP}?){_GAP}*[-−(]?[\d.,]", text):
+            return f"{before[1]}{{}}"
+        if after := re.search(rf"\d[.,)–-]*({_GAP}?(?:%|{CURRENCY}))", text):
+            return f"{{}}{after[1]}"
     return "{}"
+
+
+def currencies_in(cells: Cells) -> list[str]:
+    """List the currencies that some cells name, in order of appearance."""
+    found = pc.extract_regex(cells, f"(?P<currency>{CURRENCY})").flatten()[0]
+    return list(filter(None, distinct(found)))
 
 
 def hints_at_thousands(cells: Cells) -> bool:
@@ -69,7 +83,7 @@ def hints_at_thousands(cells: Cells) -> bool:
 
     They may if they have a currency, stand among numbers without a point, or all end in 0.
     """
-    return _has(cells, rf"[{_CURRENCIES}]|^[^.]*\d[^.]*$") or not _has(cells, r"\.\d\d[1-9]")
+    return _has(cells, rf"{CURRENCY}|^[^.]*\d[^.]*$") or not _has(cells, r"\.\d\d[1-9]")
 
 
 def _ambiguous(cells: Cells) -> AmbiguousCellError:
@@ -96,7 +110,7 @@ def as_printed(cells: Cells) -> Cells:
 
 
 def in_seconds(durations: Cells) -> Cells:
-    per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[durations.type.unit]
+    per_second = TICKS[durations.type.unit]
     return pc.divide(durations.cast(pa.int64()).cast(pa.float64(), safe=False), per_second)
 
 
@@ -108,12 +122,15 @@ def _has(cells: Cells, pattern: str) -> bool:
 
 def _strip_units(cells: Cells) -> Cells:
     """Remove one currency, write every minus as a leading hyphen, and per cent as a power."""
-    if not _has(cells, rf"[−(%{_CURRENCIES}]|\d-$"):
+    if not _has(cells, rf"[−(%]|\d[.,]?[-–]$|{CURRENCY}"):
         return cells
-    currency = next((symbol for symbol in _CURRENCIES if _has(cells, f"[{symbol}]")), "$")
+    currencies = currencies_in(cells[:_FIRST_CELLS]) or currencies_in(cells) or ["$"]
+    currency = f"{_GAP}*{currencies[0].replace('$', '[$]').replace('.', '[.]')}{_GAP}*"
     for pattern, replacement in (
-        (f"{_GAP}*[{currency}]{_GAP}*", ""),
+        (f"^(?:{currency}{_DASH}|{_DASH}{currency})$", "0"),
+        (currency, ""),
         ("−", "-"),
+        (r"(\d[.,])[-–]$", r"\100"),  # 12,- has no cents
         (r"^\((.*)\)$", r"-\1"),
         (r"^(.*\d)-$", r"-\1"),
         (f"{_GAP}?%$", "e-2"),

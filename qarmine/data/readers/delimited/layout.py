@@ -55,11 +55,11 @@ _NO_FIT = _Fit(0, 0)
 
 
 def records(
-    source: str, data: bytes, separator: str, quote: str, strict: bool = False
+    source: str, data: bytes, separator: str, quote: str, strict: bool = False, n_above: int = 0
 ) -> Iterator[Record]:
     """Yield the rows of UTF-8 text that are not empty.
 
-    If `strict`, a quoted cell that is badly closed is an error.
+    If `strict`, a quoted cell that is badly closed is an error. The text follows `n_above` lines.
     """
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore")
     reader = csv.reader(
@@ -70,12 +70,12 @@ def records(
         skipinitialspace=True,
         strict=strict,
     )
-    line = 1
+    line = n_above + 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield Record(line, reader.line_num, cells)
-            line = reader.line_num + 1
+                yield Record(line, n_above + reader.line_num, cells)
+            line = n_above + reader.line_num + 1
     except csv.Error as error:
         remedy = "close the quotation mark, or give --quote none if such marks are plain text"
         problem = "a quoted cell is not properly closed"
@@ -156,7 +156,7 @@ def find_header(source: str, rows: list[Record], separator: str) -> Record:
         return above._replace(cells=["", *above.cells])
     if _has_words_over_numbers(row, rows[first + 1 :]) or _counts_columns(row):
         return row
-    has_numbers = any(_is_number(cell) or _DATE.fullmatch(cell) for cell in row.filled)
+    has_numbers = any(is_number(cell) or _DATE.fullmatch(cell) for cell in row.filled)
     if above and len(above.filled) > 1:  # names that are one short, or written as a comment
         is_close = above.last_line + 1 == row.line and len(above.filled) >= width - 1
         if has_numbers or (is_close and not _is_remark(above)):
@@ -205,8 +205,8 @@ def _lacks_name_of_row_names(names: Record, below: list[Record], separator: str)
         separator in " \t"
         and names.last_line + 1 == below[0].line
         and len(names.filled) == len(names.cells) > 1
-        and not any(map(_is_number, names.cells))
-        and any(map(_is_number, below[0].cells[1:]))
+        and not any(map(is_number, names.cells))
+        and any(map(is_number, below[0].cells[1:]))
         and all(len(row.cells) == len(names.cells) + 1 for row in below)
         and len({row.cells[0] for row in below}) == len(below)
     )
@@ -239,20 +239,20 @@ def _is_remark(row: Record) -> bool:
 
 def _has_words_over_numbers(row: Record, below: list[Record]) -> bool:
     return any(
-        _is_number(under) and not _is_number(cell) and cell.strip() not in ("", "?", "NA")
+        is_number(under) and not is_number(cell) and cell.strip() not in ("", "?", "NA")
         for cell, under in zip(row.cells, below[0].cells if below else [], strict=False)
     )
 
 
 def _counts_columns(row: Record) -> bool:
     """Say whether a row's numbers are names: 0, 1, 2, or one year after another."""
-    numbers = [cell for cell in row.filled if _is_number(cell)]
+    numbers = [cell for cell in row.filled if is_number(cell)]
     if len(numbers) < 3 or not re.fullmatch(r"0|(19|20)\d\d", numbers[0]):
         return False
     return numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
@@ -267,7 +267,7 @@ def find_footer(data: bytes, separator: str, *, has_totals: bool) -> int:
         filled = [cell for cell in (c.strip('" \n') for c in line.split(separator)) if cell]
         if not filled or (has_totals and _looks_like_totals(filled, data, start)):
             end = start
-        elif len(filled) > 1 or _is_number(filled[0]):
+        elif len(filled) > 1 or is_number(filled[0]):
             break
         position = start
     return end
@@ -276,6 +276,6 @@ def find_footer(data: bytes, separator: str, *, has_totals: bool) -> int:
 def _looks_like_totals(filled: list[str], data: bytes, start: int) -> bool:
     """Say whether a row is numbers headed "Total", and that word is not a label further up."""
     word, *sums = filled
-    if not (TOTAL.fullmatch(word) and all(map(_is_number, sums))):
+    if not (TOTAL.fullmatch(word) and all(map(is_number, sums))):
         return False
     return not re.compile(rb'\n"?%b\b' % word.encode()).search(data, 0, start)

@@ -25,7 +25,9 @@ def find_quote(data: bytes, *, is_later: bool = False) -> str:
     return "single" if is_single else "double"
 
 
-def reject_swallowed_rows(source: str, data: bytes, separator: str, quote: str) -> None:
+def reject_swallowed_rows(
+    source: str, data: bytes, separator: str, quote: str, n_above: int
+) -> None:
     """Stop at a quoted cell of several lines that is badly closed, or whose lines are whole rows.
 
     That is what inch marks and ditto marks make. In prose a space follows a comma, so such commas
@@ -40,18 +42,18 @@ def reject_swallowed_rows(source: str, data: bytes, separator: str, quote: str) 
         lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
     )
     while True:
-        first = rows.line_num + 1
+        first = n_above + rows.line_num + 1
         try:
             cells = next(rows)
         except StopIteration:
             return
         except csv.Error:
             cells = None
-        if rows.line_num == first:
+        if (last := n_above + rows.line_num) == first:
             continue
         if not cells or any(_holds_rows(cell, inner, len(cells)) for cell in cells):
             raise LayoutError(
-                f"a quotation mark joins lines {first} to {rows.line_num}, which look like rows",
+                f"a quotation mark joins lines {first} to {last}, which look like rows",
                 place=f"{source}: line {first}",
                 remedy="give --quote none if such marks are plain text, or else --quote double",
             )

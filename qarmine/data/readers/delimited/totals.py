@@ -1,7 +1,9 @@
 """Telling a row of totals from a row about something that is called Total."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -11,32 +13,38 @@ from qarmine.data.readers.cells.numbers import parse_numbers
 from qarmine.data.readers.delimited.layout import TOTAL, Record
 
 
-def false_total(rows: Sequence[Record], columns: Sequence[Cells]) -> Record | None:
+def false_total(rows: Sequence[Record], blocks: Iterable[Sequence[Cells]]) -> Record | None:
     """Find a row that is headed "Total", but whose numbers are not those of the columns above."""
-    for row in rows:
-        if TOTAL.fullmatch(row.filled[0]):
-            cells = zip(map(str.strip, row.cells), columns, strict=False)
-            sums = [(text, above) for text, above in cells if text][1:]
-            if not sums or not all(_sums_up(text, above) for text, above in sums):
-                return row
+    if not (totals := [row for row in rows if TOTAL.fullmatch(row.filled[0])]):
+        return None
+    sums: defaultdict[tuple[int, str], np.ndarray] = defaultdict(lambda: np.zeros(4))
+    for columns in blocks:
+        for (column, cells), mark in product(enumerate(columns), DECIMAL_MARKS):
+            values, _ = parse_numbers(trimmed(cells), mark, None)
+            values = values[np.isfinite(values)]
+            n_fractions = (values != values.round()).sum()
+            sums[column, mark] += len(values), values.sum(), np.abs(values).sum(), n_fractions
+    for row in totals:
+        cells = [(column, text.strip()) for column, text in enumerate(row.cells) if text.strip()][
+            1:
+        ]
+        fits = (
+            any(_sums_up(text, mark, *sums[at, mark]) for mark in DECIMAL_MARKS)
+            for at, text in cells
+        )
+        if not sums or not cells or not all(fits):
+            return row
     return None
 
 
-def _sums_up(text: str, above: Cells) -> bool:
-    """Say whether a cell is its column's sum or, if it has a fraction, its mean.
+def _sums_up(text: str, mark: str, n: float, total: float, size: float, n_fractions: float) -> bool:
+    """Say whether a cell is the sum of n numbers or, if it has a fraction, their mean.
 
     Each of the numbers may have been rounded to the digits that the cell shows.
     """
-    for mark in DECIMAL_MARKS:
-        [total], _ = parse_numbers(text_cells([text]), mark, None)
-        values, _ = parse_numbers(trimmed(above), mark, None)
-        values = values[np.isfinite(values)]
-        fraction = re.search(rf"[{mark}](\d+)", text)
-        unit = 10.0 ** -(len(fraction[1]) if fraction else 0) / (100 if "%" in text else 1)
-        is_exact = not fraction and (values == values.round()).all()
-        slack = 1e-12 * np.abs(values).sum() + (0 if is_exact else unit * len(values) ** 0.5)
-        if abs(values.sum() - total) <= slack:
-            return True
-        if fraction and len(values) > 1 and abs(values.mean() - total) <= unit / 2:
-            return True
-    return False
+    [stated], _ = parse_numbers(text_cells([text]), mark, None)
+    fraction = re.search(rf"[{mark}](\d+)", text)
+    unit = 10.0 ** -(len(fraction[1]) if fraction else 0) / (100 if "%" in text else 1)
+    slack = 1e-12 * size + (unit * n**0.5 if fraction or n_fractions else 0)
+    is_mean = bool(fraction) and n > 1 and abs(total / n - stated) <= unit / 2
+    return is_mean or abs(total - stated) <= slack

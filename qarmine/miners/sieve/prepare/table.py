@@ -72,6 +72,7 @@ def prepare_table(task: Task, sides: Sides, group: str | None, *, keep_structure
     left_out = dependence.units - named
     features = [f for f in features if (f.antecedent or f.consequent) and f.source not in left_out]
     features += parts_of(dataset, features)
+    features = [f for f in features if not f.attribute.separator]  # a list's options stand for it
     if task.whole_target is not None:
         # The target is a condition. The column that it tests joins, in no rule, so that the copies
         # of that column are found too.

@@ -46,7 +46,7 @@ def _element(item: Condition | AnyOf) -> str:
     condition = f' condition="{_escaped(item_text(item))}"'
     if isinstance(item, AnyOf):
         return f"<any_of{condition}/>\n"
-    if item.missing or item.part:  # as an <attribute>, KEEL would take it for a test of the value
+    if item.missing or item.part or item.has:  # KEEL takes an <attribute> for a test of the value
         return f"<test{condition}/>\n"
     if item.triangle:
         name, label = _escaped(item.attribute), _escaped(item.label or "")

@@ -1,36 +1,33 @@
 """Rules as SQL queries, which select each rule's xy rows from the table as the user has it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
 
 from qarmine.data.dataset import Attribute, Dataset
-from qarmine.data.source_columns import written_columns
+from qarmine.data.readers.databases import identifier, subquery
+from qarmine.data.source_columns import Written, written_columns
 from qarmine.errors import InputError
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import lines, rule_numbers
-from qarmine.rules.formats.sql.columns import SqlColumn, in_sqlite
-from qarmine.rules.formats.sql.literals import identifier, is_among, literal
+from qarmine.rules.formats.sql.columns import SqlColumn
+from qarmine.rules.formats.sql.literals import is_among
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.rule import AnyOf, Bound, Condition, conditions_of
 from qarmine.rules.syntax.binding import Binder
 from qarmine.rules.syntax.reading import whole_of
 from qarmine.rules.syntax.where import as_printed, conditions_in
 
-_PARTS = {
-    "hour": "CAST(strftime('%H', {}) AS INTEGER)",
-    "weekday": "substr('SunMonTueWedThuFriSat', 1 + 3 * strftime('%w', {}), 3)",
-    "month": "CAST(strftime('%m', {}) AS INTEGER)",
-}
 
-
-def write(scored: ScoredRules) -> Iterator[bytes]:
+def write(scored: ScoredRules, dialect: str | None = None) -> Iterator[bytes]:
+    """Write for the database that the table came from, or else for SQLite."""
+    dialect = dialect or scored.dataset.reading.database or "sqlite"
     rules, dataset = scored.rules, whole_of(scored.dataset)
     scope = as_printed(conditions_in(scored.dataset.reading.where, Binder(dataset)), dataset)
     used = {*scope, *(rules.item_objects[item] for item in np.unique(rules.items).tolist())}
     try:
-        where = partial(_where_judged, _columns(dataset, used))
+        where = _writer(_written(dataset, used), dialect)
         opening = "".join(f"{where(item)}  -- where\n  AND " for item in scope)
         sides = RuleTexts(
             rules,
@@ -41,28 +38,40 @@ def write(scored: ScoredRules) -> Iterator[bytes]:
     except InputError as error:
         raise error.at(dataset.name) from None
     texts = RuleTexts(rules)
-    select = f"\nSELECT * FROM {identifier(dataset.name)} AS t\nWHERE {opening}"
+    select = f"\nSELECT * FROM {_table(scored.dataset, dialect)} AS t\nWHERE {opening}"
     for part in scored.parts():
         comment = "-- ", rule_numbers(part), ". ", texts.of(part)
         yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
 
 
-def _columns(dataset: Dataset, items: set[Condition | AnyOf]) -> dict[str, SqlColumn]:
+def _table(dataset: Dataset, dialect: str) -> str:
+    """Name the table. But for SQLite's, a database's table may have a schema before a point."""
+    query, table = dataset.reading.query, dataset.reading.table
+    if query:
+        return subquery(query)
+    parts = table.split(".") if table and dialect != "sqlite" else [table or dataset.name]
+    return ".".join(map(identifier, parts))
+
+
+def _writer(written: list[Written], dialect: str) -> Callable[[Condition | AnyOf], str]:
+    if dialect == "sqlite":
+        return partial(_where_judged, {own.attribute.name: SqlColumn(*own) for own in written})
+    from qarmine.rules.formats.sql.strict import StrictColumn, in_dialect  # slow to import
+
+    columns = {own.attribute.name: StrictColumn(*own) for own in written}
+    return lambda item: in_dialect(_where_judged(columns, item), dialect)
+
+
+def _written(dataset: Dataset, items: set[Condition | AnyOf]) -> list[Written]:
     if dataset.baskets is not None or dataset.reading.count:
         unit = "basket" if dataset.baskets is not None else "of the rows that --count stands for"
         problem = f"a query selects lines, and this table has no line for each {unit}"
         raise InputError(problem, remedy="mark its lines with `qarmine apply`")
     names = sorted({condition.attribute for condition in conditions_of(list(items))})
-    positions = list(map(dataset.position, names))
-    return {
-        name: SqlColumn(dataset.attributes[position], dataset.values[position], *written)
-        for name, position, written in zip(
-            names, positions, written_columns(dataset, names), strict=True
-        )
-    }
+    return written_columns(dataset, names)
 
 
-def _where_judged(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
+def _where_judged(columns: Mapping[str, SqlColumn], item: Condition | AnyOf) -> str:
     """Write an item, limited to the rows that it is judged on.
 
     Otherwise an OR would select a row where one branch is true and another's column is blank.
@@ -72,7 +81,7 @@ def _where_judged(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str
     return " AND ".join([_item(columns, item), *(columns[name].is_filled for name in needed)])
 
 
-def _item(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
+def _item(columns: Mapping[str, SqlColumn], item: Condition | AnyOf) -> str:
     """Only single conditions are negated, so that NULL acts as a blank cell does."""
     if isinstance(item, AnyOf):
         branches = (" AND ".join(_item(columns, part) for part in side) for side in item.branches)
@@ -87,20 +96,24 @@ def _item(columns: dict[str, SqlColumn], item: Condition | AnyOf) -> str:
     if item.negated:
         return column.if_filled(f"NOT ({test})")
     test = f"({test})" if len(tests) > 1 else test
-    return column.if_filled(test) if item.intervals else test
+    return column.if_filled(test) if item.intervals or item.has else test
 
 
 def _tests(column: SqlColumn, condition: Condition) -> Iterator[str]:
     """Yield a test for each interval, or one for the labels."""
-    if condition.values and not condition.part:
+    if condition.has is not None:
+        yield column.has_option(condition.has)
+    elif condition.values and not condition.part:
         yield column.has_label(condition.values)
     elif condition.values or condition.intervals:
-        value = _PARTS[condition.part].format(column.value) if condition.part else column.value
+        value = column.part(condition.part) if condition.part else column.value
         if condition.values:
             yield is_among(value, list(condition.values))
         for low, high in condition.intervals:
             attribute = column.attribute
-            yield _within(value, _as_stored(low, attribute, -1), _as_stored(high, attribute, 1))
+            yield _within(
+                column, value, _as_stored(low, attribute, -1), _as_stored(high, attribute, 1)
+            )
 
 
 def _as_stored(bound: Bound, attribute: Attribute, outwards: int) -> Bound:
@@ -120,15 +133,11 @@ def _as_stored(bound: Bound, attribute: Attribute, outwards: int) -> Bound:
     return float(f"{float(nearest) + step:.10g}")
 
 
-def _within(column: str, low: Bound, high: Bound) -> str:
+def _within(column: SqlColumn, value: str, low: Bound, high: Bound) -> str:
     if low is None:
-        return f"{column} = {column}" if high is None else f"{column} <= {_bound(high)}"
+        return f"{value} = {value}" if high is None else f"{value} <= {column.bound(high)}"
     if high is None:
-        return f"{column} >= {_bound(low)}"
+        return f"{value} >= {column.bound(low)}"
     if low == high:
-        return f"{column} = {_bound(low)}"
-    return f"{column} BETWEEN {_bound(low)} AND {_bound(high)}"
-
-
-def _bound(bound: float | str) -> str:
-    return literal(in_sqlite(bound) if isinstance(bound, str) else float(bound))
+        return f"{value} = {column.bound(low)}"
+    return f"{value} BETWEEN {column.bound(low)} AND {column.bound(high)}"

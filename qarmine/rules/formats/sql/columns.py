@@ -5,20 +5,25 @@ numbers and dates as text. An expression for such text is tried in SQLite before
 """
 
 import math
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from qarmine.data.dataset import BOOLEANS, Attribute
+from qarmine.data.readers.cells.numbers import CURRENCY
+from qarmine.data.readers.databases import identifier
 from qarmine.errors import InputError
-from qarmine.rules.formats.sql.literals import identifier, is_among, literal
+from qarmine.rules.formats.sql.literals import is_among, literal
 
 _NO_DURATION = -(2**63)  # what pandas stores for a missing one
+_FIELDS = {"hour": "%H", "weekday": "%w", "month": "%m"}
 _TRIED_CELLS = 2000  # plus one cell of each shape
 _SIGNS = {"%": "e-2", "(": "-", "−": "-"}  # what these mean within a number; others mean nothing
 # Where the year, the month and the day begin, in 2024/12/31, 31/12/2024 and 12/31/2024.
@@ -33,6 +38,7 @@ class SqlColumn:
     ) -> None:
         self.attribute, self._values, self._cells = attribute, values, cells
         self.cell = f"t.{identifier(name)}"  # SQLite would take an unknown bare name for a text
+        self._text = self.cell  # what functions on text are given
         self._is_category = cells is not None and pa.types.is_dictionary(cells.type)
         if cells is not None and self._is_category:
             self._cells = cells.cast(cells.type.value_type)
@@ -44,15 +50,19 @@ class SqlColumn:
 
     @property
     def is_blank(self) -> str:
-        if not self._blanks:
-            return f"{self.cell} IS NULL"
-        return f"({self.cell} IS NULL OR {is_among(self._comparable, self._blanks)})"
+        return (
+            f"({self.cell} IS NULL OR {self._is_marker})"
+            if self._blanks
+            else f"{self.cell} IS NULL"
+        )
 
     @property
     def is_filled(self) -> str:
-        if not self._blanks:
-            return f"{self.cell} IS NOT NULL"
-        return f"NOT {is_among(self._comparable, self._blanks)}"
+        return f"NOT {self._is_marker}" if self._blanks else f"{self.cell} IS NOT NULL"
+
+    @property
+    def _is_marker(self) -> str:
+        return is_among(self._comparable, self._blanks)
 
     def if_filled(self, test: str) -> str:
         """Make a test false on cells such as "N/A". NULL needs no such guard."""
@@ -64,8 +74,29 @@ class SqlColumn:
         if self.attribute.labels and set(self.attribute.labels) <= set(BOOLEANS):
             # A table may spell them in any case, or hold 0 and 1.
             texts = [*labels, *(str(BOOLEANS.index(label)) for label in labels), *map(str, written)]
-            return is_among(f"lower({self.cell})", [text.lower() for text in texts])
+            return is_among(f"lower({self._text})", [text.lower() for text in texts])
         return is_among(self._comparable, written)
+
+    def has_option(self, option: str) -> str:
+        """Test a list for an option, with or without spaces beside the separators."""
+        mark, *others = list(self.attribute.separator or ";|,")
+        text = f"trim({self._text})"
+        for old in (*others, f"{mark} ", f" {mark}"):
+            text = f"replace({text}, {literal(old)}, {literal(mark)})"
+        text = f"{literal(mark)} || {text} || {literal(mark)}"
+        return f"instr({text}, {literal(mark + option + mark)}) > 0"
+
+    def part(self, name: str) -> str:
+        number = self._number_of(name)
+        return (
+            f"substr('SunMonTueWedThuFriSat', 1 + 3 * {number}, 3)" if name == "weekday" else number
+        )
+
+    def _number_of(self, part: str) -> str:
+        return f"CAST(strftime('{_FIELDS[part]}', {self.value}) AS INTEGER)"
+
+    def bound(self, bound: float | str) -> str:
+        return literal(in_sqlite(bound) if isinstance(bound, str) else float(bound))
 
     @cached_property
     def value(self) -> str:
@@ -135,12 +166,19 @@ class SqlColumn:
     def _numbers(self, examples: dict[str | float, float]) -> Iterator[str]:
         """Yield ways to read a number. Each leaves alone a cell that is a number already."""
         yield f"{self.cell} + 0"
-        mark, text = self.attribute.decimal, self.cell
-        for sign in sorted(set("".join(map(str, examples))) - set(f"0123456789+-eE{mark}")):
-            text = f"replace({text}, {literal(sign)}, {literal(_SIGNS.get(sign, ''))})"
-        if mark == ",":
+        text = self._without_signs(examples)
+        if self.attribute.decimal == ",":
             text = f"iif(typeof({self.cell}) = 'text', replace({text}, ',', '.'), {self.cell})"
         yield f"{text} + 0"
+
+    def _without_signs(self, examples: dict[str | float, float]) -> str:
+        """Take a currency, and the marks between thousands, out of a number's text."""
+        text, signs = self._text, "".join(map(str, examples))
+        for word in sorted(set(re.findall(f"(?:{CURRENCY})", signs)), key=len, reverse=True):
+            text, signs = f"replace({text}, {literal(word)}, '')", signs.replace(word, "")
+        for sign in sorted(set(signs) - set(f"0123456789+-eE{self.attribute.decimal}")):
+            text = f"replace({text}, {literal(sign)}, {literal(_SIGNS.get(sign, ''))})"
+        return text
 
     def _dates(self) -> Iterator[str]:
         """Yield ways to read a date or a time. Each also reads a cell that is in ISO form."""
@@ -150,26 +188,35 @@ class SqlColumn:
             whole = [] if self.attribute.offsets else [cell]
             for text in (*whole, f"substr({cell}, 1, 19)", f"substr({cell}, 1, 16)"):
                 yield f"{kind}({text})"
-            for places in _DATE_PLACES:
-                parts = (
-                    f"substr({cell}, {at}, {n})" for at, n in zip(places, (4, 2, 2), strict=True)
-                )
-                text = " || '-' || ".join(parts) + f" || substr({cell}, 11, 9)"
+            for text in in_iso_order(cell):
                 yield f"coalesce({kind}({text}), {kind}({cell}))"
+
+    def _tried(self, expression: str, cells: list[str | float]) -> list[Any]:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute(f"CREATE TABLE t ({self.cell.removeprefix('t.')})")
+            database.executemany("INSERT INTO t VALUES (?)", zip(cells))
+            found = database.execute(f"SELECT {expression} FROM t ORDER BY t._rowid_")
+            return [read for (read,) in found]
 
     def _first_misread(
         self, expression: str, examples: dict[str | float, float]
     ) -> str | float | None:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute(f"CREATE TABLE t ({self.cell.removeprefix('t.')})")
-            database.executemany("INSERT INTO t VALUES (?)", zip(examples))
-            found = database.execute(f"SELECT {expression} FROM t ORDER BY t._rowid_").fetchall()
-        for (cell, value), (read,) in zip(examples.items(), found, strict=True):
-            if self.attribute.is_temporal and read != in_sqlite(self.attribute.show(value)):
+        found = self._tried(expression, list(examples))
+        for (cell, value), read in zip(examples.items(), found, strict=True):
+            if read is None or (
+                self.attribute.is_temporal and read != in_sqlite(self.attribute.show(value))
+            ):
                 return cell
-            if not self.attribute.is_temporal and not math.isclose(read or 0, value, rel_tol=1e-14):
+            if not self.attribute.is_temporal and not math.isclose(read, value, rel_tol=1e-14):
                 return cell
         return None
+
+
+def in_iso_order(cell: str) -> Iterator[str]:
+    """Yield a date's text with its year, month and day put in that order, for each usual order."""
+    for places in _DATE_PLACES:
+        parts = (f"substr({cell}, {at}, {n})" for at, n in zip(places, (4, 2, 2), strict=True))
+        yield " || '-' || ".join(parts) + f" || substr({cell}, 11, 9)"
 
 
 def in_sqlite(moment: str) -> str:

@@ -9,10 +9,6 @@ from qarmine.rules.words import bound_text
 _LARGEST_SHIFT = 62  # 2**62 is still an integer to SQLite
 
 
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def literal(value: str | float) -> str:
     if isinstance(value, str):
         quoted = "'" + value.replace("'", "''") + "'"
@@ -21,7 +17,7 @@ def literal(value: str | float) -> str:
         return str(int(value))
     if math.isinf(value):
         return "9e999" if value > 0 else "-9e999"
-    return bound_text(value) if _is_read_exactly(value) else _as_binary_fraction(value)
+    return bound_text(value) if is_read_exactly(value) else _as_binary_fraction(value)
 
 
 def is_among(expression: str, values: list[str | float]) -> str:
@@ -29,7 +25,7 @@ def is_among(expression: str, values: list[str | float]) -> str:
     return f"{expression} IN ({listed})" if len(set(values)) != 1 else f"{expression} = {listed}"
 
 
-def _is_read_exactly(number: float) -> bool:
+def is_read_exactly(number: float) -> bool:
     """Say whether SQLite reads a number's decimal form as this very float.
 
     It may miss the last bit of a decimal that is long, extreme or midway between two floats.
