@@ -62,7 +62,10 @@ def test_few_parts_are_begun_ahead(monkeypatch):
 def test_too_many_columns_are_refused_at_the_header(file, monkeypatch):
     monkeypatch.setattr(sieve, "MAX_PAIRS", 100)
     assert len(qarmine.mine(file, target="label"))
-    monkeypatch.setattr(rows, "split_rows", lambda *_, **__: pytest.fail("it was read"))
+    monkeypatch.setattr(
+        "qarmine.data.readers.delimited.rows.split_rows",
+        lambda *_, **__: pytest.fail("it was read"),
+    )
     with pytest.raises(LimitError, match="26 columns make more than the 100 pairs"):
         qarmine.mine(file)
 
