@@ -48,7 +48,6 @@ OFF = {
     "sieve.significance.costs._TREND*": 1e-99,
     "sieve.significance.tester._GUESS": 0.0,
     "dependence.columns._TAIL": 10**9,
-    "dependence.duplicates._FEWEST_NEAR_PAIRS": 0,
     "dependence.duplicates._LEAST_SHARE": 0.0,
     "dependence.effect._AMPLE": 1e9,
     "dependence.statistics._DEGREE": 1,

@@ -17,8 +17,9 @@ from qarmine.miners.sieve.significance.tester import Tester
 from qarmine.profiling.sampling import sample_rows
 from qarmine.rules.answers.reversals import Reversals
 
+_MOST_CELLS = 3_000_000  # up to here a quarter of the rows is searched, so that rare rules show
 # With a target, and without:
-_MOST_ROWS = {True: 50_000, False: 10_000}  # that are searched; all of them are tested
+_SEARCHED_ROWS = {True: 50_000, False: 10_000}  # at the least; all rows are tested
 _MOST_CLASSES = {True: 64, False: 8}  # of a column, the commonest
 
 
@@ -31,7 +32,8 @@ def table_searches(
     # A rare class keeps all its rows. That changes no odds ratio, and so misleads no model.
     has_classes = has_target and not (table.is_number(results[0]) or task.question.options)
     classes = table.bins[results[0]] if has_classes else None
-    rows = sample_rows(table.bins, _MOST_ROWS[has_target], classes)
+    of_long_table = min(table.bins.size // 4, _MOST_CELLS) // len(table.bins)
+    rows = sample_rows(table.bins, max(_SEARCHED_ROWS[has_target], of_long_table), classes)
     bins = gather_bins(table.cuts, table.own_bins.take(rows, axis=1))
     is_asked = bool(task.question.options)
     comparison = AskedComparison(table, bins, rows, task) if is_asked else Comparison(table, bins)

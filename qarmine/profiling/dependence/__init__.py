@@ -13,7 +13,12 @@ import numpy as np
 from qarmine.data.blanks import is_item
 from qarmine.data.dataset import Dataset
 from qarmine.errors import InputError
-from qarmine.profiling.dependence.columns import FEW_VALUES, FEWEST_ROWS, compared_columns
+from qarmine.profiling.dependence.columns import (
+    FEW_VALUES,
+    FEWEST_ROWS,
+    MOST_KEYS,
+    compared_columns,
+)
 from qarmine.profiling.dependence.duplicates import find_duplicates, hash_rows, is_written_out
 from qarmine.profiling.dependence.effect import Source, effects_of
 from qarmine.profiling.dependence.groups import Groups
@@ -22,7 +27,6 @@ from qarmine.profiling.dependence.series import find_series
 from qarmine.profiling.dependence.side import Side
 
 _SMALL_UNIT = 20  # rows, on average; a larger group may be a finding in itself
-_MOST_KEYS = 4  # that rules are measured against
 _NOTICEABLE = 1.1  # a smaller design effect is not worth a note
 
 
@@ -100,7 +104,7 @@ def find_dependence(
     # A rule has two sides, and labels cost nothing to a rule that tests them.
     is_label = [attribute.kind == "nominal" for attribute in dataset.attributes]
     costly = [key.column for key in keys if len(key.correlations) > is_label[key.column]]
-    for column in costly[:_MOST_KEYS]:
+    for column in costly[:MOST_KEYS]:
         found.sources.append(
             groups := groups_by(dataset, column, is_in_rules=column not in found.units)
         )

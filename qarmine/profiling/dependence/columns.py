@@ -15,6 +15,7 @@ FEW_VALUES = 32  # a number with no more values than this may be a code for labe
 NEARLY_ALL = 0.9
 MOST_COLUMNS = 100  # that are compared, or tried as a key
 FEW_ROWS, MANY_ROWS = 2048, 32_768  # that are looked at for each pair of columns, and for each one
+MOST_KEYS = 4  # that rules are measured against, and as many columns of dates
 STRETCH = 64  # the neighbouring rows that `in_stretches` keeps together
 _TAIL = 50  # one value in so many is clipped at each end
 

@@ -18,7 +18,6 @@ from qarmine.profiling.sampling import evenly
 
 _LEAST_SHARE = 0.01  # of the rows, as copies; fewer change no test
 _TIMES_EXPECTED = 3  # equal rows are copies if they are so many times as common as predicted
-_FEWEST_NEAR_PAIRS = 10  # for a prediction from the rows that differ in one cell
 
 
 def hash_rows(dataset: Dataset, columns: Sequence[int], rows: Any = slice(None)) -> np.ndarray:
@@ -71,7 +70,7 @@ def _by_nature(data: Dataset, columns: Sequence[int], rows: np.ndarray, sizes: n
         agreement = _n_equal_pairs(cell_hashes, sizes) / n_pairs
         n_near = _n_equal_pairs(hashes - cell_hashes, sizes) - n_equal  # they differ only here
         is_predicted = n_equal * (1 - agreement) < _TIMES_EXPECTED * n_near * agreement
-        if n_near >= _FEWEST_NEAR_PAIRS and is_predicted:
+        if n_near >= FEWEST_ROWS and is_predicted:
             return True
         by_chance *= agreement
     return len(columns) <= MOST_COLUMNS and n_equal < _TIMES_EXPECTED * by_chance

@@ -10,13 +10,11 @@ from qarmine.profiling.dependence.sorting import Sorting, find_sorting
 from qarmine.profiling.dependence.spectrum import Series, is_serial
 from qarmine.profiling.dependence.statistics import TINY, TO_FIND, correlation
 
-_MOST_DATES = 3  # the columns of dates that are tried as an order
-
 
 def find_series(compared: cl.ComparedColumns, keys: list[int], in_file_order: bool) -> list[Series]:
     """List the orders in which neighbouring rows are alike, over all or within one key's groups."""
     dataset, orders = compared.dataset, []
-    for name in sorted(a.name for a in dataset.attributes if a.kind in TIME_UNITS)[:_MOST_DATES]:
+    for name in sorted(a.name for a in dataset.attributes if a.kind in TIME_UNITS)[: cl.MOST_KEYS]:
         order = np.argsort(dataset.values[dataset.position(name)], kind="stable")
         in_file_order &= bool((np.abs(np.diff(order)) == 1).mean() < cl.NEARLY_ALL)
         reason = f"rows that are close in {name!r} are alike, as in a series"

@@ -12,12 +12,12 @@ import numpy as np
 
 from qarmine.core import portable
 from qarmine.core.compile import kernel, routine
+from qarmine.profiling.dependence.statistics import TINY
 from qarmine.profiling.structure.relations import Relations
 from qarmine.profiling.structure.sample import ENOUGH, EXACT, NEARLY, Sample
 
 # Shares of a column's variance that are left unexplained. A plain formula may leave `EXACT`.
 _ROUNDING = 0.001  # by a formula with any weights
-_NOTHING = 1e-9  # as good as none
 
 _NEEDED = 10  # without any one of its members, a formula must leave so many times as much
 _MOST_TERMS = 25
@@ -140,26 +140,26 @@ def _fit_each(matrix: np.ndarray, most_terms: int) -> tuple[np.ndarray, np.ndarr
     for total in range(n):
         swept = matrix.copy()
         for _ in range(most_terms):  # a term is in the fit if its diagonal entry is negative
-            best, gain = -1, max(swept[total, total] / (2 * _MOST_TERMS), _NOTHING)
+            best, gain = -1, max(swept[total, total] / (2 * _MOST_TERMS), TINY)
             for j in range(n):
                 left, shared = swept[j, j], swept[total, j]
-                if j != total and left > _NOTHING and shared * shared > gain * left:
+                if j != total and left > TINY and shared * shared > gain * left:
                     best, gain = j, shared * shared / left
             if best < 0:
                 break
             _sweep(swept, best)
         while swept[total, total] <= EXACT:
-            idlest, loss = -1, (_NEEDED - 1) * max(swept[total, total], _NOTHING)
+            idlest, loss = -1, (_NEEDED - 1) * max(swept[total, total], TINY)
             for j in range(n):
                 left, shared = swept[j, j], swept[total, j]
-                if j != total and left < -_NOTHING and shared * shared < loss * -left:
+                if j != total and left < -TINY and shared * shared < loss * -left:
                     idlest, loss = j, shared * shared / -left
             if idlest < 0:
                 break
             _sweep(swept, idlest)
         errors[total] = swept[total, total]
         for j in range(n):
-            weights[total, j] = swept[total, j] if swept[j, j] < -_NOTHING else 0
+            weights[total, j] = swept[total, j] if swept[j, j] < -TINY else 0
         weights[total, total] = -1
     return errors, weights
 

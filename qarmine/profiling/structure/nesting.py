@@ -10,12 +10,12 @@ import numpy as np
 
 from qarmine.core.compile import kernel
 from qarmine.data.dataset import TIME_UNITS
+from qarmine.profiling.dependence.columns import FEW_VALUES
 from qarmine.profiling.structure.relations import Relations
 from qarmine.profiling.structure.sample import ENOUGH, EXACT, FEW, NEARLY, Sample, is_absent
 from qarmine.profiling.structure.twins import record_copies
 
 _NARROW = 0.3  # the steps of a number that nearly follows, as a share of those by chance
-_MOST_BANDS = 32
 _WIDE_GAP = 6  # times the mean gap between the values beside it
 
 
@@ -65,7 +65,7 @@ def find_nesting(
             is_near &= is_number | (is_coarser & is_label[parent])
             record("hierarchy", "", parent, is_exact)
             record("hierarchy", "nearly ", parent, is_near)
-            if sample.n_values[parent] <= _MOST_BANDS and not is_first_look:
+            if sample.n_values[parent] <= FEW_VALUES and not is_first_look:
                 relations.bar(*[children[is_exact].tolist()] * 2)  # they overlap by design
         elif relations.columns[parent].attribute.kind not in TIME_UNITS:  # a trend is a finding
             record("function", "nearly ", parent, is_smooth & is_number)
@@ -97,7 +97,7 @@ def walk(sample: Sample, parents: np.ndarray, children: np.ndarray) -> Nesting:
     return Nesting(
         is_exact=is_absent(changes[0], chance_changes[0]),
         is_near=stays_near[0] & (chance_changes[0] >= ENOUGH),
-        is_band=is_band & (n_bands <= _MOST_BANDS),
+        is_band=is_band & (n_bands <= FEW_VALUES),
         is_smooth=stays_near.all(axis=0) & (chance_changes[1] >= ENOUGH),
     )
 

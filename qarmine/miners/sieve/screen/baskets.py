@@ -24,7 +24,6 @@ _POOL = 5000  # candidates kept of each length
 _SEEDS = 1500  # itemsets that are grown at each length
 _BEST_SELLERS = 30  # any two of them are grown, though they may be independent
 _BASKETS_READ = 10_000_000  # for the seeds of one length, beyond the first few
-_FEWEST_SEEDS = 20
 _CELLS_PER_CALL = 20_000_000  # between returns to Python, where Ctrl-C is heard
 _Z = 3.0  # standard errors taken off a confidence, since the best of very many is flattered
 
@@ -70,7 +69,7 @@ def _affordable(index: BasketIndex, itemsets: Iterable[Itemset], n_reads: int = 
     left = _BASKETS_READ
     for itemset in dict.fromkeys(itemsets):
         cost = n_reads * int(index.counts[list(itemset)].min())
-        if cost <= left or len(taken) < _FEWEST_SEEDS:
+        if cost <= left or len(taken) < _BEST_SELLERS:
             taken.append(itemset)
             left -= cost
         if len(taken) == _SEEDS:
