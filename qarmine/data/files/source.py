@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
-from qarmine.data.files.text import count_lines, decode, marked_encoding
+from qarmine.data.files.text import count_of, decode, marked_encoding
 from qarmine.data.limits import check_bytes, check_size
 from qarmine.errors import InputError
 
@@ -86,7 +86,7 @@ class Source:
         with self._open() as raw:
             stream = self._unpacked(raw)
             while min(n_lines, n_bytes) >= 0 and (chunk := stream.read(_CHUNK_BYTES)):
-                n_lines, n_bytes = n_lines - count_lines(chunk), n_bytes - len(chunk)
+                n_lines, n_bytes = n_lines - count_of(chunk), n_bytes - len(chunk)
         return min(n_lines, n_bytes) < 0
 
     def pieces(self, n_bytes: int) -> Iterator[bytes]:
@@ -108,7 +108,7 @@ class Source:
                 piece, rest = rest + memoryview(chunk)[:end], chunk[end:]
                 if not piece.isascii() or b"\r" in piece or b"\0" in piece:
                     piece = self._decoded(piece, given, n_lines).encode()
-                n_lines += count_lines(piece)
+                n_lines += count_of(piece)
                 yield piece
 
     def text(self) -> str:

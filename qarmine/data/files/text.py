@@ -59,11 +59,11 @@ def marked_encoding(data: bytes) -> str | None:
     return next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
 
 
-def count_lines(data: bytes) -> int:
-    """Count the line breaks. NumPy lets other threads go on meanwhile."""
+def count_of(data: bytes, sign: str = "\n") -> int:
+    """Count the line breaks, or another sign. NumPy lets other threads go on meanwhile."""
     import numpy as np
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
 
 
 def _guess(data: bytes, place: Place, likely: str | None) -> tuple[str, str]:

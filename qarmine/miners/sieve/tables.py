@@ -17,7 +17,7 @@ from qarmine.miners.sieve.significance.tester import Tester
 from qarmine.profiling.sampling import sample_rows
 from qarmine.rules.answers.reversals import Reversals
 
-_MOST_CELLS = 3_000_000  # up to here a quarter of the rows is searched, so that rare rules show
+_MOST_CELLS = 3_000_000  # that are searched, unless these rows have more:
 # With a target, and without:
 _SEARCHED_ROWS = {True: 50_000, False: 10_000}  # at the least; all rows are tested
 _MOST_CLASSES = {True: 64, False: 8}  # of a column, the commonest
@@ -32,8 +32,10 @@ def table_searches(
     # A rare class keeps all its rows. That changes no odds ratio, and so misleads no model.
     has_classes = has_target and not (table.is_number(results[0]) or task.question.options)
     classes = table.bins[results[0]] if has_classes else None
-    of_long_table = min(table.bins.size // 4, _MOST_CELLS) // len(table.bins)
-    rows = sample_rows(table.bins, max(_SEARCHED_ROWS[has_target], of_long_table), classes)
+    # More rows show rarer rules. That costs little with one outcome, or beside a long reading.
+    n_cells = min(table.bins.size // 4, _MOST_CELLS) * (has_target or task.dataset.is_sample)
+    n_rows = max(_SEARCHED_ROWS[has_target], n_cells // len(table.bins))
+    rows = sample_rows(table.bins, n_rows, classes)
     bins = gather_bins(table.cuts, table.own_bins.take(rows, axis=1))
     is_asked = bool(task.question.options)
     comparison = AskedComparison(table, bins, rows, task) if is_asked else Comparison(table, bins)

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from qarmine.data import limits
 from qarmine.data.arrow import Cells
 from qarmine.data.files.source import Source
-from qarmine.data.files.text import count_lines
+from qarmine.data.files.text import count_of
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.delimited import layout
 from qarmine.data.readers.delimited.rows import RowLayout, find_layout, is_empty, one_separator
@@ -72,7 +72,7 @@ def _cells(
             found = found._replace(end=layout.find_footer(data, found.separator, has_totals=True))
         above = (own[2] for own in _cells(source, options, finds_end=False))
         found, columns = split_above_totals(data, found, options, above)
-        n_lines = count_lines(data)
+        n_lines = count_of(data)
         n_rows = n_lines - max(found.top.header.last_line - n_above, 0)
         n_above += n_lines
         if columns:
@@ -83,7 +83,7 @@ def _pieces(source: Source, n_bytes: int, last_line: int | None) -> Iterator[byt
     """Yield texts that end between rows. Each has the lines that a header or a footer may take."""
     done, held, n_held, n_lines = b"", b"", 0, 0
     for piece in source.pieces(n_bytes):
-        n_own = count_lines(piece)
+        n_own = count_of(piece)
         if last_line and n_lines + n_own >= last_line:
             held += layout.up_to_line(piece, last_line - n_lines)
             break
@@ -99,7 +99,7 @@ def _pieces(source: Source, n_bytes: int, last_line: int | None) -> Iterator[byt
 
 def _end_of_rows(data: bytes) -> int:
     """Find the last line break outside quotation marks. A lone mark far up is taken for text."""
-    end, is_inside = len(data), b'"' in data and data.count(b'"') % 2 == 1
+    end, is_inside = len(data), b'"' in data and count_of(data, '"') % 2 == 1
     for _ in range(_LONGEST_CELL):
         if not is_inside or not end:
             break

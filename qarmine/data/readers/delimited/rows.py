@@ -136,7 +136,7 @@ def _split_even_rows(data: bytes, found: RowLayout, trims: bool) -> list[Cells] 
     marks_end = data.rfind(mark) + 1 if mark else 0
     is_oddly_quoted = mark and (
         data.count(mark, 0, marks_end) % 2
-        or data.find(found.separator.encode() + b" " + mark, 0, marks_end) >= 0
+        or (b" " in data and found.separator.encode() + b" " + mark in data)
     )
     if is_oddly_quoted or found.separator == " " or width < _n_names(header):
         return None
