@@ -93,10 +93,15 @@ def test_a_later_file_of_one_answer_has_its_names_joined_too(tmp_path, read):
     assert rules.covers(later).rule_1.tolist() == [True]
 
 
+def test_a_second_row_of_nothing_but_response(read):
+    dataset = read("id,Smoke?,Drink? / ,Response,Response / 1,Yes,No / 2,No,No")
+    assert (dataset.names, dataset.n_rows) == (["id", "Smoke?", "Drink?"], 2)
+
+
 def test_the_three_lines_of_qualtrics(read):
     ids = '"{""ImportId"":""startDate""}","{""ImportId"":""QID1""}"'
-    dataset = read(f"StartDate,Q1 / Start Date,How old are you? / {ids} / 2024-01-02,31")
-    assert (dataset.names, dataset.n_rows) == (["StartDate", "Q1 - How old are you?"], 1)
+    dataset = read(f"StartDate,Q1 / Start Date,Your address? / {ids} / 2024-01-02,10.0.34.66")
+    assert (dataset.names, dataset.n_rows) == (["StartDate", "Q1 - Your address?"], 1)
 
 
 @pytest.mark.parametrize(
@@ -154,6 +159,8 @@ def test_what_is_a_list_and_what_is_not(read):
     towns = 'k,town / a,"Rome, Italy" / b,"Pisa, Italy" / c,"Lyon, France"'
     assert not read(towns).attributes[1].separator
     assert read(towns, types={"town": "list"}).attributes[1].separator == ","
+    remarks = 'k,said / a,"fried, baked" / b,baked' + "".join(f" / c,word {n}" for n in range(9))
+    assert not read(remarks).attributes[1].separator
     lists = 'k,use / a,"x, y" / b,y / c,"y, z" / d,z'
     assert read(lists).attributes[1].separator == ","
     assert not read(lists, types={"use": "nominal"}).attributes[1].separator

@@ -254,6 +254,8 @@ def _labels_if_mixed(
     is_unread = np.isnan(values) & arrow.is_present(cells)
     if not (n_unread := is_unread.sum()):
         return None
+    if not heading.kind and what == "number" and np.isnan(values).all():  # such as IP addresses
+        return _read_text(heading, cells)
     texts = arrow.positions(cells, arrow.distinct(cells))
     n_words = len(np.unique(texts[is_unread]))
     n_values = len(np.unique(values))

@@ -21,7 +21,7 @@ def list_separator(labels: Sequence[str]) -> str:
         moving = {own[0] for own in lists} & {option for own in lists for option in own[1:]}
         options = [option for own in lists if len(own) > 1 for option in own if option]
         n_moving = sum(option in moving and not option.isdigit() for option in options)
-        if len(labels) > 2 and 2 * n_moving >= len(options) > 0:
+        if len(labels) > 2 and 2 * n_moving >= len(options) >= len(labels) / 2:
             return separator
     return ""
 

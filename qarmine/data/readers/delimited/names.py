@@ -32,7 +32,7 @@ def candidates(top: list[Record]) -> Iterator[list[Record]]:
             above.last_line + 1 == below.line
             and len(set(above.filled)) > 1
             and not any(map(is_number, above.filled))
-            and _is_incomplete(above, below.reach)
+            and (_is_incomplete(above, below.reach) or below.filled.count("Response") > 1)
             and _is_incomplete(below, above.reach)
         ):
             yield [above, below]
