@@ -87,7 +87,7 @@ def run_algorithm(
     if allowance:
         parameters = parameters.model_copy(update={"max_evaluations": task.budget.total})
     if aim and aim.condition:
-        task.whole_target = dataset.attributes[aim.column], aim.column, dataset.values[aim.column]
+        task.whole_target = dataset.attributes[aim.column], aim.column, dataset.cells(aim.column)
 
     def admitted(rules: RuleSet) -> RuleSet:
         if aim and aim.condition:

@@ -38,7 +38,7 @@ def blanks_of(dataset: Dataset) -> Blanks:
                 has_blanks[column], is_flag[column] = of_whole
             else:
                 is_flag[column] = is_item(attribute) or (
-                    has_blanks[column] and _has_one_value(dataset.values[column])
+                    has_blanks[column] and _has_one_value(dataset.cells(column))
                 )
         _found[dataset] = Blanks(has_blanks, is_flag)
     return _found[dataset]

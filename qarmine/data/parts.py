@@ -73,7 +73,7 @@ def options_of(attribute: Attribute) -> list[list[str]]:
 
 def list_parts(dataset: Dataset, column: int) -> list[Part]:
     """Give a column for each option of a column of lists. Any other column has none."""
-    attribute, cells = dataset.attributes[column], dataset.values[column]
+    attribute, cells = dataset.attributes[column], dataset.cells(column)
     if not attribute.separator:
         return []
     sizes = np.bincount(cells[~np.isnan(cells)].astype(int), minlength=len(attribute.labels))
@@ -107,7 +107,7 @@ def cells_of(
 
 def _part(dataset: Dataset, column: int, part: str, option: str = "") -> Part:
     attribute = derived(dataset.attributes, column, part, option)
-    return attribute, _cells(attribute, dataset.attributes[column], dataset.values[column])
+    return attribute, _cells(attribute, dataset.attributes[column], dataset.cells(column))
 
 
 def _cells(attribute: Derived, of_source: Attribute, source: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ def reading_of(dataset: Dataset, columns: np.ndarray, texts: Sequence[str] = ())
     """Give a table's settled options, for rules that test these columns, or those in some texts."""
     read = replace(dataset.reading, earlier=None, keeps_original=False, allows_blocks=False)
     attributes = [dataset.attributes[column] for column in np.unique(columns)]
-    if dataset.baskets is not None:
+    if dataset.is_baskets:
         items = tuple(attribute.name for attribute in attributes)
         return replace(read, baskets=read.item_column is None, items=items, columns={})
     settled, texts = {}, (*texts, *read.where)

@@ -75,7 +75,7 @@ def known_rows(columns: np.ndarray, dataset: Dataset) -> np.ndarray:
     if not is_partial[columns].any():
         return np.empty((len(columns), 0), np.uint64)
     distinct, positions = np.unique(columns, return_inverse=True)
-    cells = ([dataset.values[c]] if is_partial[c] else [] for c in distinct)
+    cells = ([dataset.cells(c)] if is_partial[c] else [] for c in distinct)
     known = [filled_rows(own, dataset.n_rows) for own in cells]
     return np.array(known)[positions]
 

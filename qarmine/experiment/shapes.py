@@ -42,7 +42,7 @@ def _widths(rules: RuleSet, dataset: Dataset | None) -> np.ndarray:
     bounds = np.array([(a.low, a.high, a.kind == "nominal") for a in attributes], float).reshape(
         -1, 3
     )
-    if dataset is not None and dataset.baskets is None:
+    if dataset is not None and not dataset.is_baskets:
         is_own = used < len(dataset.attributes)
         bounds[is_own, :2] = _extremes_of(dataset)[used[is_own]]
     least, most, is_nominal = bounds[at].T / 2  # halves, so that no difference overflows

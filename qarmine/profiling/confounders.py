@@ -31,7 +31,7 @@ class Confounders:
         self._rows = evenly(np.arange(dataset.n_rows), int(most))
         self._levels = np.empty((len(dataset.attributes), len(self._rows)), np.int32)
         for column, attribute in enumerate(dataset.attributes):
-            cells = dataset.values[column][self._rows]
+            cells = dataset.cells(column)[self._rows]
             self._levels[column] = without_gaps(
                 factor_of(attribute, cells, has_slopes=False).levels
             )

@@ -45,7 +45,7 @@ def _relabelled(dataset: Dataset, n_distinct: dict[int, int]) -> Iterator[tuple[
     label_counts = {n_distinct[column] for column in nominal}
     groups: dict[bytes, list[int]] = {}
     for column in (c for c, count in n_distinct.items() if count in label_counts):
-        values = dataset.values[column]
+        values = dataset.cells(column)
         distinct, first_row, group = np.unique(values, return_index=True, return_inverse=True)
         if column not in nominal and not _is_code(distinct[~np.isnan(distinct)]):
             continue
@@ -73,7 +73,7 @@ def _rescaled(dataset: Dataset, columns: list[int]) -> Iterator[tuple[int, int]]
         likeness = np.abs(sketches[near] @ sketches[own])
         if near.size and likeness.max() > 1 - _MOST_DISTANCE**2 / 2:
             copy, original = columns[own], columns[near[likeness.argmax()]]
-            if _is_linear(dataset.values[original], dataset.values[copy]):
+            if _is_linear(dataset.cells(original), dataset.cells(copy)):
                 yield copy, original
 
 
@@ -84,7 +84,7 @@ def _sketch(dataset: Dataset, columns: list[int]) -> np.ndarray:
     weight = rng.uniform(-1, 1, dataset.n_rows)
 
     def shrunk(column: int) -> np.ndarray:
-        centred = _centre(dataset.values[column])[0]
+        centred = _centre(dataset.cells(column))[0]
         return np.bincount(bucket, np.multiply(centred, weight, out=centred), _SKETCH_SIZE)
 
     sketches = np.array(list(in_threads(shrunk, columns, dataset.n_rows * len(columns))))
@@ -133,7 +133,7 @@ def _distinct_rows(dataset: Dataset, columns: list[int]) -> np.ndarray:
     """Give one position for each distinct row, as repeating a row adds no evidence."""
     hashes = np.zeros(dataset.n_rows, np.uint64)
     for column in columns:
-        hashes = (hashes ^ dataset.values[column].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes = (hashes ^ dataset.cells(column).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(32)
     return np.unique(hashes, return_index=True)[1]
 

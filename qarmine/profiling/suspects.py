@@ -52,7 +52,7 @@ def _look_at(dataset: Dataset, column: int) -> tuple[str, int]:
     The number is 0 for a column that need not be checked for being a copy.
     """
     attribute = dataset.attributes[column]
-    values = np.asarray(dataset.values[column], float)
+    values = np.asarray(dataset.cells(column), float)
     is_blank = np.isnan(values)
     present = values[~is_blank] if is_blank.any() else values
     if is_item(attribute):

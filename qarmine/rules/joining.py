@@ -53,7 +53,7 @@ def _common_table(first: Dataset, second: Dataset) -> Dataset:
         return first
     shared = [name for name in first.names if name in set(second.names)]
     one, other = (d.take_columns(list(map(d.position, shared))) for d in (first, second))
-    is_table = first.baskets is None and second.baskets is None
+    is_table = not first.is_baskets and not second.is_baskets
     if (
         not shared
         or not is_table

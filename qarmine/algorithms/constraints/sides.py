@@ -34,7 +34,7 @@ def check_group(dataset: Dataset, group: str | None, target: int | None) -> int 
     """Give the position of the column that tells the units apart, which no rule may test."""
     if group is None:
         return None
-    if dataset.baskets is not None:
+    if dataset.is_baskets:
         raise InputError("baskets have no column to group by", remedy="leave out --group")
     if dataset.position(group) == target:
         raise InputError(

@@ -18,7 +18,7 @@ def find_target(dataset: Dataset, text: str) -> tuple[Target, Dataset]:
     If the target is a condition, its column in that table says only "no" or "yes".
     """
     target = parse_target(text, dataset)
-    if target.condition is not None and dataset.baskets is not None:
+    if target.condition is not None and dataset.is_baskets:
         if target.condition.negated[0] or len(target.attributes) > len(dataset.attributes):
             problem, remedy = "rules on baskets tell what is bought", "name an item as the target"
             raise InputError(problem, place=f"{dataset.name}: target {text!r}", remedy=remedy)
@@ -31,7 +31,7 @@ def find_target(dataset: Dataset, text: str) -> tuple[Target, Dataset]:
         )
         values[target.column] = np.where(is_judged, holds, np.nan)
         dataset = replace(dataset, attributes=tuple(attributes), values=values)
-    cells = dataset.values[target.column]
+    cells = dataset.cells(target.column)
     if target.condition is not None and not (NO in cells and YES in cells):
         problem = f"the target {text!r} holds in {'every' if YES in cells else 'no'} row"
         raise InputError(problem, place=dataset.name, remedy="choose another")

@@ -99,10 +99,10 @@ class Database:
         )
         n_rows = limits.block_rows(len(every))
         with self._connected() as database:
-            cursor = database.execute(query)
             if self._dialect == "duckdb":
-                batches = (batch.columns for batch in cursor.to_arrow_reader(n_rows))
+                batches = (batch.columns for batch in database.sql(query).to_arrow_reader(n_rows))
             else:
+                cursor = database.execute(query)
                 n_rows = min(n_rows, _FETCHED_CELLS // len(read) + 1)
                 fetched = iter(lambda: cursor.fetchmany(n_rows), [])
                 batches = (list(map(_of_one_type, zip(*rows, strict=True))) for rows in fetched)

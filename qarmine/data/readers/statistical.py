@@ -88,7 +88,11 @@ def _labelled(
     n_bare = sum(code not in labels for code in codes)
     is_number = cells.dtype.kind in "fiO" and not any(isinstance(code, str) for code in codes)
     is_ordered |= is_number and 2 * n_bare > len(codes)  # a scale with labels at its ends
-    if is_number and (n_bare > _FEW_CODES or n_bare == len(codes)) and not (had_labels or cells.name in options.types):
+    if (
+        is_number
+        and (n_bare > _FEW_CODES or n_bare == len(codes))
+        and not (had_labels or cells.name in options.types)
+    ):
         special = [f"{code:g} ({labels[code]})" for code in codes if code in labels]
         advice = "if such a value is no amount, give it to --missing"
         return cells, f"is a number, with labels only for {listed(special, 4)}; {advice}" * bool(

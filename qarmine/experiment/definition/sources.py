@@ -59,5 +59,5 @@ def _locate(path: str, base: Path, data_dir: Path | None) -> Path:
 def _read_test(test: Any, searched: Dataset, options: dict[str, Any]) -> Dataset:
     """Read a test file's columns as the same kinds as the training file's, whatever they hold."""
     kinds = {a.name: "real" if a.kind == "integer" else a.kind for a in searched.attributes}
-    changes: dict[str, Any] = {"types": kinds} if searched.baskets is None else {"drop": ()}
+    changes: dict[str, Any] = {"types": kinds} if not searched.is_baskets else {"drop": ()}
     return read_rows(test, options | changes)

@@ -22,7 +22,7 @@ def named_column(group: str | None, table: Dataset) -> str | None:
     """Give the column that `group` names. "none" names one only in a table that has it."""
     if not group or (group.lower() == "none" and group not in table.names):
         return None
-    if table.baskets is not None:
+    if table.is_baskets:
         raise InputError("baskets have no column to group by", remedy="leave out `group`")
     table.position(group)
     return group

@@ -21,7 +21,7 @@ class Grouping(NamedTuple):
 
 def by_column(dataset: Dataset, column: str) -> Grouping:
     """Group the rows by a column, in the order of first rows. A blank is a group of its own."""
-    cells = dataset.values[dataset.position(column)]
+    cells = dataset.cells(column)
     _, firsts, groups = np.unique(cells, return_index=True, return_inverse=True)
     numbers = np.where(np.isnan(cells), np.arange(dataset.n_rows), firsts[groups])
     return Grouping(numbers, f"groups in {column!r}")

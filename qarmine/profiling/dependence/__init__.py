@@ -119,7 +119,7 @@ def find_dependence(
 
 def _named_group(dataset: Dataset, group: str) -> Dependence:
     key = dataset.position(group)
-    cells = dataset.values[key]
+    cells = dataset.cells(key)
     if np.nanmin(cells, initial=np.inf) >= np.nanmax(cells, initial=-np.inf):
         problem = f"the group {group!r} is the same in every row"
         remedy = "name the column that tells the units apart"

@@ -30,7 +30,7 @@ class ComparedColumns(NamedTuple):
 
     def cells(self, rows: np.ndarray) -> np.ndarray:
         """Give the cells, scaled from 0 to 1 and with blanks at 0: shape (columns, rows)."""
-        cells = np.array([self.dataset.values[own].take(rows) for own in self.positions], float)
+        cells = np.array([self.dataset.cells(own).take(rows) for own in self.positions], float)
         low, high = self.lows[:, None], self.highs[:, None]
         np.minimum(np.fmax(cells, low, out=cells), high, out=cells)
         return (cells / 2 - low / 2) / (high / 2 - low / 2)  # halved, as `high - low` can overflow

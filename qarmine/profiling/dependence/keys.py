@@ -56,7 +56,7 @@ def find_keys(columns: Sequence[int], compared: cl.ComparedColumns) -> list[Key]
 def groups_by(dataset: Dataset, column: int, *, is_in_rules: bool = False) -> Groups:
     """Group the rows by a column's value. A row with a blank is a group of its own."""
     attribute, name = dataset.attributes[column], dataset.attributes[column].name
-    values, numbers = np.unique(dataset.values[column], return_inverse=True, equal_nan=False)
+    values, numbers = np.unique(dataset.cells(column), return_inverse=True, equal_nan=False)
     n_values = int(np.count_nonzero(~np.isnan(values)))
     is_code = n_values <= cl.FEW_VALUES and _is_dense(attribute, n_values)
     label = column if is_in_rules and (is_code or attribute.kind == "nominal") else None
@@ -68,7 +68,7 @@ def groups_by(dataset: Dataset, column: int, *, is_in_rules: bool = False) -> Gr
 def _as_key(column: int, compared: cl.ComparedColumns) -> Key | None:
     """Measure a column as a key, or give None if it is not one."""
     attribute = compared.dataset.attributes[column]
-    cells = np.asarray(compared.dataset.values[column], float)
+    cells = np.asarray(compared.dataset.cells(column), float)
     rows, n_values = _rows_by_value(cells, _LARGEST_GROUP[attribute.kind])
     starts = np.unique(cells[rows], return_index=True)[1]
     if not cl.FEWEST_GROUPS <= len(starts) <= cl.NEARLY_ALL * (len(rows) - cl.FEWEST_ROWS):

@@ -15,7 +15,7 @@ def find_series(compared: cl.ComparedColumns, keys: list[int], in_file_order: bo
     """List the orders in which neighbouring rows are alike, over all or within one key's groups."""
     dataset, orders = compared.dataset, []
     for name in sorted(a.name for a in dataset.attributes if a.kind in TIME_UNITS)[: cl.MOST_KEYS]:
-        order = np.argsort(dataset.values[dataset.position(name)], kind="stable")
+        order = np.argsort(dataset.cells(name), kind="stable")
         in_file_order &= bool((np.abs(np.diff(order)) == 1).mean() < cl.NEARLY_ALL)
         reason = f"rows that are close in {name!r} are alike, as in a series"
         orders.append(Series(f"they are a series in {name!r}", reason, order))
@@ -76,7 +76,7 @@ def _taking_turns(series: Series, keys: list[int], compared: cl.ComparedColumns)
             best, least = key, share
     if best is None:
         return None
-    name, strata = dataset.names[best], np.unique(dataset.values[best], return_inverse=True)[1]
+    name, strata = dataset.names[best], np.unique(dataset.cells(best), return_inverse=True)[1]
     order = series.order[np.argsort(strata[series.order], kind="stable")]
     text = f"a series for each {name!r}"
     return Series(

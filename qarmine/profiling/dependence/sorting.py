@@ -41,7 +41,7 @@ def find_sorting(compared: cl.ComparedColumns) -> Sorting:
     ups, downs = glimpse[:, 1:] > glimpse[:, :-1], glimpse[:, 1:] < glimpse[:, :-1]
     may_be_sorted = np.minimum(ups.mean(axis=1), downs.mean(axis=1)) < 1 - cl.NEARLY_ALL
     columns = compared.positions[may_be_sorted].tolist()
-    cells = {column: np.nan_to_num(dataset.values[column] / 2, nan=np.inf) for column in columns}
+    cells = {column: np.nan_to_num(dataset.cells(column) / 2, nan=np.inf) for column in columns}
     changes = {column: own[1:] != own[:-1] for column, own in cells.items()}
     found, ends, last = Sorting(), np.zeros(dataset.n_rows - 1, bool), []
     for column in sorted(columns, key=lambda column: np.count_nonzero(changes[column])):

@@ -38,7 +38,7 @@ class Arms(NamedTuple):
 
 def checked(question: Question, dataset: Dataset) -> Question:
     """Refuse what cannot be asked of this table, and see whether the target is an amount."""
-    if dataset.baskets is not None and question.options:
+    if dataset.is_baskets and question.options:
         problem = f"baskets have no column for {question.options[0]}"
         raise InputError(problem, place=dataset.name, remedy="leave the option out")
     if question.between and question.target is None:
@@ -50,7 +50,7 @@ def checked(question: Question, dataset: Dataset) -> Question:
         columns.append(target.column)
         attribute = dataset.attributes[target.column]
         is_number = target.condition is None and attribute.kind in ("integer", "real")
-        if is_number and not (question.amount or has_classes(dataset.values[target.column])):
+        if is_number and not (question.amount or has_classes(dataset.cells(target.column))):
             question = replace(question, amount=attribute.name)
     if twice := [column for column in columns if columns.count(column) > 1]:
         problem = f"{dataset.names[twice[0]]!r} is given to two options"
@@ -78,14 +78,14 @@ def notes_on(question: Question, dataset: Dataset) -> list[str]:
     return [
         f"{dataset.names[column]!r} is blank in {counted(n_blank, noun)}, which cannot be compared"
         for column in columns_of(question, dataset)
-        if (n_blank := int(np.isnan(dataset.values[column]).sum()))
+        if (n_blank := int(np.isnan(dataset.cells(column)).sum()))
     ]
 
 
 def arms_of(between: str, dataset: Dataset) -> Arms:
     """Part the rows by a column's two values, or by a condition."""
     target = parse_target(between, dataset, "between")
-    attribute, cells = dataset.attributes[target.column], dataset.values[target.column]
+    attribute, cells = dataset.attributes[target.column], dataset.cells(target.column)
     if target.condition is not None:
         (holds,), (is_known,) = condition_rows(target.condition, dataset, target.attributes)
         if holds.any() and (is_known > holds).any():
@@ -112,7 +112,7 @@ def design_of(question: Question, dataset: Dataset) -> Design:
     """Give the weights, the controls and the arms. A row with a blank in any has no weight."""
     weights, factors = weights_of(dataset, question.weight), []
     for column in map(dataset.position, question.control):
-        factors.append(factor_of(dataset.attributes[column], dataset.values[column]))
+        factors.append(factor_of(dataset.attributes[column], dataset.cells(column)))
         weights = weights * (factors[-1].levels > 0)
     arms = arms_of(question.between, dataset) if question.between else None
     weights = weights if arms is None else weights * arms.is_known
@@ -137,5 +137,5 @@ def with_mix(
     columns = np.flatnonzero(is_fit & (scores > 0)).tolist()
     columns = sorted(columns, key=lambda c: (-scores[c], dataset.attributes[c].name))
     columns = columns[:_MOST_ADJUSTED]
-    factors = (factor_of(dataset.attributes[c], dataset.values[c]) for c in columns)
+    factors = (factor_of(dataset.attributes[c], dataset.cells(c)) for c in columns)
     return design._replace(factors=(*design.factors, *factors)), columns

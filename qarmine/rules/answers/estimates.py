@@ -73,7 +73,7 @@ class RuleModel:
 def model_of(scored: ScoredRules) -> RuleModel | None:
     """Fit the model on the rules' own table, if they have a target that it can estimate."""
     question, dataset = scored.rules.question, scored.dataset
-    is_crisp = dataset.baskets is None and not scored.rules.fuzzy
+    is_crisp = not dataset.is_baskets and not scored.rules.fuzzy
     if question.target is None or question.between or not is_crisp:
         return None
     outcomes = outcomes_of(question, dataset, MOST_OUTCOMES + 1)

@@ -57,7 +57,7 @@ def figures_of(scored: ScoredRules) -> list[Figures]:
     """Give each rule's figures by name. The list is empty for baskets and for fuzzy rules."""
     if scored not in _found:
         most = np.clip(_MOST_CELLS // max(scored.dataset.n_rows, 1), FEWEST_RULES, _MOST_RULES)
-        is_crisp = scored.dataset.baskets is None and not scored.rules.fuzzy
+        is_crisp = not scored.dataset.is_baskets and not scored.rules.fuzzy
         is_counted = is_crisp and (len(scored) <= most or scored.rules.question.options)
         with np.errstate(all="ignore"):  # a rule without rows has NaN for its figures
             _found[scored] = list(Answers(scored)) if is_counted and scored.dataset.n_rows else []
@@ -103,7 +103,7 @@ class Answers:
         if self._latest is None or self._latest[0] != outcome:
             holds, known = item_rows(one, self._dataset, one.sides(0)[1])
             values = np.where(known.all(axis=0), holds.all(axis=0), np.nan)
-            values = self._dataset.values[self._dataset.position(amount)] if amount else values
+            values = self._dataset.cells(amount) if amount else values
             design = self._design
             if self._question.between:
                 tested = one.source_columns[one.flattened().sides(0)[1]].tolist()
@@ -135,7 +135,7 @@ class Answers:
         """The cells of the amount, or else of the one number that every consequent bounds."""
         rules, dataset = self._rules.flattened(), self._dataset
         if self._question.amount:
-            return dataset.values[dataset.position(self._question.amount)]
+            return dataset.cells(self._question.amount)
         items = [item for rule in range(len(rules)) for item in rules.sides(rule)[1]]
         if dataset.is_sample:  # nobody asked, so it is not worth a pass over the table
             return None
@@ -144,7 +144,7 @@ class Answers:
             rules.attributes[column]
         )
         is_number = is_whole and not others and rules.attributes[column].kind in ("integer", "real")
-        return dataset.values[column] if is_number else None
+        return dataset.cells(column) if is_number else None
 
     @cached_property
     def _design(self) -> Design:

@@ -26,7 +26,7 @@ def outcomes_of(question: Question, dataset: Dataset, most: int = MOST_OUTCOMES)
     """Give the amount, the condition, the later of two classes, or else the commonest classes."""
     assert question.target is not None
     target = parse_target(question.target, dataset)
-    attribute, cells = dataset.attributes[target.column], dataset.values[target.column]
+    attribute, cells = dataset.attributes[target.column], dataset.cells(target.column)
     if question.amount:
         return [Asked(name_text(attribute.name), "", cells)]
     if target.condition is not None:

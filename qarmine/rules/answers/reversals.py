@@ -66,7 +66,7 @@ class Reversals:
     def _within(
         self, column: int, holds: np.ndarray, values: np.ndarray, weights: np.ndarray, raw: float
     ) -> Reversal | None:
-        attribute, cells = self._dataset.attributes[column], self._dataset.values[column]
+        attribute, cells = self._dataset.attributes[column], self._dataset.cells(column)
         if names_rows(attribute, cells):
             return None
         factor = factor_of(attribute, cells)

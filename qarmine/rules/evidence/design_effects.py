@@ -49,7 +49,7 @@ def with_design_effects(
     If there are many rules, only the first are measured; the rest get the largest effect found.
     `outcome_of` gives what stands for a rule's consequent, where rows are compared by a question.
     """
-    if (dataset.baskets is not None or not len(rules)) and group is None:
+    if (dataset.is_baskets or not len(rules)) and group is None:
         return rules, ""
     columns = telling_columns(dataset, suspects)
     columns = [column for column in columns if dataset.names[column] != rules.question.weight]
@@ -61,7 +61,7 @@ def with_design_effects(
 
     @cache
     def grades(column: int) -> np.ndarray:
-        ranks = np.unique(dataset.values[column], return_inverse=True)[1]
+        ranks = np.unique(dataset.cells(column), return_inverse=True)[1]
         return (ranks * 2**16 // (ranks.max() + 1)).astype(np.uint16)
 
     def side(holds: np.ndarray, items: list[int]) -> Side:

@@ -42,7 +42,7 @@ class Binder:
         self._empty = {
             attribute.name
             for column, attribute in enumerate(dataset.attributes)
-            if is_partial[column] and np.isnan(dataset.values[column]).all()
+            if is_partial[column] and np.isnan(dataset.cells(column)).all()
         }
         self._is_strict = is_strict
         self._is_baskets = dataset.baskets is not None or all(map(is_item, dataset.attributes))

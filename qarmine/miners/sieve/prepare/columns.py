@@ -33,7 +33,7 @@ def usable_columns(
     for column, reason, original in find_suspects(dataset):
         if original is not None:
             twins[original].append(column)
-        elif column not in asked_for or np.isnan(dataset.values[column]).all():
+        elif column not in asked_for or np.isnan(dataset.cells(column)).all():
             kept.remove(column)
             if column in allowed and not is_named(names[column], dataset.reading.where):
                 task.note(f"left out {names[column]!r}, which {reason}")
@@ -58,11 +58,11 @@ def usable_columns(
         Feature(
             dataset.attributes[c],
             c,
-            dataset.values[c],
+            dataset.cells(c),
             is_flag[c],
             antecedent=c in antecedents,
             consequent=c in consequents,
-            has_classes=c == task.target and has_classes(dataset.values[c]),
+            has_classes=c == task.target and has_classes(dataset.cells(c)),
         )
         for c in sorted(kept, key=by_name)
         if names[c] != task.question.weight

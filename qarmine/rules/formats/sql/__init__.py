@@ -63,8 +63,8 @@ def _writer(written: list[Written], dialect: str) -> Callable[[Condition | AnyOf
 
 
 def _written(dataset: Dataset, items: set[Condition | AnyOf]) -> list[Written]:
-    if dataset.baskets is not None or dataset.reading.count:
-        unit = "basket" if dataset.baskets is not None else "of the rows that --count stands for"
+    if dataset.is_baskets or dataset.reading.count:
+        unit = "basket" if dataset.is_baskets else "of the rows that --count stands for"
         problem = f"a query selects lines, and this table has no line for each {unit}"
         raise InputError(problem, remedy="mark its lines with `qarmine apply`")
     names = sorted({condition.attribute for condition in conditions_of(list(items))})
