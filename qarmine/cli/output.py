@@ -22,6 +22,7 @@ from qarmine.rules.formats import (
     DIALECTS,
     FORMATS,
     WITH_UNCONFIRMED,
+    check_show_rows,
     checked_dialect,
     format_of,
 )
@@ -47,6 +48,13 @@ _OPTIONS = (
         help="The database that SQL is for.  [default: that of DATA, or sqlite]",
     ),
     click.option("--output", "-o", "file", type=FILE, help="Write the rules here."),
+    click.option(
+        "--show-rows",
+        type=click.IntRange(min=0),
+        default=0,
+        metavar="N",
+        help="Show N of each rule's rows on an HTML page.",
+    ),
     click.option("--plot", type=FILE, help="Draw the first 12 rules, as .png, .pdf or .svg."),
     click.option("--plot-labels", type=FILE, help="Draw the labels of fuzzy rules, as for --plot."),
 )
@@ -61,6 +69,7 @@ class Output:
     plot: Path | None
     plot_labels: Path | None
     dialect: str | None = None
+    show_rows: int = 0
 
     def check(self, data: str, data_dir: Path | None, *other_inputs: str | None) -> None:
         """Refuse what could not be delivered, before any work is done."""
@@ -70,6 +79,7 @@ class Output:
             raise InputError(f"{self.form} is not text", remedy="name a file with --output")
         if self.dialect:
             checked_dialect(self.form, self.dialect)
+        check_show_rows(self.form, self.show_rows)
         for picture in pictures:
             picture_format_of(picture)
 
@@ -77,9 +87,9 @@ class Output:
         """Write or print the rules, and draw any pictures."""
         if self.file:
             with step("writing"):
-                scored.save(self.file, self.form, dialect=self.dialect)
+                scored.save(self.file, self.form, dialect=self.dialect, show_rows=self.show_rows)
         else:
-            print_bytes(scored.pieces(self.form, self.dialect))
+            print_bytes(scored.pieces(self.form, self.dialect, self.show_rows))
         if scored.rules.unconfirmed and self.form not in WITH_UNCONFIRMED:
             from qarmine.rules.formats.table import unconfirmed_note
 
@@ -128,11 +138,12 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
         plot: Path | None,
         plot_labels: Path | None,
         dialect: str | None,
+        show_rows: int,
         **others: Any,
     ) -> Any:
         file = None if file == STANDARD_STREAM else file
         form = form or (format_of(file) if file else "sql" if dialect else "table")
-        return command(output=Output(form, file, plot, plot_labels, dialect), **others)
+        return command(output=Output(form, file, plot, plot_labels, dialect, show_rows), **others)
 
     for option in reversed(_OPTIONS):
         option(gather)

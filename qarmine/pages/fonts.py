@@ -7,9 +7,6 @@ from functools import cache
 from itertools import groupby
 
 from matplotlib.font_manager import FontEntry, findSystemFonts, fontManager, get_font
-from rich.cells import cell_len
-
-from qarmine.wording import shortened
 
 USUAL = "DejaVu Sans"  # it comes with Matplotlib
 
@@ -36,11 +33,6 @@ def drawable(
     line = " ".join(unicodedata.normalize("NFC", text).split())
     stretches = groupby(line, lambda letter: letter.isprintable() and test(letter))
     return "".join("".join(own) if passes else stand_in("".join(own)) for passes, own in stretches)
-
-
-def fitted(text: str, n_letters: int) -> str:
-    """Make a text drawable, and no wider than so many Latin letters."""
-    return drawable(shortened(" ".join(text.split()), n_letters, cell_len))
 
 
 @cache

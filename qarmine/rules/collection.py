@@ -16,7 +16,7 @@ from qarmine.errors import InputError
 from qarmine.rules.answers.estimates import model_of
 from qarmine.rules.answers.figures import evidence_and_answers, nested
 from qarmine.rules.covering import marked_frame
-from qarmine.rules.formats import BINARY, format_of, write
+from qarmine.rules.formats import BINARY, check_show_rows, format_of, write
 from qarmine.rules.formats.batches import numbers_of, rule_table
 from qarmine.rules.formats.sources import RuleSource
 from qarmine.rules.joining import joined
@@ -161,34 +161,46 @@ class RuleCollection(ScoredRules):
         """Return a row for each rule: its text, counts and measures, as in the CSV export."""
         return rule_table(self).to_pandas()
 
-    def export(self, format: str = "table", *, dialect: str | None = None) -> str:
+    def export(
+        self, format: str = "table", *, dialect: str | None = None, show_rows: int = 0
+    ) -> str:
         """Write the rules as "table", "text", "csv", "json", "html", "sql", "pmml" or "keel".
 
-        The `dialect` of SQL is "sqlite", "duckdb" or "postgres".
+        The `dialect` of SQL is "sqlite", "duckdb" or "postgres". With `show_rows`, a page shows so
+        many of each rule's rows.
         """
         if format.lower() in BINARY:
             raise InputError(f"{format} is not text", remedy="save the rules to a file")
-        return b"".join(self.pieces(format, dialect)).decode()
+        return b"".join(self.pieces(format, dialect, show_rows)).decode()
 
     def save(
-        self, path: str | PathLike[str], format: str | None = None, *, dialect: str | None = None
+        self,
+        path: str | PathLike[str],
+        format: str | None = None,
+        *,
+        dialect: str | None = None,
+        show_rows: int = 0,
     ) -> None:
         """Export to a file, whole or not at all. By default its suffix gives the format.
 
         A file that these rules or their table were read from is never replaced.
         """
-        write_file(Path(path), self.pieces(format or format_of(Path(path)), dialect), self.inputs)
+        pieces = self.pieces(format or format_of(Path(path)), dialect, show_rows)
+        write_file(Path(path), pieces, self.inputs)
 
     def shown(self) -> RuleCollection:
         """Give these rules, followed by any unconfirmed ones."""
         return self if self.rules.unconfirmed is None else self + self.unconfirmed
 
-    def pieces(self, format: str, dialect: str | None = None) -> Iterable[bytes]:
+    def pieces(
+        self, format: str, dialect: str | None = None, show_rows: int = 0
+    ) -> Iterable[bytes]:
+        check_show_rows(format, show_rows)
         if format.lower() != "html":
             return write(self, format, dialect)
-        from qarmine.rules.html.page import page  # Matplotlib is slow to import
+        from qarmine.rules.html.page import page
 
-        return [page(self, self.notes).encode()]
+        return [page(self, self.notes, show_rows).encode()]
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw the first twelve rules on the data, in a .png, .pdf or .svg file."""

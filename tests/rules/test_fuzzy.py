@@ -1,6 +1,7 @@
 """Fuzzy conditions as members of the rule model."""
 
 import json
+import re
 
 import naive
 import numpy as np
@@ -9,12 +10,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
 
 import qarmine
 from qarmine import AnyOf, Condition, InputError, Rule
 from qarmine.cli import main
-from qarmine.rules.pictures.plot import label_panels
+from qarmine.rules.pictures.labels import labels_of
 from qarmine.rules.referee import degrees
 from qarmine.rules.referee.scan import ItemBitmaps
 
@@ -70,7 +70,7 @@ def test_it_prints_exports_and_applies_as_a_degree(tmp_path):
         rule["antecedent"][0].items() >= {"label": "high", "triangle": [2000, 4000, 6000]}.items()
     )
     assert "corrected_p" not in rule
-    assert "<b>income</b> is <b>high</b> (around 4000)" in scored.export("html")
+    assert "income is high (around 4000)" in re.sub("<.*?>", "", scored.export("html"))
     PEOPLE.to_csv(file := tmp_path / "people.csv", index=False)
     lines = CliRunner().invoke(main, ["apply", str(file), RULE]).stdout.splitlines()
     assert [line.rsplit(",")[-1] for line in lines[1:]] == ["0", "0.5", "1", "0", "0.25"]
@@ -124,11 +124,8 @@ def test_keels_rules_are_read_with_their_labels(tmp_path):
 
 def test_learned_labels_are_drawn_beside_the_uniform_ones(tmp_path):
     for name, n_dashed in (("fuzzy-apriori", 0), ("genetic-fuzzy-apriori-dc", 3)):
-        found, figure = qarmine.mine(TABLE, name, top=2), Figure()
-        label_panels(found)[0].draw(figure, (0, 0, 1, 1))
-        assert [line.get_linestyle() for line in figure.axes[0].lines] == ["--"] * n_dashed + [
-            "-"
-        ] * 3
+        labels = labels_of(found := qarmine.mine(TABLE, name, top=2))[0]
+        assert (len(labels.uniform), len(labels.triangles)) == (n_dashed, 3)
     found.plot_labels(tmp_path / "labels.png")
     found.plot(tmp_path / "rules.png")
     with pytest.raises(InputError, match="no fuzzy labels"):

@@ -6,7 +6,7 @@ import pytest
 import qarmine
 from qarmine.rules.pictures.plot import MAX_PANELS, draw
 from qarmine.rules.pictures.rates import MAX_BARS, charts_of
-from qarmine.rules.pictures.scatter import MAX_POINTS, scatter_columns
+from qarmine.rules.pictures.scatter import MAX_POINTS, scatter_of
 
 
 def bars(data, rule):
@@ -47,7 +47,7 @@ def test_many_labels_are_pooled(chosen):
 def test_the_chosen_bars_of_each_chart_are_the_rules_counts(rule):
     scored = qarmine.score(naive.awkward_tables()["flags"], rule)
     charts = charts_of(scored, 0)
-    assert len(charts) > 1
+    assert charts
     for chart in (chart for chart in charts if not chart.is_split):
         chosen = [(bar.n_rows, bar.total) for bar in chart.bars if bar.is_chosen]
         assert np.reshape(chosen, (-1, 2)).sum(axis=0).tolist() == [scored[0].x, scored[0].xy]
@@ -60,13 +60,23 @@ def test_two_numbers_get_a_scatter_whose_marks_are_the_four_counts():
     assert marks == [n - x - y + xy, y - xy, x - xy, xy]
 
 
+def test_long_labels_stay_apart_and_within_their_chart():
+    labels = [f"STRONGLY AGREE WITH WHAT {who} WOULD MOSTLY WANT OF THE WORK" for who in "ABC"]
+    table = naive.table(k=labels * 20, y=[1, 0, 0] * 20)
+    figure = draw(qarmine.score(table, f'k = "{labels[0]}" -> y = 1'))
+    (panel,) = figure.axes
+    texts = {" ".join(text.get_text().split()): text for text in panel.texts}
+    for label in labels:
+        assert texts[label].get_window_extent().x0 >= panel.get_window_extent().x0
+
+
 def test_panels_and_points_are_limited_and_a_sliver_gets_no_scatter():
     table = naive.table(x=list(range(50_000)), y=[x / 2 for x in range(50_000)])
     scored = qarmine.score(table, ["x <= 9000 -> y <= 9000"] * 13 + ["x <= 2 -> y <= 9000"])
     panels = draw(scored).axes
     assert len(panels) == MAX_PANELS
     assert sum(len(line.get_xdata()) for line in panels[0].lines) == MAX_POINTS
-    assert scatter_columns(scored, 13) is None
+    assert scatter_of(scored, 13) is None
 
 
 @pytest.mark.filterwarnings("error")
@@ -76,10 +86,12 @@ def test_odd_columns_are_drawn(tmp_path, suffix, mark):
         {
             "$^$": 1e15 + np.arange(4) / 8,
             "年": ["$_$", "b", None, "b"],
+            "العمر": ["प्रजाति", "เจนทู", "เจนทู", "ذكر"],
             "day": pd.date_range("2024-01-01", periods=4),
             "empty": np.nan,
         }
     )
     rules = ["$^$ > 1 -> 年 = $_$", "day >= 2024-01-02 -> empty = 1", "年 = c -> 年 = b"]
+    rules.append("العمر = ذكر -> 年 = b")
     qarmine.score(frame, rules).plot(tmp_path / f"rules.{suffix}")
     assert mark in (tmp_path / f"rules.{suffix}").read_bytes()[:300]

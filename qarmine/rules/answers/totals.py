@@ -8,11 +8,11 @@ import numpy as np
 from qarmine.core.compile import kernel
 from qarmine.rules.answers.design import arms_of
 from qarmine.rules.encode import encode
-from qarmine.rules.referee import ScoredRules
+from qarmine.rules.referee import ScoredRules, referee
 from qarmine.rules.referee.blocks import in_blocks
 from qarmine.rules.referee.rows import antecedent_rows, rule_rows
 from qarmine.rules.referee.weights import raw_weights
-from qarmine.rules.rule import Rule
+from qarmine.rules.rule import Rule, RuleSide
 
 
 class Totals(NamedTuple):
@@ -40,6 +40,14 @@ def totals_of(scored: ScoredRules) -> Totals:
     if scored not in _found:
         _found[scored] = _count(scored)
     return _found[scored]
+
+
+def n_matching(scored: ScoredRules, sides: list[RuleSide]) -> list[int]:
+    """Count the rows that satisfy each of some crisp sides, whether or not the outcome is known."""
+    if not sides:
+        return []
+    rules = encode([Rule(side, side) for side in sides], scored.dataset.attributes)
+    return referee(rules, scored.dataset, keep_repeats=True).counts[0].tolist()
 
 
 def _count(scored: ScoredRules) -> Totals:

@@ -43,6 +43,13 @@ def checked_dialect(name: str, dialect: str) -> str:
     return known
 
 
+def check_show_rows(name: str, n_rows: int) -> None:
+    if not isinstance(n_rows, int) or n_rows < 0:
+        raise InputError(f"show_rows is {n_rows!r}", remedy="give a number of rows, such as 5")
+    if n_rows and name.lower() != "html":
+        raise InputError("only a page shows rows", remedy="write html, or leave the option out")
+
+
 def check_holds_fuzzy(name: str) -> None:
     """Refuse a format in which fuzzy rules cannot be written."""
     if name.lower() in _ONLY_CRISP:

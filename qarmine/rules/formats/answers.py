@@ -1,7 +1,8 @@
 """A rule's answer to a question in sentences, for the terminal and the page alike."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from qarmine.rules.answers.design import arms_of, columns_of, design_of, with_mi
 from qarmine.rules.answers.figures import ARMS, Figures, figures_of
 from qarmine.rules.answers.outcomes import outcomes_of
 from qarmine.rules.answers.reversals import Reversal
-from qarmine.rules.evidence import Z
-from qarmine.rules.formats.wording import in_words, row_noun
+from qarmine.rules.evidence import Z, evidence, wilson_interval
+from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, STRONGER, WEAKER
+from qarmine.rules.formats.wording import in_words, percents_apart, row_noun
 from qarmine.rules.referee import ScoredRules
 from qarmine.rules.referee.weights import weights_of
 from qarmine.rules.rule import answer_in
@@ -24,6 +26,7 @@ from qarmine.wording import counted, listed
 OPENINGS = (
     "on average, |in all, that is |among rows alike in |the other rows: |in these rows, |"
     "that is a change of |but among rows alike in |no rows alike in |no change can be |"
+    "the outcome is (?:rarer here|not known)|it applies to no |"
     r"Only the [\d,]+ \w+ with |Weighted by |Rules compare rows |Overall, "
 )
 
@@ -62,13 +65,39 @@ def spelling_of(scored: ScoredRules, precision: float) -> Spelling:
     return Spelling(dataset.attributes[dataset.position(amount)] if amount else None, precision)
 
 
+def spelling_apart(scored: ScoredRules, first: float, second: float) -> Spelling:
+    """Show two digits of the larger of two values, or more where those would hide their gap."""
+    larger = max(abs(first), abs(second))
+    return spelling_of(scored, min(larger, max(10 * abs(first - second), larger / 10)))
+
+
+def spelling_to_error(scored: ScoredRules, figures: Figures) -> Spelling:
+    return spelling_of(scored, 2 * Z * figures["standard_error"] or figures["difference"])
+
+
+def is_of_means(scored: ScoredRules) -> bool:
+    """Say whether the rules are told by the mean of an amount, and not by a rate."""
+    return bool(scored.rules.question.amount and figures_of(scored))
+
+
+def spelling_for(scored: ScoredRules, rule: int) -> Callable[[float], str]:
+    """Give what writes a rule's rates or means, in its sentences and in its picture."""
+    figures = figures_of(scored)[rule] if figures_of(scored) else {}
+    if is_of_means(scored) or (figures and scored.rules.question.between):
+        return spelling_to_error(scored, figures)
+    own = {name: cells[0] for name, cells in evidence(scored, slice(rule, rule + 1)).items()}
+    low, high = ((own | figures)[f"confidence_{end}"] for end in ("low", "high"))
+    x, y, xy = scored.counts[:, rule].tolist()
+    return percents_apart((low, high), (xy / (x or 1), y / (scored.n[rule] or 1)))
+
+
 def leading(scored: ScoredRules, rule: int) -> list[str]:
     """Give the sentences with which a rule answers the question, before its counts."""
     question = scored.rules.question
     if question.is_plain or not figures_of(scored) or not scored.counts[0, rule]:
         return []
     figures = figures_of(scored)[rule]
-    spelt = spelling_of(scored, 2 * Z * figures["standard_error"] or figures["difference"])
+    spelt = spelling_to_error(scored, figures)
     if question.between:
         return list(_change(figures, spelt, "mean" if question.amount else "confidence"))
     sentences = []
@@ -122,7 +151,7 @@ def caution(scored: ScoredRules, rule: int) -> list[str]:
     if found is None or scored.rules.question.control:
         return []
     pairs = [(found.inside, found.outside), *(level[1:] for level in found.by_level)]
-    texts = [" against ".join(map(spelling_of(scored, _precision(*pair)), pair)) for pair in pairs]
+    texts = [" against ".join(map(spelling_apart(scored, *pair), pair)) for pair in pairs]
     each = "; ".join(
         f"{own[0]}: {text}" for own, text in zip(found.by_level, texts[1:], strict=True)
     )
@@ -131,10 +160,32 @@ def caution(scored: ScoredRules, rule: int) -> list[str]:
     return [f"{sentence} ({each})" if len(found.by_level) > 1 else sentence]
 
 
-def _precision(first: float, second: float) -> float:
-    """Show two digits of the larger of two values, or more where those would hide their gap."""
-    larger = max(abs(first), abs(second))
-    return min(larger, max(10 * abs(first - second), larger / 10))
+def is_rarer(scored: ScoredRules, figures: Figures) -> bool:
+    """Say whether a rule that is not shown to hold even has its outcome less often than overall."""
+    is_open = figures.get("corrected_p", 1) >= ALPHA and not scored.rules.question.between
+    return is_open and figures["confidence_high"] * figures["n"] < figures["y"]
+
+
+def reason_for_verdict(scored: ScoredRules, figures: Figures) -> str:
+    """Explain a verdict. It takes the place of what would be said of chance."""
+    verdict, stands_out = figures["verdict"], figures.get("corrected_p", 1) < ALPHA
+    if verdict == STRONGER:
+        return "it stands out more clearly than it did"
+    if verdict == WEAKER:
+        return "it still stands out, but less than it did"
+    if is_rarer(scored, figures):
+        return "the outcome is now rarer here than overall"
+    if verdict == BROKEN:
+        is_left = stands_out or "corrected_p" not in figures
+        return "it has lost most of its strength" if is_left else "what is left could be chance"
+    if verdict == HOLDS:
+        highest = wilson_interval(np.array(figures["then_xy"]), np.array(figures["then_x"]))[1]
+        if "then_difference" not in figures and figures["confidence_low"] > highest:
+            return "its rate has risen, though its lead over the other rows has not clearly grown"
+        return "it stands out from chance, and has not clearly changed"
+    if "corrected_p" in figures:
+        return "no fall is shown, but on these rows it could be chance"
+    return "no fall is shown, but it was found in some of these rows"
 
 
 def earlier(scored: ScoredRules, figures: Figures) -> str:
@@ -143,7 +194,7 @@ def earlier(scored: ScoredRules, figures: Figures) -> str:
         n, x, y, xy = (figures[f"then_{name}"] for name in ("n", "x", "y", "xy"))
         return in_words(n, x, y, xy, row_noun(scored))
     then, now = figures["then_difference"], answer_in(figures)[0]
-    spelt = spelling_of(scored, _precision(then, now))
+    spelt = spelling_apart(scored, then, now)
     return (
         f"the difference from the other rows was {spelt.gap(then)}, and it is now {spelt.gap(now)}"
     )
@@ -166,12 +217,32 @@ def overview(scored: ScoredRules) -> list[str]:
         names = listed(map(name_text, question.control))
         lines.append(f"Rules compare rows that are alike in {names}. That proves no cause.")
     if question.between:
-        lines.append(_shift(scored))
+        lines.append(_shift_in_words(scored))
     return [" ".join(line.split()) for line in lines]
 
 
-def _shift(scored: ScoredRules) -> str:
-    """Say how the whole outcome changed, and how much of that the other columns' mix explains."""
+def arm_names(scored: ScoredRules) -> list[str]:
+    """Name the two groups of rows that are compared, such as "year 2024"."""
+    arms = arms_of(between := str(scored.rules.question.between), scored.dataset)
+    column = "" if arms.names[1] == between else f"{scored.dataset.names[arms.column]} "
+    return [column + name for name in arms.names]
+
+
+class Shift(NamedTuple):
+    """In words: how the whole outcome changed, and how it did among rows `alike` in some columns.
+
+    There are no such columns if they make no difference.
+    """
+
+    outcome: str
+    levels: list[str]
+    change: str
+    alike: list[str]
+    alike_change: str
+    is_all_mix: bool
+
+
+def shift_of(scored: ScoredRules) -> Shift:
     question, dataset = scored.rules.question, scored.dataset
     arms, design = arms_of(str(question.between), dataset), design_of(question, dataset)
 
@@ -186,13 +257,25 @@ def _shift(scored: ScoredRules) -> str:
     shift = Contrast(design, asked.values).of_arms()
     margin = Z * shift.standard_error
     spelt = spelling_of(scored, 2 * margin)
-    ends = [f"{spelt(mean)} ({name})" for mean, name in zip(means, arms.names, strict=True)]
-    subject = f"the mean of {asked.text}" if question.amount else asked.text
-    line = (
-        f"Overall{' in the sample' * dataset.is_sample}, {subject} goes from {ends[0]} to {ends[1]}"
+    change, alike = means[1] - means[0], [*question.control, *(dataset.names[c] for c in columns)]
+    return Shift(
+        asked.text,
+        list(map(spelt, means)),
+        spelt.gap(change),
+        alike if abs(change - shift.size) > margin else [],
+        spelt.gap(shift.size),
+        abs(shift.size) < margin,
     )
-    if not abs(means[1] - means[0] - shift.size) > margin:
-        return f"{line}, a change of {spelt.gap(means[1] - means[0])}."
-    alike = listed(map(name_text, [*question.control, *(dataset.names[c] for c in columns)]), 3)
-    verdict = "so only the mix changed" if abs(shift.size) < margin else "and the rest is the mix"
-    return f"{line}. Among rows alike in {alike} the change is {spelt.gap(shift.size)}, {verdict}."
+
+
+def _shift_in_words(scored: ScoredRules) -> str:
+    question, dataset, shift = scored.rules.question, scored.dataset, shift_of(scored)
+    names = arms_of(str(question.between), dataset).names
+    first, second = map("{} ({})".format, shift.levels, names)
+    subject = f"the mean of {shift.outcome}" if question.amount else shift.outcome
+    line = f"Overall{' in the sample' * dataset.is_sample}, {subject} goes from {first} to {second}"
+    if not shift.alike:
+        return f"{line}, a change of {shift.change}."
+    alike = listed(map(name_text, shift.alike), 3)
+    verdict = "so only the mix changed" if shift.is_all_mix else "and the rest is the mix"
+    return f"{line}. Among rows alike in {alike} the change is {shift.alike_change}, {verdict}."

@@ -9,22 +9,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qarmine.rules.answers.figures import evidence_and_answers, figures_of
-from qarmine.rules.answers.totals import totals_of
+from qarmine.rules.answers.totals import n_matching, totals_of
 from qarmine.rules.evidence.changes import ALPHA, BROKEN, HOLDS, STRONGER, UNCLEAR, WEAKER, tally
-from qarmine.rules.formats.answers import OPENINGS, caution, earlier, leading, overview, spelling_of
+from qarmine.rules.formats.answers import (
+    OPENINGS,
+    caution,
+    earlier,
+    is_rarer,
+    leading,
+    overview,
+    reason_for_verdict,
+    spelling_for,
+    spelling_of,
+)
 from qarmine.rules.formats.batches import RuleTexts
 from qarmine.rules.formats.lines import as_text, each_distinct, lines
 from qarmine.rules.formats.wording import (
     counts_in_words,
     p_text,
     percent,
-    percent_range,
     percent_text,
     rounded_percent,
     row_noun,
 )
 from qarmine.rules.referee import ScoredRules
-from qarmine.rules.rule import INDEPENDENT_ROWS, NEW_ROWS, rule_text
+from qarmine.rules.rule import INDEPENDENT_ROWS, NEW_ROWS, RuleSide, rule_text
 from qarmine.rules.ruleset import Structure
 from qarmine.wording import counted, shortened
 
@@ -53,7 +62,7 @@ _STRUCTURE = "Structure, on which no rule was spent:"
 COMMENTARY = re.compile(
     r"\s*(?:[\d,.<>%]+ of [\d,.]+ (?:row|basket)s?\b.* overall(?:; .* left out)?"
     r"|95% interval [\d.<>]+% to .*|(?:too strong for|could be) chance[, ].*\(p = .*"
-    rf"|(?:{'|'.join(_VERDICTS.values())}); before, .*|Against the earlier table: .*"
+    rf"|(?:{'|'.join(_VERDICTS.values())})[:;] .*before, .*|Against the earlier table: .*"
     rf"|(?:{OPENINGS}).*"
     rf"|{re.escape(_LEGEND)}.*"
     r"|[\d,]+ rules? (?:covers?|appl(?:y|ies) to) [\d,]+ of .*"
@@ -88,24 +97,40 @@ def unconfirmed_note(scored: ScoredRules, where: str) -> str:
 
 def _explained(scored: ScoredRules, n_before: int = 0) -> Iterator[bytes]:
     """Write each rule with its numbers in words below it."""
-    columns, width = evidence_and_answers(scored), len(str(n_before + len(scored)))
+    columns = scored.count_columns(slice(None)) | evidence_and_answers(scored)
+    width = len(str(n_before + len(scored)))
     for i, rule in enumerate(scored.rules):
         numbers = {name: values[i].item() for name, values in columns.items()}
-        block = [
-            f"{n_before + i + 1:>{width}}. {rule_text(rule)}",
-            *leading(scored, i),
-            *_on_counts(scored, i, numbers),
-        ]
-        if "corrected_p" in numbers:
-            chance = "too strong for" if numbers["corrected_p"] < ALPHA else "could be"
-            p = p_text(numbers["log10_corrected_p"])
-            given = _GIVEN[numbers.get("p_assumes", "") if numbers["corrected_p"] < ALPHA else ""]
-            block.append(f"{chance} chance, {given} (p = {p})")
-        block += caution(scored, i)
-        if "verdict" in numbers:
-            block.append(f"{_VERDICTS[numbers['verdict']]}; before, {earlier(scored, numbers)}")
+        block = [f"{n_before + i + 1:>{width}}. {rule_text(rule)}"]
+        if numbers["x"]:
+            block += *leading(scored, i), *_on_counts(scored, i, numbers)
+            block += *_on_trust(scored, numbers), *caution(scored, i)
+        else:
+            block.append(_without_rows(scored, rule.antecedent, numbers))
         indented = f"\n{' ' * (width + 2)}".join(" ".join(own.splitlines()) for own in block)
         yield f"{indented}\n\n".encode()
+
+
+def _without_rows(scored: ScoredRules, antecedent: RuleSide, numbers: dict[str, Any]) -> str:
+    row, (n_rows,) = row_noun(scored), n_matching(scored, [antecedent])
+    before = f"; before, {earlier(scored, numbers)}" if "verdict" in numbers else ""
+    if n_rows and numbers["n"] < scored.dataset.n_all:
+        return f"the outcome is not known in the {counted(n_rows, row)} that it applies to{before}"
+    return f"it applies to no {row}{' of any weight' * bool(n_rows)}{before}"
+
+
+def _on_trust(scored: ScoredRules, numbers: dict[str, Any]) -> list[str]:
+    """Give one judgement: against the earlier table if there is one, or else against chance."""
+    if "verdict" in numbers:
+        verdict, reason = _VERDICTS[numbers["verdict"]], reason_for_verdict(scored, numbers)
+        return [f"{verdict}: {reason}; before, {earlier(scored, numbers)}"]
+    if is_rarer(scored, numbers):
+        return ["the outcome is rarer here than overall, which goes against the rule"]
+    if "corrected_p" not in numbers:
+        return []
+    chance = "too strong for" if numbers["corrected_p"] < ALPHA else "could be"
+    given = _GIVEN[numbers.get("p_assumes", "") if numbers["corrected_p"] < ALPHA else ""]
+    return [f"{chance} chance, {given} (p = {p_text(numbers['log10_corrected_p'])})"]
 
 
 def _on_counts(scored: ScoredRules, rule: int, numbers: dict[str, Any]) -> list[str]:
@@ -113,10 +138,11 @@ def _on_counts(scored: ScoredRules, rule: int, numbers: dict[str, Any]) -> list[
     question, y = scored.rules.question, scored.counts[1, rule].item()
     if question.between or question.amount:
         return [] if question.between else [counts_in_words(scored, rule)]
-    interval = percent_range(numbers["confidence_low"], numbers["confidence_high"])
+    spelt = spelling_for(scored, rule)
+    interval = f"{spelt(numbers['confidence_low'])} to {spelt(numbers['confidence_high'])}"
     rows = "rows" if question.weight else counted(y, row_noun(scored))
     found = f"; finds {percent(numbers['reverse_confidence'])} of the {rows} with this outcome"
-    return [counts_in_words(scored, rule), f"95% interval {interval}{found if y else ''}"]
+    return [counts_in_words(scored, rule, spelt), f"95% interval {interval}{found if y else ''}"]
 
 
 def _tally(scored: ScoredRules) -> str:
@@ -151,13 +177,15 @@ def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:
     """
     x, y, xy = scored.counts[:, part]
     numbers = scored.measures(part) | evidence_and_answers(scored, part)
+    low, high = numbers["confidence_low"], numbers["confidence_high"]
+    is_fine = rounded_percent(low) == rounded_percent(high)
     columns = {
         f"{row_noun(scored)}s": as_text(xy.round(1)),
         "of": as_text(x.round(1)),
-        "confidence": _percents(numbers["confidence"]),
-        "low": _percents(numbers["confidence_low"]),
-        "high": _percents(numbers["confidence_high"]),
-        "overall": _percents(y / np.where(scored.n[part], scored.n[part], 1)),
+        "confidence": _percents(numbers["confidence"], is_fine),
+        "low": _percents(low, is_fine),
+        "high": _percents(high, is_fine),
+        "overall": _percents(y / np.where(scored.n[part], scored.n[part], 1), is_fine),
         "finds": _percents(numbers["reverse_confidence"]),
         "lift": each_distinct(numbers["lift"].round(2), _lift_text),
     }
@@ -179,8 +207,8 @@ def shown_columns(scored: ScoredRules, part: slice) -> dict[str, pa.Array]:
     return columns
 
 
-def _percents(fractions: np.ndarray) -> pa.Array:
-    return each_distinct(rounded_percent(fractions), percent_text)
+def _percents(fractions: np.ndarray, is_fine: np.ndarray | bool = False) -> pa.Array:
+    return each_distinct(rounded_percent(fractions, is_fine), percent_text)
 
 
 def _short_name(name: str) -> str:

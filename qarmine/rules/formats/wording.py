@@ -1,6 +1,7 @@
 """Counts, percentages and p-values as people read them."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from qarmine.wording import amount, counted
 _BARELY = 0.05  # stands for any percentage nearer than 0.1 to 0 or 100
 
 
-def rounded_percent(fractions: np.ndarray) -> np.ndarray:
+def rounded_percent(fractions: np.ndarray, is_fine: np.ndarray | bool = False) -> np.ndarray:
     """Round to whole percentages, or to tenths near the ends. Only 0 and 1 give 0% and 100%."""
     exact = 100 * fractions
-    tenths = np.where((exact < 1) | (exact > 99), np.round(exact, 1), np.floor(exact + 0.5))
+    is_fine = is_fine | (exact < 1) | (exact > 99)
+    tenths = np.where(is_fine, np.round(exact, 1), np.floor(exact + 0.5))
     barely_some, nearly_all = (exact > 0) & (exact < 0.1), (exact > 99.9) & (fractions < 1)
     return np.select([barely_some, nearly_all], [_BARELY, 100 - _BARELY], tenths)
 
@@ -31,18 +33,23 @@ def percent(fraction: float) -> str:
     return percent_text(float(rounded_percent(np.array(fraction, float))))
 
 
-def percent_range(low: float, high: float, joint: str = " to ") -> str:
-    """Write the ends of an interval, with the digits that tell them apart.
+def percents_apart(*pairs: tuple[float, float]) -> Callable[[float], str]:
+    """Give what writes shares with the fewest digits that tell each of some pairs apart.
 
-    >>> percent_range(0.31, 0.38), percent_range(0.0201, 0.0233)
-    ('31% to 38%', '2.0% to 2.3%')
+    >>> spelt = percents_apart((0.31, 0.38), (0.0201, 0.0233))
+    >>> spelt(0.31), spelt(0.0201), spelt(0.99999)
+    ('31.0%', '2.0%', '>99.9%')
     """
-    forms = [map(percent, (low, high))] + [
-        map(f"{{:.{n}%}}".format, (low, high)) for n in (1, 2, 3)
-    ]
-    return joint.join(
-        next((ends for ends in map(list, forms) if ends[0] != ends[1]), [percent(low)] * 2)
-    )
+
+    def with_decimals(decimals: int) -> Callable[[float], str]:
+        least = 10.0 ** -(decimals + 2)
+        return lambda share: (
+            f"{share:.{decimals}%}" if least <= share <= 1 - least else percent(share)
+        )
+
+    ways = [percent, *map(with_decimals, (1, 2, 3))]
+    n_alike = [sum(way(first) == way(second) for first, second in pairs) for way in ways]
+    return ways[n_alike.index(min(n_alike))]
 
 
 def p_text(log10_p: float) -> str:
@@ -60,20 +67,26 @@ def p_text(log10_p: float) -> str:
 
 def row_noun(scored: ScoredRules) -> str:
     """Say what the output calls a row: "row" or "basket"."""
-    return "row" if scored.dataset.baskets is None else "basket"
+    return "basket" if scored.dataset.is_baskets else "row"
 
 
-def counts_in_words(scored: ScoredRules, rule: int) -> str:
+def counts_in_words(scored: ScoredRules, rule: int, spelt: Callable[[float], str] = percent) -> str:
     """Say what a rule's counts mean, and how many rows its blanks leave out."""
     (x, y, xy), row = scored.counts[:, rule].tolist(), row_noun(scored)
     n_rows = None if scored.unweighted is None else int(scored.unweighted[1, rule])
     n_blank = scored.dataset.n_all - int(scored.n_judged[rule])
     left_out = f"; {counted(n_blank, row)} with blanks left out" if n_blank else ""
-    return in_words(scored.n[rule].item(), x, y, xy, row, n_rows) + left_out
+    return in_words(scored.n[rule].item(), x, y, xy, row, n_rows, spelt) + left_out
 
 
 def in_words(
-    n: float, x: float, y: float, xy: float, row: str = "row", n_rows: int | None = None
+    n: float,
+    x: float,
+    y: float,
+    xy: float,
+    row: str = "row",
+    n_rows: int | None = None,
+    spelt: Callable[[float], str] = percent,
 ) -> str:
     """Say what four counts mean. They may be sums of weights, and x then that of `n_rows`.
 
@@ -82,10 +95,10 @@ def in_words(
     >>> in_words(n=2000.0, x=450.0, y=700.0, xy=412.0, n_rows=300)
     '92% of 300 rows by weight, against 35% overall'
     """
-    overall = f"against {percent(y / (n or 1))} overall"
+    overall = f"against {spelt(y / (n or 1))} overall"
     if isinstance(n, float):
         rows = f"the {row}s" if n_rows is None else counted(n_rows, row)
-        return f"{percent(xy / (x or 1))} of {rows} by weight, {overall}"
-    confidence = f" ({percent(xy / x)})" if x else ""
+        return f"{spelt(xy / (x or 1))} of {rows} by weight, {overall}"
+    confidence = f" ({spelt(xy / x)})" if x else ""
     by_degree = " by degree" if isinstance(x, float) else ""
     return f"{amount(xy)} of {counted(x, row)}{by_degree}{confidence}, {overall}"

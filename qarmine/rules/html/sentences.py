@@ -19,14 +19,22 @@ class Name(str):
     """A column's name, a label or a number within a sentence, which a page sets apart."""
 
 
-def phrase(side: RuleSide) -> list[str]:
+def phrase(side: RuleSide, basket: str = "the basket") -> list[str]:
     """Say what a side requires, in pieces.
 
     >>> young, paying = Condition("age", [(None, 35)]), Condition("plan", values=["a", "b"])
     >>> "".join(phrase([young, paying]))
     'age is at most 35 and plan is a or b'
     """
-    return _joined([_item(item, len(side) > 1) for item in side], " and ")
+    items = [item for item in side if isinstance(item, Condition) and item.is_item]
+    if len(items) < len(side):
+        return _joined([_item(item, len(side) > 1) for item in side], " and ")
+    groups = [
+        [verb, *_joined(names, " and ", ", ")]
+        for verb, is_negated in ((" has ", False), (" lacks ", True))
+        if (names := [[Name(item.attribute)] for item in items if item.negated == is_negated])
+    ]
+    return [basket, *_joined(groups, " but")]
 
 
 def _joined(parts: Sequence[Sequence[str]], last: str, between: str | None = None) -> list[str]:
@@ -86,6 +94,8 @@ def _intervals(condition: Condition) -> list[str]:
     holds_on_blanks = condition.negated and condition.flag  # which "below 5" would not say
     if is_one_bound and not holds_on_blanks:
         return _interval(low, high, condition.negated)
+    if condition.negated and not (others or holds_on_blanks or low == high):
+        return [*_interval(low, None, True), " or ", *_interval(None, high, True)]
     ranges = [_interval(*interval) for interval in condition.intervals]
     if not condition.negated:
         return _joined(ranges, " or ")

@@ -7,10 +7,6 @@ from pathlib import Path
 
 from qarmine.errors import InputError
 
-Rectangle = tuple[
-    float, float, float, float
-]  # left, bottom, width and height, as shares of a figure
-
 _PICTURES = ("png", "pdf", "svg")
 
 

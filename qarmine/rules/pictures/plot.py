@@ -1,7 +1,6 @@
-"""Each rule drawn on the data: all in one figure, or each chart as an image for a page."""
+"""Rules, or their fuzzy labels, laid out in one figure for a file."""
 
 import io
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,32 +8,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib.style
-import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from qarmine.errors import InputError
 from qarmine.pages.fonts import USUAL, drawable, families_for
-from qarmine.profiling.contrast import means_by
-from qarmine.rules.answers.figures import Answers
-from qarmine.rules.formats.answers import caution, leading, spelling_of
-from qarmine.rules.formats.wording import counts_in_words, percent
-from qarmine.rules.pictures import Rectangle, picture_format_of
-from qarmine.rules.pictures.bars import Scale, draw_bars, height_of
-from qarmine.rules.pictures.labels import draw_labels, labelled_columns
-from qarmine.rules.pictures.rates import MAX_CHARTS, RateChart, charts_of
-from qarmine.rules.pictures.scatter import draw_scatter, scatter_columns
-from qarmine.rules.referee import ScoredRules, referee
-from qarmine.rules.referee.rows import alone
-from qarmine.rules.rule import rule_text
+from qarmine.rules.formats.answers import caution, is_of_means, leading
+from qarmine.rules.formats.wording import counts_in_words
+from qarmine.rules.pictures import picture_format_of
+from qarmine.rules.pictures.drawing import draw_bars, draw_labels, draw_scatter, rows_of, wrapped
+from qarmine.rules.pictures.labels import MAX_LABELLED, labelled_columns, labels_of
+from qarmine.rules.pictures.picture import picture_of
+from qarmine.rules.pictures.rates import MAX_CHARTS
+from qarmine.rules.referee import ScoredRules
+from qarmine.rules.rule import Rule, rule_text, side_text
 
 MAX_PANELS = 12  # the rules in one picture
-MAX_LABELLED = 30  # the columns whose fuzzy labels are drawn
 _LETTERS = 58  # the characters that fit in a line above one chart
 
 # Lengths, in inches.
 WIDTH = 3.7  # of one panel
 _BAR_HEIGHT, _SCATTER_HEIGHT, _LABELS_HEIGHT = 0.2, 2.9, 2.0
+_MARGINS = 0.9, 0.6, 0.1, 0.3  # for axes: at the left, the bottom, the right and the top
 _LINE = 0.16  # of text
 _GAP = 0.3  # between panels
 
@@ -49,72 +45,26 @@ _STYLE = {
 
 
 class RulePanel(NamedTuple):
-    """One chart of a rule. `draw` takes a figure and the share of it to fill."""
+    """One chart, and the room around it."""
 
-    draw: Callable[[Figure, Rectangle], None]
+    draw: Callable[[Axes], None]
     height: float
-    description: str
+    margins: tuple[float, ...] = (0, 0, 0, 0)
 
 
-def panels_of(scored: ScoredRules, number: int) -> list[RulePanel]:
-    """Give a scatter plot if that shows the rule well, or else its charts of rates."""
-    if scored.rules.fuzzy:
-        crisp = referee(alone(scored.rules, number).crisp(), scored.dataset)
-        return panels_of(crisp, 0)
-    is_plain = scored.rules.question.is_plain and not caution(scored, number)
-    if is_plain and (columns := scatter_columns(scored, number)):
-        names = " against ".join(scored.rules.attributes[c].name for c in reversed(columns))
-        draw = partial(draw_scatter, scored, number, columns)
-        return [
-            RulePanel(draw, _SCATTER_HEIGHT, f"The rows by {names}, with the rule's region shaded.")
-        ]
-    charts = charts_of(scored, number)
-    scale = _scale_of(scored, number, [bar.level for chart in charts for bar in chart.bars])
-
-    def draw_chart(chart: RateChart, figure: Figure, box: Rectangle) -> None:
-        draw_bars(figure.add_axes(box), chart, scale)
-
+def _panels(scored: ScoredRules, number: int, rule: Rule) -> list[RulePanel]:
+    shown = picture_of(scored, number)
+    if shown.scatter:
+        return [RulePanel(partial(draw_scatter, shown.scatter), _SCATTER_HEIGHT, _MARGINS)]
+    outcome = f"Share with {side_text(rule.consequent)}"
+    outcome = f"Mean {scored.rules.question.amount}" if is_of_means(scored) else outcome
     return [
         RulePanel(
-            partial(draw_chart, chart), _BAR_HEIGHT * height_of(chart), _describe(chart, scale)
+            partial(draw_bars, shown, chart, outcome),
+            _BAR_HEIGHT * (1 + sum(height for _, height in rows_of(chart, outcome))),
         )
-        for chart in charts
+        for chart in shown.charts or [shown.whole]
     ]
-
-
-def label_panels(scored: ScoredRules) -> list[RulePanel]:
-    """Give a panel for each column with fuzzy labels, up to a limit."""
-    names = [attribute.name for attribute in scored.rules.attributes]
-    return [
-        RulePanel(
-            partial(draw_labels, scored, c),
-            _LABELS_HEIGHT,
-            f"The labels of {names[c]}, over its values.",
-        )
-        for c in labelled_columns(scored)[:MAX_LABELLED]
-    ]
-
-
-def _scale_of(scored: ScoredRules, number: int, levels: list[float]) -> Scale:
-    rows, amount = Answers(scored).rows_of(number), scored.rules.question.amount
-    overall = float(np.nan_to_num(means_by(rows.weights > 0, rows.values, rows.weights)[0]))
-    ends = min(0, overall, *levels), max(0, overall, *levels)
-    if not amount:
-        return Scale("", overall, *ends, percent)
-    spread = max(levels, default=0) - min(levels, default=0)
-    return Scale(f"mean {amount}, ", overall, *ends, spelling_of(scored, spread or overall))
-
-
-def _describe(chart: RateChart, scale: Scale) -> str:
-    levels = "; ".join(f"{bar.label}: {scale.spelt(bar.level)}" for bar in chart.bars)
-    return f"The {scale.subject or 'rate of the outcome, '}by {chart.title}. {levels}."
-
-
-def as_svg(panel: RulePanel) -> bytes:
-    with _style():
-        figure = Figure((WIDTH, panel.height))
-        panel.draw(figure, (0.01, 0, 0.98, 1))
-        return _saved(figure, "svg")
 
 
 def picture(scored: ScoredRules, file: Path) -> bytes:
@@ -128,7 +78,8 @@ def picture(scored: ScoredRules, file: Path) -> bytes:
 
 def picture_of_labels(scored: ScoredRules, file: Path) -> bytes:
     """Draw the fuzzy labels of the first `MAX_LABELLED` columns."""
-    kind, panels = picture_format_of(file), label_panels(scored)
+    kind, labels = picture_format_of(file), labels_of(scored)
+    panels = [RulePanel(partial(draw_labels, own), _LABELS_HEIGHT, _MARGINS) for own in labels]
     if not panels:
         raise InputError(
             "there are no fuzzy labels to draw", place=file, remedy="use a fuzzy miner"
@@ -156,15 +107,11 @@ def draw(scored: ScoredRules) -> Figure:
     """Lay out the first `MAX_PANELS` rules in one figure."""
     blocks = []
     for number, rule in zip(range(MAX_PANELS), scored.rules, strict=False):
-        panels = panels_of(scored, number)
+        panels = _panels(scored, number, rule)
         n_letters = _LETTERS * len(panels)
-        title = textwrap.wrap(
-            drawable(f"{number + 1}. {rule_text(rule)}"), n_letters - 8, max_lines=6
-        )
+        title = wrapped(f"{number + 1}. {rule_text(rule)}", n_letters - 6).splitlines()
         answer, *_ = *leading(scored, number), counts_in_words(scored, number)
-        caption = (
-            textwrap.fill(drawable(own), n_letters) for own in (answer, *caution(scored, number))
-        )
+        caption = (wrapped(own, n_letters) for own in (answer, *caution(scored, number)))
         blocks.append(_Strip(title, "\n".join(caption), panels))
     return _set_out(blocks, _heading(scored))
 
@@ -190,10 +137,10 @@ def _set_out(blocks: list[_Strip], heading: str) -> Figure:
             place(y / height, "\n".join(title), weight="bold")
             place((y - _LINE * len(title)) / height, caption)
             for panel in panels:
-                bottom = y - top - panel.height
-                panel.draw(
-                    figure, (x / width, bottom / height, WIDTH / width, panel.height / height)
-                )
+                left, below, right, above = panel.margins
+                corner = (x + left) / width, (y - top - panel.height + below) / height
+                size = (WIDTH - left - right) / width, (panel.height - below - above) / height
+                panel.draw(figure.add_axes((*corner, *size)))
                 x += WIDTH + _GAP
         y -= top + body + _GAP
     return figure
@@ -205,9 +152,8 @@ def _n_panels(line: list[_Strip]) -> int:
 
 def _heading(scored: ScoredRules) -> str:
     some = f", the first {MAX_PANELS} of {len(scored):,} rules" if len(scored) > MAX_PANELS else ""
-    cut = "\nA label is drawn where its degree is a half or more." if scored.rules.fuzzy else ""
     sample = f", in a sample of {scored.dataset.n_rows:,} rows" * scored.dataset.is_sample
-    return scored.dataset.name + sample + some + cut
+    return scored.dataset.name + sample + some
 
 
 @contextmanager

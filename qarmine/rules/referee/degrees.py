@@ -65,6 +65,12 @@ def sum_degrees(
     return sums / UNIT, hashes[blocks.unrestricted]
 
 
+def item_degrees(rules: RuleSet, dataset: Dataset) -> np.ndarray:
+    """Give each item's degree in each row: shape (items or more, rows)."""
+    blocks = degree_blocks(rules, dataset, ItemBitmaps(rules, dataset))
+    return np.hstack(list(blocks))[:, : dataset.n_rows] / UNIT
+
+
 def antecedent_degrees(rules: RuleSet, dataset: Dataset, *, as_exceptions: bool) -> np.ndarray:
     """Give each antecedent's degree in each row: shape (rules, rows).
 

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 
 import qarmine
 from qarmine.cli import main
-from qarmine.rules.pictures.rates import charts_of
 from qarmine.sklearn import RuleFeatures
 
 FILE = Path(__file__).parents[3] / "examples" / "policies.csv"
@@ -148,21 +147,6 @@ def test_every_form_holds_the_answer_and_reads_back(question, tmp_path):
     assert str(qarmine.mine(POLICIES, **question)) == str(found)
     many = qarmine.score(FILE, list(found[:1]) * 21)
     assert len(qarmine.score(FILE, str(many))) == 21
-
-
-@pytest.mark.parametrize("question", QUESTIONS[:4], ids=str)
-def test_a_picture_shows_the_figures_of_its_sentence(question):
-    found = qarmine.mine(FILE, **question)[:1]
-    rule, chosen = found[0], [bar for bar in charts_of(found, 0)[0].bars if bar.is_chosen]
-    if rule.between:
-        assert [bar.level for bar in chosen] == pytest.approx(
-            [own["confidence"] for own in rule.between.values()]
-        )
-    else:
-        level = sum(bar.total for bar in chosen) / sum(bar.weight for bar in chosen)
-        assert level == pytest.approx(rule.confidence if rule.mean is None else rule.mean)
-    assert str(found).splitlines()[-3].strip()[:3] in ("too", "but")
-    assert "<img" in found.export("html")
 
 
 def test_names_stay_text():

@@ -21,27 +21,32 @@ from qarmine.rules.syntax.where import as_printed, conditions_in
 
 
 def write(scored: ScoredRules, dialect: str | None = None) -> Iterator[bytes]:
-    """Write for the database that the table came from, or else for SQLite."""
-    dialect = dialect or scored.dataset.reading.database or "sqlite"
-    rules, dataset = scored.rules, whole_of(scored.dataset)
-    scope = as_printed(conditions_in(scored.dataset.reading.where, Binder(dataset)), dataset)
-    used = {*scope, *(rules.item_objects[item] for item in np.unique(rules.items).tolist())}
-    try:
-        where = _writer(_written(dataset, used), dialect)
-        opening = "".join(f"{where(item)}  -- where\n  AND " for item in scope)
-        sides = RuleTexts(
-            rules,
-            lambda item: where(item) if item in used else "",
-            " AND ",
-            "  -- antecedent\n  AND ",
-        )
-    except InputError as error:
-        raise error.at(dataset.name) from None
+    rules = scored.rules
+    used = {rules.item_objects[item] for item in np.unique(rules.items).tolist()}
+    select, tests = query_parts(scored.dataset, used, dialect)
+    sides = RuleTexts(rules, lambda item: tests.get(item, ""), " AND ", "  -- antecedent\n  AND ")
     texts = RuleTexts(rules)
-    select = f"\nSELECT * FROM {_table(scored.dataset, dialect)} AS t\nWHERE {opening}"
     for part in scored.parts():
-        comment = "-- ", rule_numbers(part), ". ", texts.of(part)
+        comment = "-- ", rule_numbers(part), ". ", texts.of(part), "\n"
         yield lines(*comment, select, sides.of(part), ";  -- consequent\n\n")
+
+
+def query_parts(
+    dataset: Dataset, items: set[Condition | AnyOf], dialect: str | None = None
+) -> tuple[str, dict[Condition | AnyOf, str]]:
+    """Give a query up to its first condition, and a test for each item.
+
+    They are for the database that the table came from, or else for SQLite.
+    """
+    dialect, whole = dialect or dataset.reading.database or "sqlite", whole_of(dataset)
+    scope = as_printed(conditions_in(dataset.reading.where, Binder(whole)), whole)
+    try:
+        where = _writer(_written(whole, {*scope, *items}), dialect)
+        opening = "".join(f"{where(item)}  -- where\n  AND " for item in scope)
+        tests = {item: where(item) for item in items}
+    except InputError as error:
+        raise error.at(whole.name) from None
+    return f"SELECT * FROM {_table(dataset, dialect)} AS t\nWHERE {opening}", tests
 
 
 def _table(dataset: Dataset, dialect: str) -> str:
