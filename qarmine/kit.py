@@ -6,7 +6,7 @@ on writing a miner has the parts by their jobs, and `help` explains each.
 
 # ruff: noqa: F401
 from qarmine.algorithms.algorithm import Algorithm
-from qarmine.algorithms.budget import goes_on, may_evaluate
+from qarmine.algorithms.budget import goes_on, has_budget, may_evaluate
 from qarmine.algorithms.parameters import (
     AmplitudeFactor,
     Count,
@@ -16,12 +16,14 @@ from qarmine.algorithms.parameters import (
 )
 from qarmine.algorithms.problem import Parameters
 from qarmine.algorithms.task import Generations, Task
+from qarmine.compiling.intrinsics import signed
 from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, kernel, routine
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, set_bounds
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, set_bounds
 from qarmine.core.measures import certainty_factor, lift, netconf
 from qarmine.core.portable import exp2, log
 from qarmine.core.rng import below, coin, draw_to_front, normal, random
+from qarmine.data.dataset import Dataset
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.dominance import point
 from qarmine.evolution.intervals.breeding import breeding, replace_losers, slots_to_breed
@@ -40,6 +42,15 @@ from qarmine.evolution.intervals.variant import (
 )
 from qarmine.evolution.intervals.variation import cross, mutate, repair
 from qarmine.evolution.pareto_archive import ParetoArchive, offer_to
+from qarmine.evolution.passes import (
+    Pass,
+    count_cuts,
+    counts_within,
+    hold_rest,
+    new_pass,
+    richer_part,
+    set_levels,
+)
 from qarmine.evolution.population import (
     Population,
     copy_rule,
@@ -48,5 +59,5 @@ from qarmine.evolution.population import (
     sort_fittest_first,
     take,
 )
-from qarmine.evolution.workspace import Workspace, new_workspace
+from qarmine.evolution.workspace import Workspace, as_settings, new_workspace
 from qarmine.rules.ruleset import RuleSet

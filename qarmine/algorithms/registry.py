@@ -9,6 +9,7 @@ from qarmine.errors import InputError
 
 BUILT_IN = {  # each one's module in qarmine.miners, which defines ALGORITHM
     "sieve": "sieve",
+    "atlas": "atlas",
     "qar-cip-nsga2": "thesis.qar_cip_nsga2",
     "nsga2": "thesis.nsga2",
     "mopnar": "thesis.mopnar",

@@ -1,4 +1,4 @@
-"""From genes to rules whose bounds are observed values."""
+"""From genes to rules whose bounds are observed values, or open."""
 
 import numpy as np
 
@@ -25,6 +25,8 @@ def as_rules(task: Task, genes: np.ndarray) -> RuleSet:
     vacuous, whole = negated & (first == stop), index.columns[column]
     low = index.levels[np.where(vacuous, whole["first"], first)]
     high = index.levels[np.where(vacuous, whole["stop"], stop) - 1]
+    is_open_below, is_open_above = (np.isinf(genes[end][used]) for end in ("low", "high"))
+    low[is_open_below], high[is_open_above] = -np.inf, np.inf
     sizes = np.stack([(roles == side).sum(axis=1) for side in (ANTECEDENT, CONSEQUENT)], axis=1)
     conditions = Conditions.of(column, low, high, negated & ~vacuous)
     return RuleSet.without_sharing(task.dataset.attributes, conditions, sizes)

@@ -11,7 +11,7 @@ import pytest
 
 from qarmine.algorithms.registry import BUILT_IN
 
-COUNT_ON_THEIR_OWN = {"sieve", "earmga", "ngep", "gaaa", "apriori", "eclat", "fpgrowth"}
+COUNT_ON_THEIR_OWN = {"sieve", "atlas", "earmga", "ngep", "gaaa", "apriori", "eclat", "fpgrowth"}
 
 
 @pytest.fixture(scope="module", params=interpreted.TABLES)

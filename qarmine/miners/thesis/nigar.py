@@ -177,7 +177,7 @@ def _survive(
 def _fitness(n_rows: int, population: Population, slot: int) -> float:
     """Give (1 − 2^(−10 × support)) × (1 − 1 / lift) + netconf + brevity / 2."""
     member = population.members[slot]
-    n = member.n
+    n = kit.signed(member.n)
     share = member.x / n
     has_netconf = share * (1 - share) > _NETCONF_CUT_OFF
     netconf = kit.netconf(n, member.x, member.y, member.xy) * has_netconf
