@@ -17,6 +17,7 @@ from qarmine.algorithms.constraints.targets import (
     find_target,
     varies,
 )
+from qarmine.algorithms.cutting import MOST_GIVEN, within_limit
 from qarmine.algorithms.parameters import BaseParameters
 from qarmine.algorithms.task import Allowance, Generations, Rules, Task
 from qarmine.compiling.interrupts import plain_interrupts
@@ -71,6 +72,7 @@ def run_algorithm(
     top: int | None = None,
     allowance: Allowance | None = None,
     snapshots: Iterable[int] = (),
+    may_cut: bool = False,
 ) -> Mined:
     """Search and recount.
 
@@ -83,7 +85,7 @@ def run_algorithm(
     task = Task(searched, seed, aim.column if aim else None, allowance or budget)
     task.question = checked(replace(question, target=target), dataset)
     task.notes += notes_on(question, dataset)
-    task.due_snapshots = sorted(snapshots)
+    task.due_snapshots, task.may_cut = sorted(snapshots), may_cut
     if allowance:
         parameters = parameters.model_copy(update={"max_evaluations": task.budget.total})
     if aim and aim.condition:
@@ -101,8 +103,9 @@ def run_algorithm(
     driver = _Driver(task, dataset, admitted)
     with task.stopwatch.running(), plain_interrupts(), progress.step("searching"):
         scored = driver.run(algorithm, parameters)
-        if top is not None and top < len(scored):
-            best = np.arange(top) if algorithm.ranks_rules else _by_performance(scored)[:top]
+        if task.was_cut or (top is not None and top < len(scored)):
+            most = top or MOST_GIVEN
+            best = np.arange(most) if algorithm.ranks_rules else _by_performance(scored)[:most]
             scored = referee(scored.rules.take(best), dataset)
     return Mined(
         **vars(scored),
@@ -137,7 +140,7 @@ class _Driver:
         """Let the miner go on until its budget is spent or it ends, and count its last rules."""
         self._task.report = self._after_generation
         self._await_snapshot()
-        found = algorithm.search(self._task, parameters)
+        found = within_limit(algorithm.search, self._task, parameters)
         rules = found if isinstance(found, RuleSet) else self._follow(found)
         with self._task.stopwatch.paused():
             self.search_seconds = self._task.stopwatch.seconds

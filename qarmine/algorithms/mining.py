@@ -100,7 +100,9 @@ def mine_dataset(
     kept += range(len(dataset.attributes), len(dataset.attributes) + len(options))
     if not is_minable(searched):
         searched, algorithm = dataset, replace(algorithm, search=_find_nothing)
-    found = run_algorithm(searched, algorithm, parameters, seed, target=target, top=top)
+    found = run_algorithm(
+        searched, algorithm, parameters, seed, target=target, top=top, may_cut=True
+    )
     if searched is not dataset:
         attributes = (*dataset.attributes, *(attribute for attribute, _ in options))
         found = replace(found, rules=found.rules.widened(attributes, kept), dataset=dataset)

@@ -54,6 +54,8 @@ class Task:
         A miner that finds no rules may give the reason here.
     why_no_more
         The same, for fewer rules than were asked for.
+    may_cut, was_cut
+        Whether too long a list of rules may be cut to its best, and whether it was.
     """
 
     def __init__(
@@ -77,6 +79,7 @@ class Task:
         self.report: Callable[[Rules], None] = lambda rules: None
         self.notes: list[str] = []
         self.why_empty = self.why_no_more = ""
+        self.may_cut = self.was_cut = False
         self.curves: dict[str, list[float]] = defaultdict(list)
         self.curve_evaluations: dict[str, list[int]] = defaultdict(list)
 

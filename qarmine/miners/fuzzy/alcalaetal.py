@@ -27,7 +27,6 @@ from qarmine.algorithms.task import Generations, Task
 from qarmine.compiling.intrinsics import popcount
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.rng import draw_to_front, random, uniform
-from qarmine.miners.fuzzy.labels import numeric_columns
 from qarmine.miners.fuzzy.learning import (
     N_DIGITS,
     UNEVALUATED,
@@ -40,6 +39,7 @@ from qarmine.miners.fuzzy.learning import (
     support,
 )
 from qarmine.miners.fuzzy.rules import find_rules
+from qarmine.miners.fuzzy.scales import Scales
 from qarmine.rules.fuzzy import uniform_triangles
 from qarmine.rules.ruleset import RuleSet
 
@@ -58,22 +58,20 @@ class Parameters(LearningParameters):
 
 
 def search(task: Task, params: Parameters) -> Generations:
-    columns, n_labels = numeric_columns(task, params.partitions), params.partitions
+    scales = Scales(task, params.labels, params.partitions)
+    columns, n_labels = scales.columns, params.partitions
 
     def rules(genes: np.ndarray) -> RuleSet:
         shifts = (genes.reshape(-1, n_labels, 1) - 0.5) / (n_labels - 1)
-        triangles = dict(zip(columns, uniform_triangles(n_labels) + shifts, strict=True))
-        return find_rules(task, params, triangles, N_DIGITS)
+        return find_rules(task, params, scales, uniform_triangles(n_labels) + shifts, N_DIGITS)
 
     pool = new_pool(2 * params.population_size, len(columns) * n_labels)
     pool.genes[0] = 0.5
     if not columns:
         yield rules(pool.genes[0])
         return
-    learner, attributes = new_learner(task, params, columns), task.dataset.attributes
-    spacings = np.array(
-        [(attributes[c].high - attributes[c].low) / (n_labels - 1) for c in columns]
-    )
+    learner = new_learner(task, params, scales)
+    spacings = np.array([scales.span(column) / (n_labels - 1) for column in columns])
     threshold, decrement = _START, 1.0
     while True:
         threshold, decrement = _evolve(learner, spacings, pool, threshold, decrement)

@@ -16,10 +16,12 @@ Departures from KEEL, here and in the three miners that learn their labels:
 - Too many itemsets or rules end the run with a message.
 """
 
+import numpy as np
+
 from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.task import Task
-from qarmine.miners.fuzzy.labels import numeric_columns
 from qarmine.miners.fuzzy.rules import FuzzyParameters, find_rules
+from qarmine.miners.fuzzy.scales import Scales
 from qarmine.rules.fuzzy import uniform_triangles
 from qarmine.rules.ruleset import RuleSet
 
@@ -27,9 +29,9 @@ _N_DIGITS = 12  # enough to change no count, and to print 0.3 for 0.300000000000
 
 
 def search(task: Task, params: FuzzyParameters) -> RuleSet:
-    columns = numeric_columns(task, params.partitions)
-    triangles = dict.fromkeys(columns, uniform_triangles(params.partitions))
-    return find_rules(task, params, triangles, _N_DIGITS)
+    scales = Scales(task, params.labels, params.partitions)
+    triangles = np.tile(uniform_triangles(params.partitions), (len(scales.columns), 1, 1))
+    return find_rules(task, params, scales, triangles, _N_DIGITS)
 
 
 ALGORITHM = Algorithm(

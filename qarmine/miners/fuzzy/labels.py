@@ -1,4 +1,4 @@
-"""From triangles on a scale of 0 to 1 to the conditions that rules are made of."""
+"""From triangles to the conditions that rules are made of."""
 
 from dataclasses import replace
 
@@ -11,8 +11,11 @@ from qarmine.rules.fuzzy import Fuzzy, label_names, positive_range
 from qarmine.rules.ruleset import Conditions, RuleSet
 
 MAX_DEGREES = 1_000_000_000  # labels × rows
-_LARGEST = np.finfo(float).max / 4  # of a vertex, so that no difference of two overflows
 _MOST_NAMED = 5  # columns in a note
+
+Triangles = dict[
+    str, list[float]
+]  # a column's labels, each with its left foot, peak and right foot
 
 
 def numeric_columns(task: Task, n_labels: int) -> list[int]:
@@ -43,20 +46,15 @@ def check_degrees(n_labels: int, dataset: Dataset) -> None:
         )
 
 
-def as_conditions(
-    dataset: Dataset, triangles: dict[int, np.ndarray], n_digits: int, least_rows: float
-) -> RuleSet:
+def as_conditions(dataset: Dataset, triangles: dict[int, Triangles], least_rows: float) -> RuleSet:
     """List the labels of every column in turn, in a rule set that has no rules.
 
-    Vertices keep `n_digits` digits of the column's range. A constant column has one label, and a
-    nominal one those of its own that are in `least_rows` rows.
+    A constant column has one label, and a nominal one those of its own in `least_rows` rows.
     """
     entries: list[tuple[int, str, list[float]]] = []  # column, label ("" if crisp), vertices
     for column, attribute in enumerate(dataset.attributes):
         if column in triangles:
-            scaled = _in_units(triangles[column], attribute, n_digits)
-            named = zip(label_names(len(scaled)), scaled, strict=True)
-            entries += [(column, label, vertices) for label, vertices in named]
+            entries += [(column, *named) for named in triangles[column].items()]
         elif _is_number(attribute):
             entries.append((column, label_names(1)[0], [attribute.low] * 3))
         elif attribute.kind == "nominal":
@@ -80,14 +78,3 @@ def as_conditions(
 
 def _is_number(attribute: Attribute) -> bool:
     return attribute.kind in ("real", "integer")
-
-
-def _in_units(triangles: np.ndarray, attribute: Attribute, n_digits: int) -> list[list[float]]:
-    """Turn triangles on a scale of 0 to 1 into a column's units, and round their vertices."""
-    span = attribute.high - attribute.low
-    decimals = n_digits - 1 - int(f"{span:e}".partition("e")[2])
-    with np.errstate(over="ignore"):
-        vertices = np.clip(attribute.low + span * triangles, -_LARGEST, _LARGEST)
-    return [
-        [round(vertex, decimals) + 0.0 for vertex in triangle] for triangle in vertices.tolist()
-    ]

@@ -18,6 +18,7 @@ from qarmine.core.lists import count_below, sort_by
 from qarmine.core.rng import Rng
 from qarmine.evolution.workspace import as_settings
 from qarmine.miners.fuzzy.rules import FuzzyParameters
+from qarmine.miners.fuzzy.scales import Scales
 
 N_DIGITS = 5  # a learned vertex keeps this many digits of the range; four change the results
 UNEVALUATED = -1.0  # the lowest fitness, for members left when the budget ran out
@@ -58,15 +59,13 @@ class Ranking(NamedTuple):
     spare: np.ndarray  # (slots, genes)
 
 
-def new_learner(task: Task, params: LearningParameters, columns: list[int]) -> Learner:
+def new_learner(task: Task, params: LearningParameters, scales: Scales) -> Learner:
     levels, totals = [], []
-    for column in columns:
-        attribute, cells = task.dataset.attributes[column], task.dataset.values[column]
-        values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-        values = (values - attribute.low) / (attribute.high - attribute.low)
+    for column in scales.columns:
+        values, counts = np.unique(scales.scaled(column), return_counts=True)
         sums = np.cumsum([np.append(0, counts), np.append(0, counts * values)], axis=1)
         levels.append(np.append(values, np.inf))
-        totals.append(sums.T / len(cells))
+        totals.append(sums.T / task.dataset.n_rows)
     return Learner(
         levels=np.concatenate(levels),
         totals=np.ascontiguousarray(np.concatenate(totals)),

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
+from qarmine.algorithms.cutting import within_limit
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import n_words
@@ -17,7 +18,8 @@ from qarmine.evolution.itemsets.confidence import FilledRows
 from qarmine.evolution.itemsets.derivation import Wanted, derive_rules
 from qarmine.evolution.itemsets.trie import Bounds, Trie, list_items
 from qarmine.miners.fuzzy.itemsets import LabelSearch
-from qarmine.miners.fuzzy.labels import as_conditions, check_degrees
+from qarmine.miners.fuzzy.labels import Triangles, as_conditions, check_degrees
+from qarmine.miners.fuzzy.scales import Labels, Scales
 from qarmine.rules.referee.degrees import UNIT, degree_blocks, sum_degrees
 from qarmine.rules.referee.scan import ItemBitmaps
 from qarmine.rules.ruleset import RuleSet
@@ -28,6 +30,9 @@ _RULES_PER_RECOUNT = 500_000
 
 
 class FuzzyParameters(BaseParameters):
+    unrecorded_defaults = ("labels",)
+
+    labels: Labels = "uniform"
     partitions: Count = Field(3, ge=2, le=9, description="Labels for each numeric column (K).")
     best_label_only: bool = Field(
         False, description="Keep only the best-supported label of each column."
@@ -45,13 +50,17 @@ class FuzzyParameters(BaseParameters):
 
 
 def find_rules(
-    task: Task, params: FuzzyParameters, triangles: dict[int, np.ndarray], n_digits: int
+    task: Task, params: FuzzyParameters, scales: Scales, triangles: np.ndarray, n_digits: int
 ) -> RuleSet:
-    """Mine with these triangles, on a scale of 0 to 1, for each numeric column."""
+    """Mine with the user's labels, and with these triangles for each of the other columns."""
+    return within_limit(partial(_find, scales.in_units(triangles, n_digits)), task, params)
+
+
+def _find(triangles: dict[int, Triangles], task: Task, params: FuzzyParameters) -> RuleSet:
     dataset = task.dataset
     limit = params.max_rules or min(_MOST_RULES, _MOST_CELLS // dataset.n_rows)
     least_sum = _least_sum(params.min_support, dataset.n_rows)
-    labels = as_conditions(dataset, triangles, n_digits, params.min_support * dataset.n_rows - 1)
+    labels = as_conditions(dataset, triangles, params.min_support * dataset.n_rows - 1)
     items, trie = _frequent_itemsets(labels, dataset, params, least_sum, limit)
 
     def as_rules(sides: np.ndarray) -> RuleSet:

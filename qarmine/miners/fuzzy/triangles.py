@@ -14,7 +14,6 @@ from qarmine.algorithms.parameters import Fraction
 from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.rng import Rng, below, coin, random, uniform
-from qarmine.miners.fuzzy.labels import numeric_columns
 from qarmine.miners.fuzzy.learning import (
     N_DIGITS,
     UNEVALUATED,
@@ -28,6 +27,7 @@ from qarmine.miners.fuzzy.learning import (
     support,
 )
 from qarmine.miners.fuzzy.rules import find_rules
+from qarmine.miners.fuzzy.scales import Scales
 from qarmine.rules.ruleset import RuleSet
 
 
@@ -49,17 +49,17 @@ class Parameters(LearningParameters):
 
 def evolve_labels(task: Task, params: Parameters, *, by_column: bool) -> Generations:
     """Evolve one population on all columns or, if `by_column`, one for each column."""
-    columns, size = numeric_columns(task, params.partitions), params.population_size
+    scales = Scales(task, params.labels, params.partitions)
+    columns, size = scales.columns, params.population_size
 
     def rules(best: np.ndarray) -> RuleSet:
         peaks, widths = best.reshape(-1, params.partitions, 2, 1).transpose(2, 0, 1, 3)
-        triangles = dict(zip(columns, peaks + widths * [-1, 0, 1], strict=True))
-        return find_rules(task, params, triangles, N_DIGITS)
+        return find_rules(task, params, scales, peaks + widths * [-1, 0, 1], N_DIGITS)
 
     if not columns:
         yield rules(np.empty(0))
         return
-    learner = new_learner(task, params, columns)
+    learner = new_learner(task, params, scales)
     n_populations = len(columns) if by_column else 1
     n_genes = 2 * params.partitions * len(columns) // n_populations
     genes, fitness = np.empty((n_populations, size, n_genes)), np.empty((n_populations, size))

@@ -12,12 +12,17 @@ from pinned import mine
 
 import qarmine
 from qarmine import Condition, InputError, Rule
+from qarmine.algorithms import cutting
+from qarmine.algorithms.driver import run_algorithm
 from qarmine.algorithms.task import Task
 from qarmine.core.compile import from_python
 from qarmine.errors import LimitError
 from qarmine.evolution.itemsets import trie
 from qarmine.miners.fuzzy import itemsets, learning, triangles
 from qarmine.miners.fuzzy import labels as fuzzy_labels
+from qarmine.miners.fuzzy import rules as fuzzy_rules
+from qarmine.miners.fuzzy.scales import Scales
+from qarmine.rules.fuzzy import uniform_triangles
 
 TABLES = naive.awkward_tables()
 LEARNERS = ["alcalaetal", "genetic-fuzzy-apriori", "genetic-fuzzy-apriori-dc"]
@@ -112,7 +117,7 @@ def test_learning_gives_the_labels_more_support():
 def test_limits_and_parameters():
     copies = naive.table(**{f"c{i}": [0, 0, 1, 1] for i in range(40)})
     with pytest.raises(LimitError, match="more than 5,000,000 frequent itemsets; set max_length"):
-        qarmine.mine(copies, "fuzzy-apriori")
+        qarmine.mine(copies, "fuzzy-apriori", min_support=0.1)
     with pytest.raises(InputError, match="cannot both be 0"):
         qarmine.mine(copies, LEARNERS[1], mutation_probability=0, crossover_probability=0)
     with pytest.raises(InputError, match="use eclat"):
@@ -123,8 +128,9 @@ def test_too_many_itemsets_are_refused_long_before_they_are_listed(monkeypatch):
     steps, extend = [], itemsets._extend_some
     monkeypatch.setattr(itemsets, "_extend_some", lambda *given: steps.append(1) or extend(*given))
     monkeypatch.setattr(itemsets, "_STEPS_BEFORE_PROBE", 0)
+    wide = pd.DataFrame(np.random.default_rng(0).random((500, 800)))
     with pytest.raises(LimitError, match="5,000,000 frequent itemsets"):
-        qarmine.mine(pd.DataFrame(np.random.default_rng(0).random((500, 800))), "fuzzy-apriori")
+        qarmine.mine(wide, "fuzzy-apriori", min_support=0.1)
     assert len(steps) <= 2 * itemsets._PROBE_STEPS
 
 
@@ -204,3 +210,75 @@ def test_keels_counts_and_means(shared):
         found = qarmine.mine(shared / "datasets" / f"{run.dataset}.dat", "fuzzy-apriori")
         ours = np.array([found.summary[name] for name in names], float)  # no rules give no means
         assert ours == pytest.approx(run[names].to_numpy(float), rel=1e-6, nan_ok=True), run.dataset
+
+
+def skewed():
+    income = np.append(np.random.default_rng(0).lognormal(8, 0.5, 199).round(), 900_000)
+    return naive.table(income=income, plan=np.where(income > 3500, "plus", "basic").tolist())
+
+
+@pytest.mark.parametrize("name", ["fuzzy-apriori", *LEARNERS])
+def test_labels_at_quantiles_are_not_ruined_by_an_outlier(name):
+    options = {"target": "plan = plus", "min_confidence": 0.6}
+    assert not qarmine.mine(skewed(), name, **options)
+    found = qarmine.mine(skewed(), name, labels="quantiles", **options)
+    (high,) = (rule for rule in found if rule.antecedent[0].label == "high")
+    assert qarmine.score(skewed(), [high]).covers()[0][-1] > 0.99
+
+
+@pytest.mark.parametrize("name", ["fuzzy-apriori", *LEARNERS])
+def test_labels_of_ones_own_are_kept(name):
+    def found(labels):
+        rules = qarmine.mine(skewed(), name, labels=labels, target="plan", min_confidence=0.6)
+        return {rule.antecedent[0].label: rule.antecedent[0].triangle for rule in rules}
+
+    assert found({"income": {"rich": [3000, 6000, 10**6]}}) == {"rich": (3000, 6000, 10**6)}
+    by_peaks = found("{income: [2000, 5e3]}")
+    assert (by_peaks["low"][1:], by_peaks["high"][:2]) == ((2000, 5000), (2000, 5000))
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_values_degrees_at_quantiles_add_up_to_one(table):
+    task = Task(TABLES[table], 1)
+    scales = Scales(task, "quantiles", 4)
+    placed = scales.in_units(np.tile(uniform_triangles(4), (len(scales.columns), 1, 1)), 12)
+    for column, labels in placed.items():
+        cells = task.dataset.values[column]
+        degrees = sum(np.interp(cells[~np.isnan(cells)], own, [0, 1, 0]) for own in labels.values())
+        assert degrees == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("labels", "complaint"),
+    [
+        ("quantile", "must be uniform, quantiles, or by column"),
+        ("{income: [1, 2", "must be uniform"),
+        ({"income": [3, 1]}, "'income' needs two or more rising peaks"),
+        ({"income": {"rich": [3, 1, 5]}}, "'rich' of 'income' needs"),
+        ({"incme": [1, 2]}, "did you mean 'income'"),
+        ({"plan": [1, 2]}, "'plan' holds no numbers"),
+    ],
+)
+def test_wrong_labels_get_their_remedy(labels, complaint):
+    with pytest.raises(InputError, match=complaint):
+        qarmine.mine(skewed(), "fuzzy-apriori", labels=labels)
+
+
+@pytest.mark.parametrize("name", ["fuzzy-apriori", "alcalaetal"])
+def test_mine_cuts_too_long_a_list_to_its_best(name, monkeypatch):
+    whole = qarmine.mine("balance", name, partitions=2, min_confidence=0.6, top=5)
+    monkeypatch.setattr(fuzzy_rules, "_MOST_RULES", 60)
+    monkeypatch.setattr(cutting, "_MOST_RANKED", 60)
+    cut = qarmine.mine("balance", name, partitions=2, min_confidence=0.6)
+    assert "cut the list, as there are more than 60" in cut.notes[0]
+    assert list(cut)[:5] == list(whole)
+
+
+@pytest.mark.parametrize("name", ["eclat", "fuzzy-apriori"])
+def test_a_list_that_no_support_can_cut_gets_short_rules_but_not_in_an_experiment(name):
+    copies = naive.table(**{f"c{i}": [0, 0, 1, 1] for i in range(30)})
+    found = qarmine.mine(copies, name)
+    assert len(found) == cutting.MOST_GIVEN
+    assert "the best with max_length = 3" in found.notes[0]
+    with pytest.raises(LimitError):
+        run_algorithm(copies, found.algorithm, found.parameters, 1)
