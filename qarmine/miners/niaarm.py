@@ -255,19 +255,37 @@ def _decode(work: Workspace, vectors: Vectors, vector: np.ndarray) -> float:
     sort_keys = vector[starts[n_columns] : -1]
     cut = int(vector[-1] * n_columns)
     cut = n_columns - 2 if cut == n_columns else max(cut, 1)
+    last_key, n_ties = _last_before_cut(sort_keys, cut)
     width = 0.0
     for position, gene in enumerate(vectors.genes):
         numbers = vector[starts[position] : starts[position + 1]]
         first, second, threshold = numbers[0], numbers[-2], numbers[-1]  # a label is both bounds
-        gene.role = UNUSED
+        gene.role, key = UNUSED, sort_keys[position]
+        n_ties -= key == last_key
         if first > threshold:
-            own, n_before = sort_keys[position], 0
-            for other in range(n_columns):
-                key = sort_keys[other]
-                n_before += (key < own) | ((key == own) & (other < position))
-            gene.role = ANTECEDENT if n_before < cut else CONSEQUENT
+            is_before = (key < last_key) | ((key == last_key) & (n_ties >= 0))
+            gene.role = ANTECEDENT if is_before else CONSEQUENT
             width += _set_interval(work, gene, first, second)
     return width
+
+
+@inline
+def _last_before_cut(sort_keys: np.ndarray, cut: int) -> tuple[float, int]:
+    """Give the greatest key before the cut, and how many columns with that key come before it.
+
+    Each key that is tried narrows the range of the answer, so few need to be.
+    """
+    low, high, n_ties = -1.0, 2.0, 0
+    for key in sort_keys:
+        if (low < key) & (key < high):
+            n_less = 0
+            for other in range(len(sort_keys)):
+                n_less += sort_keys[other] < key
+            if n_less < cut:
+                low, n_ties = key, cut - n_less
+            else:
+                high = key
+    return low, n_ties
 
 
 @inline

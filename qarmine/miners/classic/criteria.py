@@ -35,7 +35,7 @@ class Judge(NamedTuple):
     known: np.ndarray  # uint64, (items, words), or no words if every item is always known
     complete: np.ndarray  # uint64: the rows in which every possible consequent is known
     scratch: np.ndarray  # uint64, (4, words): the rows of each side, then those where it is known
-    picks: np.ndarray  # int32, (2, items): a shorter antecedent's positions, and its items
+    picks: np.ndarray  # int32, (2, items): the positions that a part drops, and its items
     min_confidence: float
     min_lift: float
     prune_redundant: bool
@@ -161,25 +161,45 @@ def _is_redundant(
     judge: Judge, antecedent: np.ndarray, consequent: np.ndarray, x: int, xy: int
 ) -> bool:
     """Say whether part of the antecedent is as confident. Long parts are likeliest, so go first."""
-    picks, part = judge.picks[0], judge.picks[1]
-    # If a part has no exceptions, neither has any longer part that contains it.
-    shortest = max(len(antecedent) - 1, 1) if xy == x else 1
-    for size in range(len(antecedent) - 1, shortest - 1, -1):
-        for i in range(size):
-            picks[i] = i
-        last = 0
-        while last >= 0:
-            for i in range(size):
-                part[i] = antecedent[picks[i]]
-            _, part_x, part_xy, _ = _count(judge, part[:size], consequent)
-            if part_xy * x >= xy * part_x:
-                return True
-            # Go to the next combination of positions, in dictionary order.
-            last = size - 1
-            while last >= 0 and picks[last] == len(antecedent) - size + last:
-                last -= 1
-            if last >= 0:
-                picks[last] += 1
-                for i in range(last + 1, size):
-                    picks[i] = picks[i - 1] + 1
+    for most_dropped in (1, len(antecedent) - 1):
+        if _has_confident_part(judge, antecedent, consequent, x - xy, xy, most_dropped):
+            return True
+    return False
+
+
+@routine
+def _has_confident_part(
+    judge: Judge,
+    antecedent: np.ndarray,
+    consequent: np.ndarray,
+    n_exceptions: int,
+    xy: int,
+    most_dropped: int,
+) -> bool:
+    """Drop items from left to right, depth first, while a shorter part could be as confident.
+
+    Dropping more of a part's items loses none of its exceptions, and cannot give it more rows with
+    the consequent than those of the items that were passed over, which stay.
+    """
+    dropped, part, length = judge.picks[0], judge.picks[1], len(antecedent)
+    depth, dropped[0] = 0 if length > 1 else -1, 0
+    while depth >= 0:
+        size = 0
+        for position in range(length):
+            if position - size > depth or position != dropped[position - size]:
+                part[size] = antecedent[position]
+                size += 1
+        _, part_x, part_xy, _ = _count(judge, part[:size], consequent)
+        needed = xy * (part_x - part_xy)
+        if part_xy * n_exceptions >= needed:
+            return True
+        staying = part[: dropped[depth] - depth] if dropped[depth] > depth else consequent
+        may_go_on = n_exceptions and depth + 1 < most_dropped and dropped[depth] + 1 < length
+        if may_go_on and _count(judge, staying, consequent)[2] * n_exceptions >= needed:
+            depth += 1
+            dropped[depth] = dropped[depth - 1]
+        while depth >= 0 and dropped[depth] + 1 == length:
+            depth -= 1
+        if depth >= 0:
+            dropped[depth] += 1
     return False
