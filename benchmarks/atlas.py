@@ -139,11 +139,9 @@ def kit(folder: Path) -> None:
 
     source = (Path(qarmine.__file__).parent / "miners" / "thesis" / "mopnar.py").read_text("utf-8")
     folder.mkdir(parents=True, exist_ok=True)
-    copy = source.replace("kit.mutate(", "nudge(").replace(
-        "\nVARIANT", "from nudging import nudge\nVARIANT", 1
-    )
-    (folder / "nudged.py").write_text(copy, "utf-8")
-    (folder / "nudging.py").write_bytes((ROOT / "examples" / "nudging.py").read_bytes())
+    tutorial = (ROOT / "docs" / "tutorial-method.md").read_text("utf-8")
+    nudge = re.sub(r"(?m)^\+", "", re.findall(r"(?s)\+@kit.*?\n\+\n", tutorial)[0])
+    (folder / "nudged.py").write_text(source.replace("kit.mutate(", "nudge(") + nudge, "utf-8")
     own = {"objectives": ["lift", performance, "length"]}
     pairs = {
         "mopnar with another mutation": ("mopnar", str(folder / "nudged.py"), {}),

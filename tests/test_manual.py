@@ -1,7 +1,8 @@
 """The manual's examples run, and print what it shows.
 
 A `console` block holds commands after `$`, each followed by its output, with `...` for any text.
-A YAML block that begins with `# NAME.yaml` is saved under that name.
+A YAML block that begins with `# NAME.yaml` is saved under that name, and a `diff` block that begins
+with `--- NAME` edits that file.
 """
 
 import doctest
@@ -49,6 +50,15 @@ def run(command, folder):
     return done.stdout
 
 
+def edit(folder, diff):
+    path = folder / re.match(r"--- (.+)", diff)[1]
+    for hunk in diff.partition("\n")[2].split("\n\n"):
+        old, new = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", hunk)) for sign in "-+")
+        source = path.read_text(encoding="utf-8")
+        assert source.count(old) == 1
+        path.write_text(source.replace(old, new), encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -63,6 +73,8 @@ def test_examples(page, folder):
     for language, text in blocks(page):
         if language == "yaml" and (named := re.match(r"# (\S+\.yaml)\n", text)):
             (folder / named[1]).write_text(text)
+        if language == "diff":
+            edit(folder, text)
         script += text if language == "python" else ""
         for example in re.split(r"(?m)^\$ ", text)[1:] if language == "console" else ():
             command, _, shown = example.partition("\n")

@@ -12,7 +12,10 @@ MOST_GIVEN = 1000  # rules of a cut list, without `top`
 _MOST_RANKED = 500_000  # rules or itemsets, so that each try is quick
 _LIMITS = {"max_rules", "max_itemsets"}
 # From loose to tight. Support goes first, as no rule's certainty factor × support exceeds it.
-_TIGHTER = {"min_support": [p / 100 for p in range(11, 101)], "max_length": [6, 5, 4, 3, 2]}
+_TIGHTER: dict[str, list[float]] = {
+    "min_support": [p / 100 for p in range(11, 101)],
+    "max_length": [6, 5, 4, 3, 2],
+}
 
 
 def within_limit(find: Callable[[Task, Any], Any], task: Task, params: Any) -> Any:
@@ -21,11 +24,8 @@ def within_limit(find: Callable[[Task, Any], Any], task: Task, params: Any) -> A
         return find(task, params)
     except LimitError as error:
         own, given = set(type(params).model_fields), params.model_fields_set
-        limits = own & _LIMITS
-        if not (task.may_cut and limits and own >= set(_TIGHTER)) or given & {
-            *limits,
-            "min_support",
-        }:
+        limits, is_users_choice = own & _LIMITS, given & {*_LIMITS, "min_support"}
+        if is_users_choice or not (task.may_cut and limits and own >= set(_TIGHTER)):
             raise
         capped = params.model_copy(update=dict.fromkeys(limits, _MOST_RANKED))
         for name in _TIGHTER:

@@ -1,6 +1,7 @@
 """Compiling ahead of time: the miners, and what commands do around them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 from qarmine.algorithms.warming import plain_table, warm
@@ -42,5 +43,5 @@ def _warm_experiments() -> None:
     """Run the kernels that an experiment uses before and after a search."""
     scored = score(plain_table(_N_ROWS), "a >= 0 -> label = high")
     shapes_of(scored.rules, scored.dataset)
-    hold_out(scored.dataset, 0.5)
+    hold_out(replace(scored.dataset, values=scored.dataset.values.repeat(2, axis=1)), 0.5)
     list(folds(scored.dataset, 2, None))

@@ -53,6 +53,7 @@ def _compiled(function: Any, done: dict[Any, Any]) -> Any:
     if function not in done:
         code, names = function.__code__, dict(function.__globals__)
         copy = FunctionType(code, names, None, function.__defaults__, function.__closure__)
+        copy.__module__ = __name__
         done[function] = numba.njit(error_model="numpy")(copy)
         for name in code.co_names:
             if isinstance(called := names.get(name), FunctionType):

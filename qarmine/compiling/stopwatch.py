@@ -72,8 +72,9 @@ class _FirstCompile(event.Listener):
         self._announce: Callable[[], None] | None = announce
 
     def on_start(self, started: event.Event) -> None:
-        is_ours = started.data["dispatcher"].py_func.__module__.startswith("qarmine.")
-        if self._announce and is_ours:  # a plug-in's own functions may never reach a cache
+        module = started.data["dispatcher"].py_func.__module__
+        # Objectives never reach a cache, and a plug-in's own functions need not.
+        if self._announce and module.startswith("qarmine.") and not module.endswith(".callbacks"):
             self._announce()
             self._announce = None
 

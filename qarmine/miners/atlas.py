@@ -1,6 +1,42 @@
 """Atlas.
 
-TODO
+Atlas looks for the rules that say most about each column. Like MAP-Elites, it keeps the best rule
+of each kind in a map. It improves a rule by passes over sorted columns, where the thesis's miners
+move a bound at random. It can be stopped at any time.
+
+**Worth.** A rule has one consequent and up to three other conditions, each an interval, a label or
+the negation of one. Its *bits* are n times the mutual information of its two sides. Its *cost* is
+the bits that name each condition's column and bounds, and five more for each condition past the
+second. Its *worth* is its bits less its cost; a tenth of its rise in confidence scales the bits, so
+that of two forms of one finding the surer wins.
+
+**The map** has a cell for each consequent column, band of support and length, and a *lead* for each
+column: its worthiest rule whose converse is not a worthier lead. With a target, the first
+antecedent's column takes the consequent's place. **The front** has a cell for each step of lift and
+each length, which keeps the highest certainty factor × support.
+
+**A pass** holds all conditions but one, and counts the rule at a few cuts of that one's column. The
+cuts make `n_parts` equal parts from a random start, and lie ever closer near the present bounds if
+the rule pays its cost. One bound is held while the other tries every cut, and then the reverse.
+Each try is an evaluation. **A climb** passes over each condition in turn, until none moves or each
+has had two turns. The map and the front are offered the result of every pass.
+
+**A step** does one of three things, and then climbs:
+
+1. It starts afresh, from a random consequent on the next column, and adds the best condition of
+   `n_columns` random columns, and then another. Every column has a start before anything else.
+2. It varies the worthier of two random cells of the map: it draws the consequent again, swaps it
+   with another condition, or drops, replaces or adds a condition.
+3. It varies a cell of the front, and climbs by certainty factor × support × (lift / goal)⁴, for a
+   random goal above which lift adds nothing. These steps grow towards `front_share` of all.
+
+**The answer** is the worthiest rule of each consequent column, then further rules that still pay
+their cost when an earlier one is known, and then the front. Each condition of a longer antecedent
+must pay for itself. If no rule saves eight bits more than it costs, none is given.
+
+The costs guard against noise but are no test: on a table of a few dozen rows, rules can fit too
+well. For tested rules, use the sieve. [The benchmarks](../benchmarks.md#atlas) have its comparison
+with the thesis's miners, and an ablation.
 """
 
 import math

@@ -37,9 +37,9 @@ from qarmine.algorithms.algorithm import Algorithm
 from qarmine.algorithms.budget import goes_on, has_budget
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction, MaxEvaluations, Weight
 from qarmine.algorithms.task import Generations, Task
-from qarmine.compiling.intrinsics import choose, copy_record
+from qarmine.compiling.intrinsics import choose, copy_record, signed
 from qarmine.compiling.references import by_reference
-from qarmine.core.chromosome import Chromosome, count_consequent, list_by_role, rows_key
+from qarmine.core.chromosome import Chromosome, count_consequent, cover_rule, list_by_role, rows_key
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED, Gene, new_genes, set_bounds
 from qarmine.core.measures import confidence
@@ -48,7 +48,6 @@ from qarmine.core.rng import below, draw_to_front, random
 from qarmine.evolution.columns import ColumnRecord, columns_with_values, extremes, round_if_whole
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.workspace import (
-    CountsRecord,
     Workspace,
     as_settings,
     count_rule,
@@ -57,6 +56,7 @@ from qarmine.evolution.workspace import (
 from qarmine.rules.ruleset import RuleSet
 
 _NO_RULE = -1.0  # the fitness of a vector that leaves a side empty
+_LONG = 32  # conditions; a longer rule seldom covers a row, which is quicker to see than its key
 _FIRST_ROOM = 4096  # places in a new archive
 
 
@@ -234,10 +234,14 @@ def _evaluate(work: Workspace, vectors: Vectors, vector: np.ndarray, archive: Ar
     if n_consequents == 0 or n_consequents == length:
         return _NO_RULE
     rule = Chromosome(vectors.genes, vectors.used[:length], n_consequents)
+    if length > _LONG and not work.settings.rhs_support_weight:
+        x, xy = cover_rule(work.index, work.cover, rule, 0.0)
+        if not xy:
+            return _fitness(work, rule, x, 0, 0, width)
     counts = count_rule(work, rule, rows_key(work.index, rule))
     if counts.is_new and (work.settings.rhs_support_weight or work.settings.interestingness_weight):
         counts.y = count_consequent(work.index, work.cover, rule)[1]
-    fitness = _fitness(work, rule, counts, width)
+    fitness = _fitness(work, rule, signed(counts.x), signed(counts.y), signed(counts.xy), width)
     # A rule on the same rows as before can be fitter only through its amplitude.
     if counts.xy and (counts.is_new or work.settings.amplitude_weight):
         place = archive.size[0]
@@ -308,15 +312,15 @@ def _between(least: float, most: float, share: float) -> float:
 
 
 @inline
-def _fitness(work: Workspace, rule: Chromosome, counts: CountsRecord, width: float) -> float:
+def _fitness(work: Workspace, rule: Chromosome, x: int, y: int, xy: int, width: float) -> float:
     weights, length = work.settings, len(rule.used)
-    support, conf = counts.xy / work.n_rows, confidence(counts.x, counts.xy)
-    interest = conf * confidence(counts.y, counts.xy) * (1 - support / work.n_rows)
+    support, conf = xy / work.n_rows, confidence(x, xy)
+    interest = conf * confidence(y, xy) * (1 - support / work.n_rows)
     total = (
         weights.support_weight * support
         + weights.confidence_weight * conf
-        + weights.coverage_weight * counts.x / work.n_rows
-        + weights.rhs_support_weight * counts.y / work.n_rows
+        + weights.coverage_weight * x / work.n_rows
+        + weights.rhs_support_weight * y / work.n_rows
         + weights.interestingness_weight * interest
         + weights.amplitude_weight * (1 - width / length)
         + weights.inclusion_weight * length / len(work.index.columns)

@@ -181,8 +181,9 @@ class RuleSet:
         """Mark the conditions on the chosen columns, but for those that ask if a cell is blank."""
         if not is_chosen.any():
             return np.zeros(self.n_conditions, bool)
-        by_value = [not is_about_blanks(attribute) for attribute in self.attributes]
-        return (is_chosen[sources(self.attributes)] & by_value)[self.conditions.column]
+        columns, places = np.unique(self.conditions.column, return_inverse=True)
+        by_value = [not is_about_blanks(self.attributes[column]) for column in columns.tolist()]
+        return is_chosen[self.source_columns] & np.array(by_value, bool)[places]
 
     def sides(self, rule: int) -> tuple[list[int], list[int]]:
         """Give the item numbers of a rule's antecedent and of its consequent."""

@@ -187,7 +187,8 @@ def test_a_page_opens_with_the_question_and_three_lines():
 def test_remarks_are_plain_or_left_to_the_terminal():
     notes = [
         "restarts: 3",
-        "rows are not independent: they form 9 groups by 'a'; the tests count up to 411 rows as one",
+        "rows are not independent: they form 9 groups by 'a'; the tests count up to 411 rows as "
+        "one",
         "'b' is constant; 'c' is empty: rules on such columns say little, so drop them",
     ]
     dependent, suspects = remarks_on([], notes)

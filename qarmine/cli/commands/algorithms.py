@@ -5,8 +5,11 @@ import click
 
 @click.command("algorithms")
 @click.argument("name", required=False)
-def command(name: str | None) -> None:
+@click.option("--source", is_flag=True, help="Print the algorithm's file, to start a plug-in from.")
+def command(name: str | None, source: bool) -> None:
     """List the algorithms, or describe one with its parameters."""
+    import inspect
+
     from rich.console import Console
     from rich.markdown import Markdown
     from rich.table import Column, Table
@@ -16,6 +19,12 @@ def command(name: str | None) -> None:
     from qarmine.algorithms.plugins import installed_plugins
     from qarmine.algorithms.registry import BUILT_IN, find_algorithm
 
+    if source:
+        if not name:
+            raise click.UsageError("--source needs an algorithm's name")
+        search = find_algorithm(name).search
+        click.echo(inspect.getsource(inspect.getmodule(search) or search), nl=False)
+        return
     if name:
         Console().print(Markdown(describe(find_algorithm(name))))
         return

@@ -25,6 +25,7 @@ from qarmine.errors import InputError
 from qarmine.threads import in_threads
 
 _BATCH_CELLS = 1 << 18
+_LEAST_ROWS = 1024  # of a batch, in which each column costs a few calls
 _WHOLE = r"0|-?[1-9]\d{0,14}"
 _FRACTION = r"-?(?:0|[1-9]\d*)\.\d+"
 _MOST_LETTERS = 17  # of a number that a float keeps
@@ -74,7 +75,7 @@ def _rows(table: Original, separator: str) -> Iterator[bytes]:
     is_bare = separator == table.separator != table.decimal and not table.may_need_quotes
     join = _joined if is_bare else _lines
     n_rows, n_columns = len(table.columns[0]), len(table.columns)
-    step = _BATCH_CELLS // n_columns + 1
+    step = max(_BATCH_CELLS // n_columns, _LEAST_ROWS)
 
     def as_text(cells: Cells | list[Any]) -> Cells:
         texts = _as_text(cells)

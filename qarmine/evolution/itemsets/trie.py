@@ -63,7 +63,7 @@ def grow(
     node = 1 if size > 1 else ROOT
     while node != ROOT:
         if 2 * size > len(trie):
-            trie = enlarged(trie, size, 2 * len(trie))
+            trie = enlarged(trie, size, 4 * len(trie))
         old_size = size
         size, node = step(trie, size, node)
         # Every subset of a frequent itemset is frequent, so a long one reveals an overflow early.
@@ -97,7 +97,7 @@ def too_many_itemsets(max_itemsets: int, family: str) -> LimitError:
 
 def enlarged(records: np.ndarray, n_used: int, capacity: int) -> np.ndarray:
     """Copy the first `n_used` records into a new array with room for `capacity`."""
-    larger = np.empty(capacity, records.dtype)
+    larger = long_array((capacity,), records.dtype)
     larger[:n_used].view(np.uint8)[:] = records[:n_used].view(np.uint8)  # faster than by fields
     return larger
 

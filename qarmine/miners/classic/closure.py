@@ -162,7 +162,7 @@ def _extend(search: ClosureStack, depth: int) -> tuple[bool, int]:
     work += len(rows) + level.n_passed
 
     # If an earlier item is in all of them, the itemset was found in the branch of that item.
-    for earlier in search.passed[: level.n_passed]:
+    for earlier in search.passed[: level.n_passed][::-1]:  # the commonest first
         if _is_within(rows, projection.words[words_of(projection, earlier, start, end)]):
             return False, work
     new.start, new.end = start, end

@@ -109,8 +109,8 @@ def _evolve(
             if _distance(*parents, learner.settings.bits_per_gene) / 2 > threshold:
                 for side in range(2):
                     _blend(learner, pool.genes[n_members], parents[side], parents[1 - side])
-                    _evaluate(learner, spacings, pool, n_members)
                     n_members += 1
+        _evaluate(learner, spacings, pool, size, n_members)
         has_children = n_members > size
         if has_children:
             keep_best(pool, n_members, size)
@@ -127,11 +127,10 @@ def _evolve(
 def _restart(learner: Learner, spacings: np.ndarray, pool: Ranking) -> None:
     """Keep the first chromosome, and draw the others anew."""
     size = learner.settings.population_size
-    for slot in range(size):
-        for gene in range(pool.genes.shape[1] if slot else 0):
+    for slot in range(1, size):
+        for gene in range(pool.genes.shape[1]):
             pool.genes[slot, gene] = random(learner.rng)
-        if slot or may_evaluate(learner.meter):
-            _evaluate(learner, spacings, pool, slot)
+    _evaluate(learner, spacings, pool, 0 if may_evaluate(learner.meter) else 1, size)
     keep_best(pool, size, size)
 
 
@@ -162,22 +161,29 @@ def _blend(learner: Learner, child: np.ndarray, parent: np.ndarray, other: np.nd
 
 
 @routine
-def _evaluate(learner: Learner, spacings: np.ndarray, pool: Ranking, slot: int) -> None:
-    """Divide the support of the frequent labels by the columns' suitability: 1 + overlap."""
-    pool.fitness[slot] = UNEVALUATED
-    if not may_evaluate(learner.meter):
-        return
-    learner.meter[0].spent += 1
-    genes, n_labels = pool.genes[slot], learner.settings.partitions
-    width, total, suitability = 1 / (n_labels - 1), 0.0, float(len(spacings))
+def _evaluate(learner: Learner, spacings: np.ndarray, pool: Ranking, first: int, stop: int) -> None:
+    """Divide the support of the frequent labels by the columns' suitability: 1 + overlap.
+
+    The slots from `first` to `stop` - 1 take each column together, while it is in the cache.
+    """
+    n_labels, totals, suitability = learner.settings.partitions, pool.sorting[0], pool.sorting[1]
+    width, last = 1 / (n_labels - 1), first
+    for slot in range(first, stop):
+        pool.fitness[slot], totals[slot], suitability[slot] = UNEVALUATED, 0, len(spacings)
+        if may_evaluate(learner.meter):
+            learner.meter[0].spent += 1
+            last += 1
     for column in range(len(spacings)):
-        for label in range(n_labels):
-            at = column * n_labels + label
-            label_support = support(learner, column, (label + genes[at] - 0.5) * width, width)
-            total += label_support if label_support >= learner.settings.min_support else 0.0
-            if label:
-                suitability += max(genes[at - 1] - genes[at], 0.0) / spacings[column]
-    pool.fitness[slot] = total / suitability
+        for slot in range(first, last):
+            genes = pool.genes[slot, column * n_labels :]
+            for label in range(n_labels):
+                own = support(learner, column, (label + genes[label] - 0.5) * width, width)
+                totals[slot] += own if own >= learner.settings.min_support else 0.0
+                if label:
+                    overlap = max(genes[label - 1] - genes[label], 0.0)
+                    suitability[slot] += overlap / spacings[column]
+    for slot in range(first, last):
+        pool.fitness[slot] = totals[slot] / suitability[slot]
 
 
 ALGORITHM = Algorithm(

@@ -13,9 +13,7 @@ from qarmine.rules.ruleset import Conditions, RuleSet
 MAX_DEGREES = 1_000_000_000  # labels × rows
 _MOST_NAMED = 5  # columns in a note
 
-Triangles = dict[
-    str, list[float]
-]  # a column's labels, each with its left foot, peak and right foot
+Triangles = dict[str, list[float]]  # a column's labels: their left feet, peaks and right feet
 
 
 def numeric_columns(task: Task, n_labels: int) -> list[int]:

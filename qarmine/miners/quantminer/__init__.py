@@ -11,7 +11,8 @@ Templates are visited from the smallest up, in random order within a size. Each 
 evaluations, and ten numeric columns already make 810 of them. A note says how far the budget went;
 `antecedent_columns` and `consequent_columns` spend it on the templates that you care about. An
 experiment's `budget` is shared among the templates, with at least four times `population_size` for
-each that is visited.
+each that is visited. On a wide table the default budget is shared among the smallest in the same
+way, so that every pair of up to 140 columns is tried.
 
 Kept from the authors' program, where it differs from their paper:
 
@@ -102,7 +103,7 @@ def search(task: Task, params: Parameters) -> Generations:
     n_children = int(params.population_size * params.crossover_probability)
     work = new_workspace(task, as_settings(params, n_children=n_children))
     budget = task.budget
-    shares = _share_budget(budget, templates, params.population_size)
+    shares = _share_budget(budget, templates, params)
     found: list[np.ndarray] = []
     n_visited = 0
 
@@ -142,15 +143,20 @@ def _why_no_template(params: Parameters) -> str:
     return f"no template fits these columns; {remedy}"
 
 
-def _share_budget(budget: Budget, templates: Templates, population: int) -> Iterator[None]:
+def _share_budget(budget: Budget, templates: Templates, params: Parameters) -> Iterator[None]:
     """Share an experiment's budget among the templates: each step begins the next one's share.
 
     Counting every template of a wide table would take long, so it ends once they are known to
-    outnumber the shares. The miner's own budget is not shared, but spent in order.
+    outnumber the shares. A `max_evaluations` is spent in order, and so is the default budget if it
+    lasts for the smallest templates.
     """
-    if not budget.is_strict:
-        return iter(())
+    population = params.population_size
     most_shares = min(budget.total // (LEAST_POPULATIONS * population), _MOST_COUNTED)
+    if not budget.is_strict:
+        n_smallest = sum(templates.of_size(size)[0] for size in templates.sizes()[:1])
+        lasts = budget.affords(n_smallest * population * params.generations)
+        is_shared = not (lasts or params.max_evaluations)
+        return budget.rounds(min(n_smallest, most_shares) * is_shared, population)
     n_templates = 0
     for size in templates.sizes():
         n_templates += templates.of_size(size)[0]
@@ -173,5 +179,6 @@ ALGORITHM = Algorithm(
     summary="a genetic search for the best intervals of each rule template",
     citation="A. Salleb-Aouissi, C. Vrain and C. Nortet, IJCAI 2007, 1035–1040.",
     aims_at_target=True,
+    revision="2",
     default_budget=lambda data: min(_DEFAULT_BUDGET, _DEFAULT_ROW_VISITS // data.n_rows),
 )

@@ -101,7 +101,7 @@ def _entries(scored: ScoredRules, first: int, show_rows: int) -> Iterator[Entry]
             "columns": list(dict.fromkeys(names[tested])),
             "blank_columns": list(dict.fromkeys(names[tested[has_blanks[tested]]])),
             "n_judged": int(scored.n_judged[number]),
-            "n_own": int(scored.unweighted[1, number]) if "rows" in own else own["x"],
+            "n_own": own["x"] if scored.unweighted is None else int(scored.unweighted[1, number]),
             "is_rarer": answers.is_rarer(scored, own),
             "reason": answers.reason_for_verdict(scored, own) if "verdict" in own else "",
             "reversal": figures[number]["reversal"] if answers.caution(scored, number) else None,

@@ -84,8 +84,8 @@ def draw_scatter(scatter: Scatter, panel: Axes) -> None:
     _set_x(panel, scatter.x, " (a sample of the rows)" * scatter.is_sample)
     panel.set_yticks(*zip(*scatter.y.ticks(), strict=True), size=7.5)
     panel.set(ylim=(0, 1), ylabel=wrapped(scatter.y.name, 34, 2))
-    tight = {"columnspacing": 0.8, "handletextpad": 0, "borderaxespad": 0, "borderpad": 0.2}
-    place = {"loc": "lower right", "bbox_to_anchor": (1.03, 1), "ncols": 4}
+    tight: dict = {"columnspacing": 0.8, "handletextpad": 0, "borderaxespad": 0, "borderpad": 0.2}
+    place: dict = {"loc": "lower right", "bbox_to_anchor": (1.03, 1), "ncols": 4}
     panel.legend(handles=panel.lines[::-1], frameon=False, fontsize=7.5, **place, **tight)
 
 

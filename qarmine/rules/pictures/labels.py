@@ -46,7 +46,8 @@ def _labels(scored: ScoredRules, column: int) -> Labels:
     low, span = attribute.low, attribute.high - attribute.low
     ruler = Ruler(attribute, np.array([low, attribute.high]))
     names = triangles_of(scored.rules, column)
-    triangles, uniform = ruler.place(np.array(list(names))), []
+    triangles = ruler.place(np.array(list(names)))
+    uniform: list[list[float]] = []
     if scored.rules.fuzzy and scored.rules.fuzzy.n_labels == len(names) > 1:
         even = ruler.place(low + span * uniform_triangles(len(names)))
         uniform = [] if np.allclose(even, triangles, rtol=0, atol=1e-6) else even.tolist()

@@ -125,7 +125,7 @@ def charts_of(scored: ScoredRules, number: int) -> list[RateChart]:
             counts = sums(parts)
             bars = _bars(rules.attributes[column], cells[counts[0] > 0], counts[:, counts[0] > 0])
         elif len(own) == columns.count(column) == 1:
-            bars = _by_word(triangles_of(scored.rules, column), *own, cells, parts, sums)
+            bars = _by_word(triangles_of(scored.rules, column), min(own), cells, parts, sums)
         else:
             continue
         bars = [bar for bar in bars if bar.is_chosen or bar.n_rows >= 1]

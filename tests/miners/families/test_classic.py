@@ -220,6 +220,14 @@ def test_a_long_rule_that_needs_every_item_is_not_pruned():
     assert qarmine.mine(baskets, "eclat", target="prize", **options).counts.T.tolist() == [[60] * 3]
 
 
+def test_nor_is_one_with_an_exception_whose_parts_all_have_more():
+    all_but_one = [set(range(60)) - {lacking} for lacking in range(60)]
+    baskets = [[*range(60), "prize"]] * 200 + [range(60), *all_but_one] + [["prize"]] * 20
+    options = {"itemsets": "maximal", "min_support": 0.5, "prune_redundant": True}
+    found = qarmine.mine(list(map(list, baskets)), "eclat", target="prize", **options)
+    assert found.counts.T.tolist() == [[201, 220, 200]]
+
+
 def test_itemsets_are_counted_alike_in_blocks_of_rows(monkeypatch):
     baskets = np.random.default_rng(0).integers(0, 9, (300, 3)).tolist()
     whole = list(qarmine.itemsets(baskets, min_support=0))

@@ -7,6 +7,7 @@ import pytest
 import qarmine
 from qarmine.algorithms.task import Task
 from qarmine.errors import LimitError
+from qarmine.miners import quantminer
 from qarmine.miners.quantminer import templates
 from qarmine.miners.quantminer.templates import Templates
 
@@ -77,6 +78,14 @@ def test_a_wide_table_is_sampled_and_the_note_says_how_far():
     )
     assert 3000 <= found.evaluations < 3020
     assert "of the 997,002,000 with 3 columns" in found.notes[0]
+
+
+def test_the_default_budget_is_shared_among_all_pairs(monkeypatch):
+    monkeypatch.setattr(quantminer, "_DEFAULT_BUDGET", 100_000)
+    table = naive.table(
+        **dict(zip("abcdefgh", np.random.default_rng(0).random((8, 50)), strict=True))
+    )
+    assert "lasted for 56 templates" in qarmine.mine(table, "quantminer").notes[0]
 
 
 def test_the_note_counts_a_single_template():

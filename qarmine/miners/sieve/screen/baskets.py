@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from qarmine.compiling.intrinsics import signed
+from qarmine.core.bitmap import Bitmap, add_row, clear, count_common
 from qarmine.core.compile import from_python, inline, kernel
 from qarmine.core.fisher import log_fisher_p
 from qarmine.core.lists import fetch_ahead
@@ -127,15 +128,15 @@ def _screen_some(
     n, work = len(arrays.row_starts) - 1, 0
     listed, tally = np.empty(n, np.uint32), np.zeros(len(is_wanted), np.uint32)
     seen = np.empty(len(is_wanted) + 1, np.uint32)
+    bits = np.empty(arrays.bitmaps.shape[1], np.uint64)
     for number, itemset in enumerate(itemsets):
-        x, n_seen = list_baskets(arrays, itemset, listed), 0
-        for place, row in enumerate(listed[:x]):
-            fetch_ahead(arrays.row_starts, arrays.row_items, listed[:x], place)
-            for at in range(arrays.row_starts[row], arrays.row_starts[row + 1]):
-                item = seen[np.uint64(n_seen)] = arrays.row_items[np.uint64(at)]
-                n_seen += tally[item] == 0
-                tally[item] += 1
-            work += arrays.row_starts[row + 1] - arrays.row_starts[row]
+        x = list_baskets(arrays, itemset, listed)
+        n_cells = x * len(arrays.row_items) // n
+        if len(arrays.bitmaps) == len(tally) and 2 * arrays.bitmaps.size < n_cells:
+            n_seen = _tally_by_item(arrays, listed[:x], bits, tally, seen)
+        else:
+            n_seen = _tally_by_basket(arrays, listed[:x], tally, seen)
+        work += n_cells
         for member in itemset:
             tally[member] = 0
         for item in seen[:n_seen]:
@@ -148,13 +149,41 @@ def _screen_some(
 
 
 @inline
+def _tally_by_basket(
+    arrays: BasketArrays, baskets: np.ndarray, tally: np.ndarray, seen: np.ndarray
+) -> int:
+    """Count the items of some baskets, list them in `seen`, and give their number."""
+    n_seen = 0
+    for place, row in enumerate(baskets):
+        fetch_ahead(arrays.row_starts, arrays.row_items, baskets, place)
+        for at in range(arrays.row_starts[row], arrays.row_starts[row + 1]):
+            item = seen[np.uint64(n_seen)] = arrays.row_items[np.uint64(at)]
+            n_seen += tally[item] == 0
+            tally[item] += 1
+    return n_seen
+
+
+@inline
+def _tally_by_item(
+    arrays: BasketArrays, baskets: np.ndarray, bits: Bitmap, tally: np.ndarray, seen: np.ndarray
+) -> int:
+    """Do the same by the items' bitmaps, which is quicker for full baskets. Every item has one."""
+    clear(bits)
+    for row in baskets:
+        add_row(bits, row)
+    for item in range(len(tally)):
+        tally[item], seen[item] = count_common(bits, arrays.bitmaps[item]), item
+    return len(tally)
+
+
+@inline
 def _consider(
     best_items: np.ndarray, item: int, n: int, x: int, y: int, xy: int, level: float
 ) -> None:
     """Put an item in the place of the weakest kept, if it is stronger and passes the test."""
-    surplus = xy - x * y / n
+    surplus = float(xy * n - x * y)  # n times the baskets beyond those expected
     # Minus log p hardly exceeds z squared, which is far quicker to find and rules out most items.
-    if surplus <= 0 or surplus * surplus < -0.8 * level * x * y / n * (1 - x / n) * (1 - y / n):
+    if surplus * abs(surplus) * n <= -0.8 * level * (x * (n - x)) * (y * (n - y)):
         return
     weakest, strength = 0, _strength(n, x, y, xy)
     for place in range(len(best_items)):
