@@ -231,7 +231,7 @@ def test_apply_writes_the_same_table(tmp_path, in_blocks, kind, output):
         read = {
             "csv": lambda own: pa.table([[own.read_text()]], ["text"]),
             "parquet": parquet.read_table,
-            "xlsx": lambda own: pa.table(pd.read_excel(own)),
+            "xlsx": lambda own: pa.table(pd.read_excel(own, engine="calamine")),
         }
         return read[output](out), done.output.splitlines()[-3:]
 

@@ -68,7 +68,7 @@ def levels_of(rule):
 
 
 def is_written(text, level):
-    digits = text.strip("<>%").replace(",", "")
+    digits = text.strip("<>%$").replace(",", "")
     last_digit = 10 ** -len(digits.partition(".")[2])
     slack = last_digit if text[0] in "<>" else last_digit / 2
     return abs(float(digits) - level * (100 if "%" in text else 1)) <= slack + 1e-9

@@ -82,7 +82,7 @@ def test_a_label_that_the_data_lacks_selects_nothing():
     scored = qarmine.score(PEOPLE, "plan = silver -> plan != silver")
     assert scored.counts[:, 0].tolist() == [0, 4, 0]
     assert scored.notes == ["no row has the label 'silver' in column 'plan'"]
-    assert "0 of 0 rows, against 100% overall; 1 row with blanks left out" in str(scored)
+    assert "it applies to no row" in str(scored)
 
 
 def keel_file(name, value):

@@ -51,7 +51,7 @@ def table_searches(
     promises = screen_outcomes(table, bins, outcomes).tolist()
     gains, corners = zip(*find_interactions(table, bins, outcomes, max_terms), strict=True)
     # An interaction that is much weaker than a plain rule would not be chosen.
-    seeds = [own * (2 * g > p) for own, g, p in zip(corners, gains, promises, strict=True)]
+    seeds = [c * int(2 * g > p) for c, g, p in zip(corners, gains, promises, strict=True)]
     if has_target:
         return list(map(partial(TargetSearch, setting), outcomes, seeds)), len(rows), True
     search = partial(OpenSearch, setting, reversals=Reversals(task.dataset.take_rows(rows)))

@@ -26,7 +26,7 @@ class RulePicture:
     def base(self, bar: Bar) -> str:
         """Say how many rows a bar rests on."""
         count = f"{round(bar.n_rows, 1):,.12g}"
-        words = f"{count} row{'s' * (bar.n_rows != 1)}" if self.is_of_means else f"of {count}"
+        words = f"{count} row{'' if count == '1' else 's'}" if self.is_of_means else f"of {count}"
         return words if bar.n_rows else ""
 
     @property

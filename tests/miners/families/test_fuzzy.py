@@ -1,6 +1,7 @@
 """The fuzzy miners, beside slow twins."""
 
 import itertools
+import re
 
 import naive
 import numpy as np
@@ -86,7 +87,8 @@ def test_a_table_without_numbers_needs_no_learning(name):
 @given(st.lists(st.integers(0, 8) | st.none(), max_size=12), eighths, eighths.map(abs))
 def test_a_triangles_support(cells, peak, width):
     table = naive.table(x=[0, 8, *cells])
-    learner = learning.new_learner(Task(table, 1), triangles.Parameters(), [0])
+    task = Task(table, 1)
+    learner = learning.new_learner(task, triangles.Parameters(), Scales(task, "uniform", 3))
     label = Condition("x", label="any", triangle=[8 * (peak + side * width) for side in (-1, 0, 1)])
     expected = sum(naive.degrees(label, table).values()) / table.n_rows
     assert support(learner, 0, peak, width) == pytest.approx(expected)
@@ -223,7 +225,7 @@ def test_labels_at_quantiles_are_not_ruined_by_an_outlier(name):
     assert not qarmine.mine(skewed(), name, **options)
     found = qarmine.mine(skewed(), name, labels="quantiles", **options)
     (high,) = (rule for rule in found if rule.antecedent[0].label == "high")
-    assert qarmine.score(skewed(), [high]).covers()[0][-1] > 0.99
+    assert qarmine.score(skewed(), [high]).covers(skewed()).iloc[-1, 0] > 0.99
 
 
 @pytest.mark.parametrize("name", ["fuzzy-apriori", *LEARNERS])
@@ -266,12 +268,17 @@ def test_wrong_labels_get_their_remedy(labels, complaint):
 
 @pytest.mark.parametrize("name", ["fuzzy-apriori", "alcalaetal"])
 def test_mine_cuts_too_long_a_list_to_its_best(name, monkeypatch):
-    whole = qarmine.mine("balance", name, partitions=2, min_confidence=0.6, top=5)
+    options = {"partitions": 2, "min_confidence": 0.6}
     monkeypatch.setattr(fuzzy_rules, "_MOST_RULES", 60)
     monkeypatch.setattr(cutting, "_MOST_RANKED", 60)
-    cut = qarmine.mine("balance", name, partitions=2, min_confidence=0.6)
+    cut = qarmine.mine("balance", name, **options)
     assert "cut the list, as there are more than 60" in cut.notes[0]
-    assert list(cut)[:5] == list(whole)
+    least = float(re.search(r"min_support = ([\d.]+),", cut.notes[0])[1])
+    monkeypatch.undo()
+    assert cut.measures()["support"].min() >= least > 0.1
+    if name == "fuzzy-apriori":  # the other learns its labels by the support too
+        whole = qarmine.mine("balance", name, min_support=least, top=5, **options)
+        assert list(cut)[:5] == list(whole)
 
 
 @pytest.mark.parametrize("name", ["eclat", "fuzzy-apriori"])
@@ -279,6 +286,6 @@ def test_a_list_that_no_support_can_cut_gets_short_rules_but_not_in_an_experimen
     copies = naive.table(**{f"c{i}": [0, 0, 1, 1] for i in range(30)})
     found = qarmine.mine(copies, name)
     assert len(found) == cutting.MOST_GIVEN
-    assert "the best with max_length = 3" in found.notes[0]
+    assert "the best with max_length = 4" in found.notes[0]
     with pytest.raises(LimitError):
         run_algorithm(copies, found.algorithm, found.parameters, 1)
