@@ -115,10 +115,13 @@ def speed(folder: Path) -> None:
 
 def ablation(folder: Path) -> None:
     variants = [{"name": "atlas", "label": label, **own} for label, own in WITHOUT.items()]
-    print_header("Without", "Information", "Front")
-    mean = means(study(folder / "ablation", variants, budget={"seconds": 0.05})).mean()
+    print_header("Without", "Information, 0.005 s", "Front", "Information, 0.05 s", "Front")
+    both = [
+        means(study(folder / f"ablation-{seconds}", variants, budget={"seconds": seconds})).mean()
+        for seconds in (0.005, 0.05)
+    ]
     for label in WITHOUT:
-        print_row(label, f"{mean['test_information', label]:.2f}", f"{mean['front', label]:.3f}")
+        print_row(label, *(f"{mean[measure, label]:.3f}" for mean in both for measure in MEASURES))
 
 
 def planted(folder: Path) -> None:

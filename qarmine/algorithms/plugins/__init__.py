@@ -90,6 +90,10 @@ class PluginFile:
             place = lines[-1] if lines else self.path
             raise InputError(f"{type(error).__name__}: {error}", place=place) from None
         if hasattr(module, "ALGORITHM"):
+            # numba knows a named tuple by its name, and is slow to tell a copy from the original.
+            for kind in vars(module).values():
+                if isinstance(kind, type) and kind.__module__ == module.__name__:
+                    kind.__name__ += f"_{self.revision}" * issubclass(kind, tuple)
             _on_the_kit[self.revision] = module, siblings
         return module, siblings
 

@@ -44,5 +44,7 @@ def fit_side(rows: np.ndarray, side: Side, other: Side) -> Fitted:
 
 def _codes(side: Side, rows: np.ndarray) -> np.ndarray:
     """Number the rows in the order of their grades, oddly where the side holds."""
-    codes = side.holds if side.grades is None else 2 * side.grades.astype(np.uint32) + side.holds
-    return codes[rows].astype(np.intp)
+    if side.grades is None:
+        return side.holds[rows].astype(np.intp)
+    grades = side.grades[rows]  # a short table uses few of them
+    return 2 * np.cumsum(np.bincount(grades) > 0)[grades] + side.holds[rows]
