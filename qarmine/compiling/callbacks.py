@@ -20,7 +20,7 @@ from numba.core.errors import NumbaError
 from qarmine.compiling.intrinsics import OF_FOUR_FLOATS
 from qarmine.errors import InputError
 
-_OF_NUMBA = re.compile(r"Failed in .*|Function\(<function | at 0x\w+>\)|>>>")
+_OF_NUMBA = re.compile(r"Failed in .*|Function\(<function | at 0x\w+>\)|>>>|&|\((?:&|array\().*")
 _DETAILS = re.compile(r'There are \d+ candidate|File "|During:')
 _in_use: list[Any] = []  # machine code lasts as long as its object
 
@@ -70,7 +70,7 @@ def explaining_faults(files: Mapping[str, str]) -> Iterator[None]:
     except NumbaError as error:
         text = re.sub(r"\x1b\[\d+m", "", str(error))
         shown = {Path(file).resolve(): name for file, name in files.items()}
-        ends = (own._exc_details[1] for _, own in compiled.buffer if own.is_end)
+        ends = (own._exc_details[1] for _, own in compiled.buffer if own._exc_details)
         lines = filter(None, (getattr(fault, "loc", None) for fault in (*ends, error)))
         found = ((shown.get(Path(own.filename).resolve()), own.line) for own in lines)
         place = next((f"{name}: line {line}" for name, line in found if name), None)  # innermost

@@ -76,12 +76,14 @@ def test_a_kernel_follows_an_edit_to_a_file_that_it_reaches(lab):
     [
         ("absent + 1", r"mine\.py: line 6: .*'absent' is not defined"),
         ("parts.step(1)", r"parts\.py: line 4: .*Unknown attribute 'lenght'"),
+        ("parts.fine(1).rgn", r"mine\.py: line 6: .*Unknown attribute 'rgn'"),
         ("kit.below(1.5, 2)", r"mine\.py: line 6: cannot be compiled"),
     ],
 )
 def test_an_error_in_a_kernel_names_the_users_line(lab, call, complaint):
     lab.write("mine.py", ON_THE_KIT.format(call))
-    lab.write("parts.py", "from qarmine import kit\n@kit.inline\ndef step(x):\n    return x.lenght")
+    step = "@kit.inline\ndef step(x):\n    return x.lenght"
+    lab.write("parts.py", f"from qarmine import kit\n{step}\nfine = kit.inline(lambda x: x)")
     with pytest.raises(InputError, match=complaint) as raised:
         mine("mine.py")
     assert "\n" not in str(raised.value)
