@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import qarmine
+from qarmine.data.options import OPTIONS
 from qarmine.sklearn import RuleFeatures
 
 PAGE = Path(__file__).parent / "api.md"
@@ -39,23 +40,22 @@ def _described(name: str, thing: Any) -> Iterator[str]:
         yield "A number from 0 to 1, as a parameter's type."
         return
     if inspect.isfunction(thing) or name == "RuleFeatures":
-        yield _call(name, thing)
+        call = textwrap.fill(name + _arguments(thing), 96, subsequent_indent="    ")
+        yield f"```text\n{call}\n```"
     yield from _prose(thing.__doc__)
     for own, member in vars(thing).items() if inspect.isclass(thing) else ():
         is_method = inspect.isfunction(member)
         is_offered = is_method or isinstance(member, property | cached_property)
         if is_offered and member.__doc__ and not own.startswith(("_", "set_")):
-            yield f"### {name}.{own}"
-            yield from [_call(own, member)] if is_method else []
+            yield f"### `{name}.{own}{_arguments(member) if is_method else ''}`"
             yield from _prose(member.__doc__)
 
 
-def _call(name: str, function: Any) -> str:
-    """Write how a function is called. Its types are left to the editor."""
+def _arguments(function: Any) -> str:
+    """Write a function's arguments. Their types are left to the editor."""
     given = inspect.signature(function).parameters.values()
     bare = [own.replace(annotation=own.empty) for own in given if own.name != "self"]
-    call = textwrap.fill(f"{name}{inspect.Signature(bare)}", 96, subsequent_indent="    ")
-    return f"```text\n{call}\n```"
+    return str(inspect.Signature(bare))
 
 
 def _prose(docstring: str | None) -> Iterator[str]:
@@ -69,8 +69,14 @@ def _prose(docstring: str | None) -> Iterator[str]:
         if title == "Examples":
             yield f"```pycon\n{text.strip()}\n```"
         elif title in ("Parameters", "Attributes"):
-            rows = (f"| `{names}` | {_cell(meaning)} |" for names, meaning in _ENTRY.findall(text))
+            entries = dict(_ENTRY.findall(text))
+            if entries.keys() >= OPTIONS.keys():
+                entries = {own: entries[own] for own in entries if own not in OPTIONS}
+                entries["..."] = "The [reading options](data-formats.md#options)."
+            rows = (f"| `{names}` | {_cell(meaning)} |" for names, meaning in entries.items())
             yield "\n".join([f"| {title} | |", "|---|---|", *rows])
+        elif title == "Returns":
+            yield "Returns {}: {}".format(*map(_cell, _ENTRY.findall(text)[0]))
         else:
             yield text.strip()
 

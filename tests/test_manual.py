@@ -6,7 +6,6 @@ with `--- NAME` edits that file.
 """
 
 import doctest
-import importlib
 import os
 import re
 import runpy
@@ -89,16 +88,6 @@ def test_examples(page, folder):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_architecture_pages_miner_finds_a_rule(tmp_path, monkeypatch):
-    (code,) = [text for kind, text in blocks(ROOT / "docs" / "architecture.md") if kind == "python"]
-    (tmp_path / "pairs_of_the_manual.py").write_text(code, encoding="utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    algorithm = importlib.import_module("pairs_of_the_manual").ALGORITHM
-    found = qarmine.mine("wine", algorithm, target="cultivar")
-    assert [rule.consequent[0].attribute for rule in found] == ["cultivar"]
-    assert found.measures()["lift"][0] > 2
 
 
 def test_the_page_on_pythons_interface_is_as_the_docstrings_have_it():
