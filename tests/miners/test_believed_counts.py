@@ -20,7 +20,7 @@ def spy_on(monkeypatch, module, name):
 
 
 def test_earmga(monkeypatch, table):
-    calls = spy_on(monkeypatch, earmga, "as_rules")
+    calls = spy_on(monkeypatch, earmga, "_as_rules")
     found = mine("earmga", TABLES[table])
     _, rules, size = calls[-1]
     believed = rules.population.members["xy"][rules.population.order[:size]]

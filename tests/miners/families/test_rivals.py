@@ -19,10 +19,9 @@ from qarmine.errors import InputError
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.population import new_population
 from qarmine.evolution.workspace import as_settings, new_workspace
-from qarmine.miners.keel import alatasetal, covering, earmga
+from qarmine.miners.keel import alatasetal, covering, earmga, modenar
 from qarmine.miners.keel import genome as genomes
 from qarmine.miners.keel.bins import new_bins
-from qarmine.miners.keel.modenar import adjustment, thinning
 from qarmine.miners.keel.sketch import new_sketch
 
 RIVALS = ("genar", "gar", "earmga", "alatasetal", "modenar", "moea-ghosh", "armmga")
@@ -34,7 +33,7 @@ repair = kernel(genomes.repair.py_func)
 count_rule = kernel(cover_rule.py_func)
 draw_normal = kernel(normal.py_func)
 drop_copies = kernel(alatasetal._drop_copies.py_func)
-adjust = kernel(adjustment.adjust.py_func)
+adjust = kernel(modenar._adjust.py_func)
 
 
 def mine(name, data=PLAIN, **options):
@@ -153,9 +152,9 @@ def test_armmga_finds_the_fittest_pair_of_bins():
 
 def test_earmga_prints_the_very_rules_that_it_counted():
     task, params = Task(TABLES["missing"], 1), earmga.Parameters(partitions=6)
-    held = earmga.new_rules(task, params, params.population_size)
+    held = earmga._new_rules(task, params)
     size = earmga._populate(new_workspace(task, as_settings(params)), held)
-    rules = list(earmga.as_rules(task, held, size))
+    rules = list(earmga._as_rules(task, held, size))
     counted = held.population.members["xy"][:size].tolist()
     assert [naive.counts(rule, task.dataset)[2] for rule in rules] == counted
     assert any(len(condition.intervals) > 1 for rule in rules for condition in conditions(rule))
@@ -199,7 +198,7 @@ def test_alatasetal_keeps_the_first_of_equal_members(keys):
 @given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=20))
 def test_modenar_prunes_exactly_the_dominated(points):
     members = np.arange(len(points), dtype=np.uint32)
-    size = thinning.prune(np.array(points, float).T.copy(), members)
+    size = modenar._prune(np.array(points, float).T.copy(), members)
     beaten = [any(b != a and all(np.greater_equal(b, a)) for b in points) for a in points]
     assert members[:size].tolist() == [i for i, is_beaten in enumerate(beaten) if not is_beaten]
 
@@ -215,7 +214,7 @@ def test_modenar_adjusts_bounds_from_the_first_rows(seed):
             low, high = x[i] if x[covered[i]] < low else low, max(high, x[i])
         expected.append((low, high))
 
-    maxima, rows = adjustment.running_maxima(task.index), np.empty(PLAIN.n_rows, np.uint32)
+    maxima, rows = modenar._running_maxima(task.index), np.empty(PLAIN.n_rows, np.uint32)
     adjust(new_workspace(task, None), genes, maxima, rows)
     assert genes[["low", "high"]].tolist() == expected
 
