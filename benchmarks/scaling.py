@@ -19,6 +19,7 @@ from qarmine.compiling.stopwatch import Stopwatch
 from qarmine.errors import LimitError
 
 SUITES = {
+    "manual": [(1000, 20), (100_000, 20), (1_000_000, 20), (2000, 1000)],
     "rows": [(100, 20), (1000, 20), (10_000, 20), (100_000, 20), (1_000_000, 20)],
     "shapes": [(10_000, 2), (2000, 1000), (100_000, 10, "tied"), (100_000, 10, "labels")],
     "largest": [(5_000_000, 10)],
@@ -44,7 +45,7 @@ def measure(algorithm: str, shape: tuple) -> str:
 
 @click.command(help=__doc__)
 @click.argument("algorithms", nargs=-1)
-@click.option("--suite", type=click.Choice(list(SUITES)), default="rows", show_default=True)
+@click.option("--suite", type=click.Choice(list(SUITES)), default="manual", show_default=True)
 def main(algorithms: tuple[str, ...], suite: str) -> None:
     shapes = SUITES[suite]
     print_header("Algorithm", *(" ".join([f"{n:,} × {m:,}", *kind]) for n, m, *kind in shapes))

@@ -51,12 +51,11 @@ def rule_batches(
     The columns are text, length, n, x, y, xy, the measures and diversity. With `held_out`, the same
     rules on other rows, their counts and measures follow as test_n, test_x and so on.
     """
-    rules = scored.rules
-    texts = RuleTexts(rules)
+    texts = RuleTexts(scored.rules)
     for part in list(scored.parts()) or [slice(0, 0)]:
-        columns = {"length": rules.side_lengths[part].sum(axis=1)} | _numbers(scored, part)
-        arrays = {"text": texts.of(part)} | {name: as_array(v) for name, v in columns.items()}
-        arrays["diversity"] = as_array(scored.diversities[part], nan_is_null=True)
+        arrays = {"text": texts.of(part)}
+        for name, values in numbers_of(scored, part).items():
+            arrays[name] = as_array(values, nan_is_null=name == "diversity")
         if held_out is not None:
             numbers = _numbers(held_out, part)
             arrays |= {HELD_OUT_PREFIX + name: as_array(v) for name, v in numbers.items()}
