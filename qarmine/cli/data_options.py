@@ -106,20 +106,20 @@ _OPTIONS = {name: _for_click(option) for name, option in OPTIONS.items()}
 _OPTIONS["data_dir"] = data_dir_option
 
 
-def _gathered(
-    keyword: str, options: dict[str, Any], command: Callable[..., Any]
+def gathered(
+    keyword: str, make: Callable[..., Any], options: dict[str, Any], command: Callable[..., Any]
 ) -> Callable[..., Any]:
-    """Add some options, which the command gets in one dict under this keyword."""
+    """Add some options. Under this keyword, the command gets what `make` makes of them."""
 
     @wraps(command)
-    def gather(*args: Any, **kwargs: Any) -> Any:
+    def gather(**kwargs: Any) -> Any:
         given = {name: kwargs.pop(name) for name in options}
-        return command(*args, **{keyword: given}, **kwargs)
+        return command(**{keyword: make(**given)}, **kwargs)
 
     for option in reversed(options.values()):
         option(gather)
     return gather
 
 
-data_options = partial(_gathered, "reading", _OPTIONS)  # the keywords of `read_dataset`
-question_options = partial(_gathered, "asked", _QUESTION)  # those of `Question.of`
+data_options = partial(gathered, "reading", dict, _OPTIONS)  # the keywords of `read_dataset`
+question_options = partial(gathered, "asked", dict, _QUESTION)  # those of `Question.of`

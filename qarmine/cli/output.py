@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from qarmine.cli import discard_output, is_closed_pipe, note
+from qarmine.cli.data_options import gathered
 from qarmine.errors import InputError
 from qarmine.progress import step
 from qarmine.rules.formats import (
@@ -35,32 +36,36 @@ if TYPE_CHECKING:
 _MOST_ALIKE = 5
 _ABOUT_A_COLUMN = re.compile(r"""column (['"]).*?\1 """)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
-_OPTIONS = (
-    click.option(
+_OPTIONS = {
+    "form": click.option(
         "--format",
         "form",
         type=click.Choice(FORMATS, case_sensitive=False),
         help="How to write the rules.  [default: table, or by the ending of --output]",
     ),
-    click.option(
+    "dialect": click.option(
         "--dialect",
         metavar="|".join(DIALECTS),
         help="The database that SQL is for.  [default: that of DATA, or sqlite]",
     ),
-    click.option("--output", "-o", "file", type=FILE, help="Write the rules here."),
-    click.option(
+    "file": click.option("--output", "-o", "file", type=FILE, help="Write the rules here."),
+    "show_rows": click.option(
         "--show-rows",
         type=click.IntRange(min=0),
         default=0,
         metavar="N",
         help="Show N of each rule's rows on an HTML page.",
     ),
-    click.option("--plot", type=FILE, help="Draw the first 12 rules, as .png, .pdf or .svg."),
-    click.option("--plot-labels", type=FILE, help="Draw the labels of fuzzy rules, as for --plot."),
-)
+    "plot": click.option(
+        "--plot", type=FILE, help="Draw the first 12 rules, as .png, .pdf or .svg."
+    ),
+    "plot_labels": click.option(
+        "--plot-labels", type=FILE, help="Draw the labels of fuzzy rules, as for --plot."
+    ),
+}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Output:
     """What the output options ask for."""
 
@@ -68,8 +73,14 @@ class Output:
     file: Path | None
     plot: Path | None
     plot_labels: Path | None
-    dialect: str | None = None
-    show_rows: int = 0
+    dialect: str | None
+    show_rows: int
+
+    def __post_init__(self) -> None:
+        if self.file == STANDARD_STREAM:
+            self.file = None
+        if not self.form:
+            self.form = format_of(self.file) if self.file else "sql" if self.dialect else "table"
 
     def check(self, data: str, data_dir: Path | None, *other_inputs: str | None) -> None:
         """Refuse what could not be delivered, before any work is done."""
@@ -93,9 +104,8 @@ class Output:
         if scored.rules.unconfirmed and self.form not in WITH_UNCONFIRMED:
             from qarmine.rules.formats.table import unconfirmed_note
 
-            note(
-                f"note: {unconfirmed_note(scored, 'are not written; --independent includes them')}"
-            )
+            fate = "are not written; --independent includes them"
+            note(f"note: {unconfirmed_note(scored, fate)}")
         if self.plot and len(scored.shown()):
             with step("drawing"):
                 scored.plot(self.plot)
@@ -103,6 +113,9 @@ class Output:
             note(f"note: {self.plot} was not written, as there are no rules to draw")
         if self.plot_labels:
             scored.plot_labels(self.plot_labels)
+
+
+output_options = partial(gathered, "output", Output, _OPTIONS)
 
 
 def check_files(
@@ -126,28 +139,6 @@ def check_files(
             raise InputError("two outputs have this name", place=file, remedy="name another")
         taken.add(as_input(file))
     return inputs
-
-
-def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options. The command gets them as `output`."""
-
-    @wraps(command)
-    def gather(
-        form: str | None,
-        file: Path | None,
-        plot: Path | None,
-        plot_labels: Path | None,
-        dialect: str | None,
-        show_rows: int,
-        **others: Any,
-    ) -> Any:
-        file = None if file == STANDARD_STREAM else file
-        form = form or (format_of(file) if file else "sql" if dialect else "table")
-        return command(output=Output(form, file, plot, plot_labels, dialect, show_rows), **others)
-
-    for option in reversed(_OPTIONS):
-        option(gather)
-    return gather
 
 
 def show_notes(messages: Iterable[str]) -> None:

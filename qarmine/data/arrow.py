@@ -29,6 +29,13 @@ def text_cells(texts: Sequence[str | None]) -> Cells:
     return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(texts), buffers)])
 
 
+def of_objects(cells: Sequence[object]) -> Cells:
+    """Make a column of Python's values. If they have no common type, it is text."""
+    with suppress(pa.ArrowException):
+        return pa.chunked_array([cells])
+    return pa.chunked_array([[None if cell is None else str(cell) for cell in cells]])
+
+
 def is_text(cells: Cells) -> bool:
     return cells.type in (pa.string(), pa.large_string())
 
@@ -54,13 +61,17 @@ def floats(cells: Cells) -> np.ndarray:
     array = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if array.null_count == len(array):
         return np.full(len(array), np.nan)
-    present, data = array.buffers()
-    rows = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data, np.float64, rows.stop)[rows]
+    values = viewed(array, np.float64)
     if not array.null_count:
         return values
-    is_present = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little")[rows]
-    return np.where(is_present, values, np.nan)
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return np.where(bits[array.offset : array.offset + len(array)], values, np.nan)
+
+
+def viewed(numbers: pa.Array, dtype: type) -> np.ndarray:
+    """View Arrow's numbers as NumPy's, of the same type. A missing one may have any value."""
+    stop = numbers.offset + len(numbers)
+    return np.frombuffer(numbers.buffers()[1] or b"", dtype, stop)[numbers.offset :]
 
 
 def matches(cells: Cells, pattern: str) -> np.ndarray:
@@ -80,17 +91,12 @@ def distinct(cells: Cells) -> list[str]:
 
 def as_codes(cells: Cells) -> tuple[np.ndarray, Cells]:
     """Give each cell's position among the distinct ones, or -1 if it is missing, and those."""
-    coded = (
-        cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
-    ).combine_chunks()
+    if not pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_encode()
+    coded = cells.combine_chunks()
     codes = coded.indices.cast(pa.int32())
     codes = codes.fill_null(-1) if codes.null_count else codes
-    stored = np.frombuffer(codes.buffers()[1] or b"", np.int32, codes.offset + len(codes))
-    return stored[codes.offset :], pa.chunked_array([coded.dictionary])
-
-
-def is_among(cells: Cells, texts: Sequence[str]) -> Cells:
-    return pc.is_in(cells, text_cells(texts).cast(cells.type))
+    return viewed(codes, np.int32), pa.chunked_array([coded.dictionary])
 
 
 def without(cells: Cells, markers: Sequence[str]) -> Cells:
@@ -99,7 +105,7 @@ def without(cells: Cells, markers: Sequence[str]) -> Cells:
         return cells
     if not any(markers) and pc.min(pc.binary_length(cells)).as_py():  # quickly: none is empty
         return cells
-    is_marker = is_among(cells, markers)
+    is_marker = pc.is_in(cells, text_cells(markers).cast(cells.type))
     if not pc.any(is_marker).as_py():
         return cells
     return pc.if_else(is_marker, pa.nulls(len(cells), cells.type), cells)

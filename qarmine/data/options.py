@@ -12,11 +12,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
+from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple, Self, TypeVar
 
 from qarmine.data.kinds import KINDS, LIST, Kind
+from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError, unknown
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -92,6 +94,11 @@ class ColumnOptions:
     literals: Sequence[str] = ()  # labels that look like a blank, a Boolean or another label
     has_numerals: bool = False  # some labels are whole numbers, which may come again as 1.0
     is_utc: bool = False  # times are converted to UTC, and not read off the clock on the wall
+
+    @property
+    def conventions(self) -> dict[str, Any]:
+        """The options that say how its numbers and dates are written."""
+        return {name: getattr(self, name) for name in ("decimal", "date_order", "first_year")}
 
 
 @dataclass(frozen=True)
@@ -268,6 +275,20 @@ class ReadOptions:
     @property
     def reads_baskets(self) -> bool:
         return self.baskets or self.item_column is not None
+
+    def earlier_column(self, name: str) -> ColumnOptions | None:
+        """Say how the rules' table had a column, whose name may be spelt otherwise by now."""
+        earlier = self.earlier
+        return earlier.columns.get(earlier._names.find(name) or "") if earlier else None
+
+    def expected_kind(self, name: str) -> str | None:
+        """Give the kind that the user has named for a column, or else the one that it had."""
+        earlier = self.earlier_column(name)
+        return self.types.get(name, earlier.kind if earlier else None)
+
+    @cached_property
+    def _names(self) -> Spellings:
+        return Spellings(self.columns)
 
     def for_columns(self, names: Collection[str]) -> Self:
         """Add the earlier options about these columns, where the user says nothing of one.

@@ -16,15 +16,15 @@ import pyarrow as pa
 from qarmine.data import catalogue
 from qarmine.data.arrow import Cells, as_array, text_cells
 from qarmine.data.blocks.sample import Sample, draw_sample
-from qarmine.data.blocks.table import read_sample
+from qarmine.data.blocks.table import read_long
 from qarmine.data.dataset import Attribute, Dataset
 from qarmine.data.files.source import STANDARD_INPUT, unpacked_name
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.baskets.columns import read_columns
-from qarmine.data.readers.baskets.hints import basket_notes
+from qarmine.data.readers.baskets.hints import with_basket_hint
 from qarmine.data.readers.baskets.lines import BasketLines, read_lines
 from qarmine.data.readers.baskets.separators import signs_in
-from qarmine.data.readers.build import ColumnReader, build_dataset, kept_columns
+from qarmine.data.readers.build import build_dataset, kept_columns
 from qarmine.data.readers.detect import DataFile
 from qarmine.data.readers.table import FileTable, Heading, row_number
 from qarmine.data.settled_options import joined
@@ -63,14 +63,9 @@ def read_source(
         if not options.reads_baskets or source.baskets is not None:
             return _adjust(source, options)
         return _as_baskets(source, options)
-    return _with_hint(
-        _read_file(source) if isinstance(source, DataFile) else _read_object(source, options)
-    )
-
-
-def _with_hint(dataset: Dataset) -> Dataset:
-    notes = basket_notes(dataset)
-    return replace(dataset, notes=(*dataset.notes, *notes)) if notes else dataset
+    if isinstance(source, DataFile):
+        return with_basket_hint(_read_file(source))
+    return with_basket_hint(_read_object(source, options))
 
 
 def open_table(source: DataLike | DataFile, options: ReadOptions) -> tuple[str, FileTable]:
@@ -154,7 +149,7 @@ def _read_file(file: DataFile) -> Dataset:
         return _finish_baskets(read_columns(file.place, table, options), options, columns)
     _, table = open_table(file, options)
     if isinstance(table, Sample):
-        return _read_long(file.place, table, options)
+        return read_long(file.place, table, options)
     if options.baskets and options.earlier:  # it drops items, which this table need not have
         absent = set(options.earlier.drop) - {heading.name for heading in table.headings}
         options = replace(options, drop=[name for name in options.drop if name not in absent])
@@ -163,12 +158,6 @@ def _read_file(file: DataFile) -> Dataset:
         return dataset
     baskets = _as_baskets(dataset, replace(options, drop=()))
     return replace(baskets, reading=replace(baskets.reading, drop=options.drop))
-
-
-def _read_long(source: str, sample: Sample, options: ReadOptions) -> Dataset:
-    reader = ColumnReader(source, sample, options)
-    dataset = read_sample(reader, reader.read_all())
-    return dataset if sample.n_all > sample.n_rows else replace(dataset, whole=None)
 
 
 def _as_baskets(table: Dataset, options: ReadOptions) -> Dataset:

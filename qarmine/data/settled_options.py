@@ -123,8 +123,7 @@ def from_json(found: Mapping[str, Any]) -> ReadOptions:
         }
     columns = {name: _checked(ColumnOptions, own) for name, own in found.pop("columns", {}).items()}
     for name, own in columns.items():
-        conventions = {n: getattr(own, n) for n in ("decimal", "date_order", "first_year")}
-        ReadOptions(types={name: own.kind or "real"}, **conventions)  # raises if one is not valid
+        ReadOptions(types={name: own.kind or "real"}, **own.conventions)  # raises if one is wrong
     return replace(_checked(ReadOptions, found), columns=columns)
 
 

@@ -1,6 +1,5 @@
 """A dataset's columns as its source writes them, for code that must work on the source itself."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from qarmine.data.arrow import of_objects
 from qarmine.data.blocks.sample import Sample, draw_sample
 from qarmine.data.blocks.table import LongTable
 from qarmine.data.dataset import Attribute, Dataset
@@ -73,7 +73,4 @@ def _in_arrow(cells: Any) -> pa.ChunkedArray:
         from qarmine.data.readers.typed import from_series
 
         return from_series(cells)
-    cells = [None if cell == "" else cell for cell in cells]
-    with suppress(pa.ArrowException):
-        return pa.chunked_array([cells])
-    return pa.chunked_array([[None if cell is None else str(cell) for cell in cells]])
+    return of_objects([None if cell == "" else cell for cell in cells])

@@ -30,7 +30,7 @@ def find_copies(dataset: Dataset, n_distinct: dict[int, int]) -> dict[int, int]:
     most_log_chance = math.log(_MOST_CHANCE / math.comb(len(n_distinct), 2))
     originals: dict[int, int] = {}
     for copy, original, is_relabelled in sorted(pairs):
-        if _log_chance(dataset.values[copy, rows], is_relabelled) < most_log_chance:
+        if _log_chance(dataset.cells(copy)[rows], is_relabelled) < most_log_chance:
             originals.setdefault(copy, originals.get(original, original))
     return originals
 

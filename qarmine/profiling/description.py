@@ -28,15 +28,11 @@ def describe(dataset: Dataset) -> str:
         return _describe_items(dataset, dataset.baskets.counts, reasons)
     rows: list[list[str | int]] = [["column", "type", "missing", "distinct", "values", "remark"]]
     seen = reduce(_merged, map(partial(_seen_in, dataset), dataset.blocks()))
+    summary: list[str | int]
     for column, (attribute, own) in enumerate(zip(dataset.attributes, seen, strict=True)):
         n_missing, distinct = own.n_missing, own.distinct
         if is_item(attribute):
-            summary: list[str | int] = [
-                "item",
-                0,
-                1,
-                f"in {dataset.n_all - n_missing:,} of the baskets",
-            ]
+            summary = ["item", 0, 1, f"in {dataset.n_all - n_missing:,} of the baskets"]
         elif attribute.separator:
             options = tuple(sorted({option for one in options_of(attribute) for option in one}))
             shown = _span(replace(attribute, labels=options), np.arange(len(options)))

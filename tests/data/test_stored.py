@@ -59,6 +59,13 @@ def test_a_later_file_keeps_the_kinds_of_the_rules_table(spss, tmp_path):
     assert rules.covers(tmp_path / "one.sav").rule_1.tolist() == [True]
 
 
+def test_a_later_file_may_have_its_names_in_capitals(spss, tmp_path):
+    rules = qarmine.score(spss, "health >= 2 -> town = Bonn", types={"health": "integer"})
+    later, labels = PEOPLE[:3].rename(columns=str.upper), {"HEALTH": LABELS["health"]}
+    pyreadstat.write_sav(later, tmp_path / "later.sav", variable_value_labels=labels)
+    assert rules.covers(tmp_path / "later.sav").rule_1.tolist() == [True, False, True]
+
+
 def test_stata_and_sas(tmp_path, shown):
     tagged = PEOPLE.assign(health=[3, 1, 2, "a"] * 5)
     labels = {"health": {1: "poor", 2: "fair", 3: "good"}}
@@ -136,6 +143,7 @@ def test_sqlite_mixes_numbers_and_text_in_a_column(tmp_path, shown):
     [
         (b"%PDF-1.7\n\xe2\xe3", "a PDF document"),
         (gzip.compress(b"X\n\0\0\0\3"), "a file of R's own"),
+        (b"ORC\x11\0\0\n\6", "an ORC file"),
         (pickle.dumps([1]), "a Python pickle"),
         (b"<html><table><tr>", "a web page"),
         (b"version https://git-lfs.github.com/spec/v1\n", "a pointer of Git LFS"),
@@ -145,6 +153,10 @@ def test_a_format_that_is_not_read_is_named(tmp_path, start, what):
     (path := tmp_path / "t.xls").write_bytes(start)
     with pytest.raises(InputError, match=f"this is {what}, which is not read"):
         read_dataset(path)
+
+
+def test_a_first_name_is_no_signature(read):
+    assert read("ORC\tpower / 1\t2").names == ["ORC", "power"]
 
 
 def test_a_folder_that_polars_has_partitioned(tmp_path, shown):

@@ -91,9 +91,8 @@ def command(
             write_file(file, write(tables), [*inputs, *source.files])
     else:
         print_bytes(write(tables))
-    _list_rules(
-        first, names[: len(first.rules)], list(map(sum, zip(*counts.values(), strict=True))), rules
-    )
+    totals = list(map(sum, zip(*counts.values(), strict=True)))
+    _list_rules(first, names[: len(first.rules)], totals, rules)
     if predict and source.model:
         note(f"{names[len(first.rules)]} is {source.model.meaning}")
 

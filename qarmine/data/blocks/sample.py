@@ -10,10 +10,8 @@ import pyarrow as pa
 from qarmine.data import arrow, limits
 from qarmine.data.arrow import Cells
 from qarmine.data.blocks.witnesses import Witnesses
-from qarmine.data.kinds import LIST
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.table import Blocks, FileTable
-from qarmine.data.spellings import Spellings
 from qarmine.threads import ahead, do_in_threads
 
 RUN_ROWS = 256  # neighbours that are sampled together, so that series and groups still show
@@ -56,9 +54,7 @@ def draw_sample(
     options = options.for_columns(every)
     wanted = set(every if names is None else names).difference(options.drop)
     positions = [at for at, name in enumerate(every) if name in wanted] or [0]
-    witnesses = [
-        Witnesses(at, options, are_labels=_are_labels(every[at], options)) for at in positions
-    ]
+    witnesses = [Witnesses(at, every[at], options) for at in positions]
     drawn, n_all, block = _Drawn(limits.sample_rows(len(every)), positions), 0, first
     for block in ahead(blocks(positions)):
         n_rows = len(block.columns[0])
@@ -84,16 +80,6 @@ def draw_sample(
         n_rows=len(drawn.rows[0]),
         rows=rows,
         open_columns={at for at, own in zip(positions, witnesses, strict=True) if own.is_open},
-    )
-
-
-def _are_labels(name: str, options: ReadOptions) -> bool:
-    """Say whether a column will be read as labels, whatever it holds."""
-    earlier = options.earlier.columns if options.earlier else {}
-    before = earlier.get(Spellings(earlier).find(name) or "")
-    return name in options.order or options.types.get(name, before and before.kind) in (
-        "nominal",
-        LIST,
     )
 
 

@@ -13,6 +13,7 @@ from qarmine.data.arrow import Cells
 from qarmine.data.blanks import blanks_of
 from qarmine.data.blocks.sample import Sample, draw_sample
 from qarmine.data.dataset import Attribute, Dataset
+from qarmine.data.options import ReadOptions
 from qarmine.data.readers.build import ColumnReader
 from qarmine.data.readers.columns import ParsedColumn, read_column
 from qarmine.data.readers.table import CellError, FileTable, Heading
@@ -22,6 +23,13 @@ from qarmine.progress import advance
 from qarmine.threads import ahead, in_threads
 
 _FEW_BOUNDS = 30
+
+
+def read_long(source: str, sample: Sample, options: ReadOptions) -> Dataset:
+    """Read every column of a sample. One that has all the rows is an ordinary table."""
+    reader = ColumnReader(source, sample, options)
+    dataset = read_sample(reader, reader.read_all())
+    return dataset if sample.n_all > sample.n_rows else replace(dataset, whole=None)
 
 
 def read_sample(reader: ColumnReader, columns: list[ParsedColumn]) -> Dataset:
@@ -110,11 +118,7 @@ class LongTable:
         others = tuple(name for name in self._positions if name not in names)
         options = replace(self._options, drop=others, earlier=replace(self._settled, drop=()))
         sample = draw_sample(kept_blocks if is_kept else self.file_blocks, options, key=key)
-        if sample is None:
-            return None
-        reader = ColumnReader(self._place, sample, options)
-        found = read_sample(reader, reader.read_all())
-        return found if sample.n_all > sample.n_rows else replace(found, whole=None)
+        return read_long(self._place, sample, options) if sample else None
 
     def _texts(self, block: FileTable, position: int) -> tuple[np.ndarray, Cells]:
         codes, distinct = arrow.as_codes(block.columns[position])
@@ -130,10 +134,8 @@ class LongTable:
         if len(new := np.flatnonzero(np.isnan(places) & arrow.is_present(texts))):
             added = texts.take(arrow.as_array(new))
             labels = tuple(dict.fromkeys((*attribute.labels, *added.to_pylist())))
-            lookup[new], attribute = (
-                arrow.positions(added, labels),
-                replace(attribute, labels=labels),
-            )
+            lookup[new] = arrow.positions(added, labels)
+            attribute = replace(attribute, labels=labels)
         lookup.take(codes, out=values, mode="wrap")
         return attribute
 
@@ -146,13 +148,10 @@ class LongTable:
                 return arrow.floats(cells)
             if bounds is not None and len(bounds) <= _FEW_BOUNDS:
                 return _printed_at(bounds, arrow.floats(cells), attribute.dtype)
-        conventions = {
-            name: getattr(before, name) for name in ("decimal", "date_order", "first_year")
-        }
         kind = "real" if before.kind == "integer" else before.kind
         heading = Heading(attribute.name, kind, earlier=before)
         try:
-            options = replace(self._options, **conventions)
+            options = replace(self._options, **before.conventions)
             return read_column(heading, block.column(position)[1], options, ".").values
         except CellError as error:
             raise error.at(self._place, block.locate(error.row), attribute.name) from None

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from qarmine.data import arrow
 from qarmine.data.arrow import Cells
 from qarmine.data.dataset import DAY
+from qarmine.data.kinds import LIST
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.cells.dates import parse_dates, parse_times
 from qarmine.data.readers.cells.numbers import parse_numbers
-from qarmine.data.readers.columns import NO_VALUE, has_fractions
+from qarmine.data.readers.columns import NO_VALUE, has_fractions, without_markers
 from qarmine.data.readers.table import AmbiguousCellError, FileTable
 from qarmine.errors import InputError
 
@@ -30,11 +31,12 @@ class Witnesses:
     a fraction, and the cells that are no number or no date. The column is then `is_open`.
     """
 
-    def __init__(self, position: int, options: ReadOptions, *, are_labels: bool) -> None:
+    def __init__(self, position: int, name: str, options: ReadOptions) -> None:
         self.cells: list[Cells] = []
         self.rows: list[np.ndarray] = []
         self.is_open = False
-        self._position, self._options, self._are_labels = position, options, are_labels
+        self._position, self._options = position, options
+        self._are_labels = name in options.order or options.expected_kind(name) in ("nominal", LIST)
         self._seen: Counter[Any] = Counter()
         self._parse: Callable[[Cells], np.ndarray] | None = None
 
@@ -94,9 +96,7 @@ class Witnesses:
 
     def _telling(self, cells: Cells, values: np.ndarray) -> np.ndarray:
         """Find the extremes, a fraction, and each kind of cell that has no value."""
-        for marker in self._options.missing:
-            with suppress(ValueError):
-                values = np.where(values == float(marker), np.nan, values)
+        values = without_markers(values, self._options.missing)
         rows = [values.argmin(), values.argmax()]  # which find any NaN
         if np.isnan(values[rows[0]]):
             is_blank = np.isnan(values)

@@ -13,11 +13,13 @@ character, so this is a reconstruction.
 import hashlib
 import sys
 
+_N_ROWS = 200
 
-def asd_text(n_rows: int = 200, seed: int = 1) -> str:
-    """Write the table as a KEEL file. A seed gives the same rows on every machine."""
+
+def asd_text() -> str:
+    """Write the table as a KEEL file. Its rows are the same on every machine."""
     lines = ["@relation asd", *(f"@attribute a{i} {{0, 1}}" for i in range(1, 9)), "@data"]
-    for coins in hashlib.shake_128(f"asd {seed}".encode()).digest(n_rows):
+    for coins in hashlib.shake_128(b"asd 1").digest(_N_ROWS):
         a1, a2, a3, a7, a8 = (coins >> bit & 1 for bit in range(5))
         a4, a5, a6 = (a1 and a2) or not a3, (a1 or a2) and a3, not a1 and (a2 or a3)
         lines.append(",".join(str(int(value)) for value in (a1, a2, a3, a4, a5, a6, a7, a8)))

@@ -40,7 +40,7 @@ _OTHERS = {
     b"\x89PNG|\xff\xd8\xff|GIF8[79]a": ("a picture", _EXPORT),
     b"RD[XA][23]\n|X\n\0\0\0": ("a file of R's own", _EXPORT),
     b"ARROW1\0|FEA1\0": ("a Feather file", _EXPORT),
-    b"ORC[\0-\x1f]": ("an ORC file", _EXPORT),
+    rb"(?s)ORC[\0-\x1f].*\0": ("an ORC file", _EXPORT),
     b"Obj\1": ("an Avro file", _EXPORT),
     b"\x89HDF|CDF[\1\2]": ("a file of HDF5 or NetCDF", _EXPORT),
     rb"MATLAB \d": ("a MATLAB file", _EXPORT),

@@ -49,7 +49,7 @@ class Source:
     """Bytes that can be read more than once. A file is read anew each time, to spare memory.
 
     `place` names it in messages, `name` is its file name once unpacked, and `head` its first
-    bytes. `notes` has what the user should know of its encoding, once `utf8` has been called.
+    bytes. `notes` has what the user should know of its encoding, once `text` has been called.
     `encoding` is then the one taken. `file` is its path, unless it is piped or packed.
     """
 
@@ -95,10 +95,8 @@ class Source:
             stream: Any = self._unpacked(raw)
             given, n_lines, rest = self._encoding, 0, b""
             if re.match("(?i)utf.?(16|32)", wide := given or marked_encoding(self.head) or ""):
-                stream, given = (
-                    pa.transcoding_input_stream(pa.PythonFile(stream, "r"), wide, "utf-8"),
-                    "utf-8",
-                )
+                stream = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), wide, "utf-8")
+                given = "utf-8"
             while (chunk := stream.read(n_bytes)) or rest:
                 check_bytes(self.place, len(rest))
                 end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
@@ -126,9 +124,6 @@ class Source:
                 "if its letters look wrong, give its --encoding"
             ]
         return text
-
-    def utf8(self) -> bytes:
-        return self.text().encode()
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

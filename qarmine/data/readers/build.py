@@ -28,7 +28,6 @@ from qarmine.data.readers.table import (
     StrayTextError,
     reject_first,
 )
-from qarmine.data.spellings import Spellings
 from qarmine.errors import InputError
 from qarmine.progress import tracked
 from qarmine.threads import in_threads
@@ -86,7 +85,6 @@ class ColumnReader:
         self.n_rows = len(table.columns[0])
         self._earlier = options.earlier or ReadOptions()
         self._is_alike = self._earlier.separator == table.settled.get("separator")
-        self._earlier_names = Spellings(self._earlier.columns)
         self._has_sampled_all = False
 
     def read_all(
@@ -135,7 +133,7 @@ class ColumnReader:
         An ambiguous column gives None. At the last try it is an error, if no assumption is safe.
         """
         name = self.table.headings[position].name
-        earlier = self._earlier_column(name)
+        earlier = self.options.earlier_column(name)
         expected = kind or (earlier.kind if earlier else None)
         if name in self.options.types or name in self.options.order:
             expected = None
@@ -162,9 +160,7 @@ class ColumnReader:
                 return None
             if isinstance(error, StrayTextError) and self.table.has_lines:
                 error.remedy += _advice_to_skip(error.row, len(cells))
-            raise error.at(
-                self.source, self.table.place(position, error.row), heading.name
-            ) from None
+            raise error.at(self.source, self.table.place(position, error.row), name) from None
         return _narrowed(column, expected)
 
     def learn(self, columns: Collection[ParsedColumn]) -> None:
@@ -190,7 +186,7 @@ class ColumnReader:
     def attribute(self, column: ParsedColumn) -> Attribute:
         """Give a column's attribute, with the file's decimal mark, and any separator of lists."""
         own, decimal = column.attribute, column.decimal or self.options.decimal or "."
-        given, earlier = self.options.types.get(own.name), self._earlier_column(own.name)
+        given, earlier = self.options.types.get(own.name), self.options.earlier_column(own.name)
         separator = earlier.separator if earlier else None
         if not separator and own.labels and given != "nominal" and not own.ordered:
             separator = (likeliest_separator if given == LIST else list_separator)(own.labels)
@@ -200,7 +196,7 @@ class ColumnReader:
         """Give a column's name and conventions. Those that it leaves open are the file's."""
         name, own = column.attribute.name, self._with_conventions(column, self.options)
         found = {key: getattr(own, key) for key in ("decimal", "date_order", "first_year")}
-        earlier = self._earlier_column(name) or ColumnOptions()
+        earlier = self.options.earlier_column(name) or ColumnOptions()
         return name, replace(earlier, **{key: value for key, value in found.items() if value})
 
     @staticmethod
@@ -209,9 +205,6 @@ class ColumnReader:
             return column._replace(date_order=column.date_order or options.date_order)
         is_number = column.attribute.kind in ("real", "integer")
         return column._replace(decimal=column.decimal or options.decimal) if is_number else column
-
-    def _earlier_column(self, name: str) -> ColumnOptions | None:
-        return self._earlier.columns.get(self._earlier_names.find(name) or "")
 
     def _plain_numbers(
         self, position: int, earlier: ColumnOptions | None
@@ -227,8 +220,7 @@ class ColumnReader:
     def _sampled(self, position: int) -> ParsedColumn | None:
         """Read some cells of a column, only for the conventions that they reveal."""
         name = self.table.headings[position].name
-        earlier = self._earlier_column(name) or ColumnOptions()
-        if self.options.types.get(name, earlier.kind) in ("nominal", LIST):  # 1.5 has no mark there
+        if self.options.expected_kind(name) in ("nominal", LIST):  # 1.5 has no mark there
             return None
         with suppress(CellError, InputError):
             heading, cells = self.table.column(position)
@@ -277,18 +269,14 @@ class ColumnReader:
         if not arrow.is_text(cells):
             return
         cells = arrow.without(cells, self.options.missing)
-        before: str | None = earlier.decimal or "."
-        if column.decimal not in (None, before, self._given.decimal):
+        mark, order = earlier.decimal or ".", earlier.date_order
+        if column.decimal not in (None, mark, self._given.decimal):
             option, now = "--decimal", column.decimal
-            one, other = (parse_numbers(cells, mark, None)[0] for mark in (before, now))
+            one, other = (parse_numbers(cells, own, None)[0] for own in (mark, now))
             one = np.where(self._binds(earlier, cells), one, np.nan)
-        elif (before := earlier.date_order) and column.date_order not in (
-            None,
-            before,
-            self._given.date_order,
-        ):
+        elif order and column.date_order not in (None, order, self._given.date_order):
             option, now = "--date-order", column.date_order
-            one, other = (parse_dates(cells, order).seconds for order in (before, now))
+            one, other = (parse_dates(cells, own).seconds for own in (order, now))
         else:
             return
         reject_first(

@@ -78,9 +78,8 @@ def read_column(
 
     `usual_mark` is the decimal mark to assume where the cells allow both.
     """
-    may_be_dates = heading.kind in (None, *TIME_UNITS) and not any(
-        map(_YEAR.match, options.missing)
-    )
+    has_missing_date = any(map(_YEAR.match, options.missing))  # which is compared as text
+    may_be_dates = heading.kind in (None, *TIME_UNITS) and not has_missing_date
     if arrow.is_text(cells):
         cells = arrow.without(cells, options.missing)
     elif may_be_dates and (dates := stored_dates(cells)):
@@ -176,15 +175,7 @@ def _read_numbers(
         return _read_text(heading, cells, _note_on_labels(heading, "has leading zeros", "integer"))
     values, mark = parse_numbers(cells, options.decimal, usual_mark)
     is_unread = np.isnan(values) & arrow.is_present(cells)
-    if (
-        is_unread.any()
-        and len(
-            currencies := currencies_in(
-                cells.filter(pc.match_substring_regex(cells, f"^(?:{NUMBER_LIKE})$"))
-            )
-        )
-        > 1
-    ):
+    if is_unread.any() and len(currencies := _currencies_of_amounts(cells)) > 1:
         problem = f"holds amounts in {listed(currencies, 3)}, which cannot be compared"
         if heading.kind:
             raise CellError(int(is_unread.argmax()), problem, "convert them to one currency")
@@ -195,6 +186,10 @@ def _read_numbers(
     if "%" in (unit := unit_of(arrow.sample(cells))):
         column = column._replace(notes=(*column.notes, "holds percentages; 5% is read as 0.05"))
     return column._replace(attribute=replace(column.attribute, unit=unit), decimal=mark)
+
+
+def _currencies_of_amounts(cells: Cells) -> list[str]:
+    return currencies_in(cells.filter(pc.match_substring_regex(cells, f"^(?:{NUMBER_LIKE})$")))
 
 
 def _is_zero_padded(cells: Cells) -> bool:
@@ -278,9 +273,7 @@ def _from_numbers(
     heading: Heading, cells: Cells, values: np.ndarray, options: ReadOptions, *told: str
 ) -> ParsedColumn:
     """Make a real or an integer column, or one of labels if a float would lose digits."""
-    for marker in options.missing:
-        with suppress(ValueError):
-            values = np.where(values == float(marker), np.nan, values)
+    values = without_markers(values, options.missing)
     notes = list(told)
     largest = max(map(abs, _span(values)), default=0)
     if largest == np.inf:
@@ -299,6 +292,14 @@ def _from_numbers(
         notes.append("is declared integer but holds fractions, so it is read as real")
     is_real = heading.kind == "real" or not is_whole or largest > LARGEST_EXACT
     return _with_domain(heading, "real" if is_real else "integer", values, notes)
+
+
+def without_markers(values: np.ndarray, markers: Sequence[str]) -> np.ndarray:
+    """Blank the numbers that equal a marker of a missing cell, however they were written."""
+    for marker in markers:
+        with suppress(ValueError):
+            values = np.where(values == float(marker), np.nan, values)
+    return values
 
 
 def _note_on_labels(heading: Heading, reason: str, kind: Kind) -> str:

@@ -1,7 +1,7 @@
 """A table or a query's result in a file of SQLite or DuckDB, which is opened only for reading."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from qarmine.data import limits
-from qarmine.data.arrow import end_to_end
+from qarmine.data.arrow import end_to_end, of_objects
 from qarmine.data.options import ReadOptions
 from qarmine.data.readers.table import FileTable
 from qarmine.data.readers.typed import from_arrow
@@ -105,10 +105,10 @@ class Database:
                 cursor = database.execute(query)
                 n_rows = min(n_rows, _FETCHED_CELLS // len(read) + 1)
                 fetched = iter(lambda: cursor.fetchmany(n_rows), [])
-                batches = (list(map(_of_one_type, zip(*rows, strict=True))) for rows in fetched)
+                batches = (list(map(of_objects, zip(*rows, strict=True))) for rows in fetched)
             for batch in batches:
                 found, blank = dict(zip(read, batch, strict=True)), pa.nulls(len(batch[0]))
-                yield [pa.chunked_array([found.get(at, blank)]) for at in range(len(every))]
+                yield [pa.chunked_array(found.get(at, blank)) for at in range(len(every))]
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:
@@ -130,10 +130,3 @@ class Database:
             reason = " ".join(str(error).partition("\n\n")[0].split())
             remedy = "give one SELECT, or a --table" if self._options.query else ""
             raise InputError(f"cannot be read: {reason}", place=self._file, remedy=remedy) from None
-
-
-def _of_one_type(cells: Sequence[Any]) -> pa.Array:
-    """Convert a column of SQLite, in which numbers and text may stand side by side."""
-    with suppress(pa.ArrowException):
-        return pa.array(cells)
-    return pa.array([None if cell is None else str(cell) for cell in cells])

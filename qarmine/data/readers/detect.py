@@ -75,7 +75,7 @@ class DataFile:
     def utf8(self) -> bytes:
         """Give the text. A sheet is written as CSV."""
         if self.format != "workbook":
-            return self._source.utf8()
+            return self._source.text().encode()
         from qarmine.data.readers.workbook import as_csv
 
         return as_csv(self._sheet())

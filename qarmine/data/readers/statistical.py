@@ -19,6 +19,7 @@ from qarmine.errors import InputError
 from qarmine.wording import listed
 
 _PACKAGES = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+_DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError)
 _FEW_CODES = 12  # a column with more values that lack a label is a number
 
 
@@ -32,24 +33,18 @@ def read_statistical(
         _, about = read(io.BytesIO(data), metadataonly=True, **settings)
         check_size(source, about.number_rows or 0, about.number_columns)
         frame, about = read(io.BytesIO(data), **settings)
-        labels = about.variable_value_labels | _in_catalogue(
-            file if kind == "sas7bdat" else None, about
-        )
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-    ) as error:
+        labels = about.variable_value_labels
+        if file and kind == "sas7bdat":
+            labels = labels | _in_catalogue(file, about)
+    except _DAMAGE as error:
         problem = f"not a readable file of {_PACKAGES[kind]}: {' '.join(str(error).split())}"
-        raise InputError(
-            problem, place=source, remedy="save it again, or give its --encoding"
-        ) from None
+        remedy = "save it again, or give its --encoding"
+        raise InputError(problem, place=source, remedy=remedy) from None
     columns, notes = {}, []
     for name, cells in frame.items():
         if about.readstat_variable_types.get(name) == "float" and cells.dtype == float:
             cells = cells.astype("float32")
-        if labels.get(name) and not _are_wanted_as_codes(name, options):
+        if labels.get(name) and options.expected_kind(name) not in ("integer", "real"):
             is_ordered = about.variable_measure.get(name) == "ordinal"
             cells, note = _labelled(cells, labels[name], is_ordered, options)
             notes += [f"column {name!r} {note}"] if note else []
@@ -58,17 +53,12 @@ def read_statistical(
     return replace(table, notes=[*table.notes, *notes])
 
 
-def _in_catalogue(file: Path | None, about: Any) -> dict[str, Mapping[Any, str]]:
-    catalogues = [file.with_suffix(".sas7bcat"), file.with_name("formats.sas7bcat")] if file else []
+def _in_catalogue(file: Path, about: Any) -> dict[str, Mapping[Any, str]]:
+    catalogues = file.with_suffix(".sas7bcat"), file.with_name("formats.sas7bcat")
     for catalogue in filter(Path.is_file, catalogues):
         formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
         return {name: formats.get(own, {}) for name, own in about.variable_to_label.items()}
     return {}
-
-
-def _are_wanted_as_codes(name: str, options: ReadOptions) -> bool:
-    earlier = options.earlier.columns.get(name) if options.earlier else None
-    return options.types.get(name, earlier and earlier.kind) in ("integer", "real")
 
 
 def _labelled(
@@ -84,20 +74,15 @@ def _labelled(
             missing |= {marker, float(marker)}
     cells = cells.mask(cells.isin([*missing, ""]))
     codes = sorted(cells.dropna().unique().tolist())
-    had_labels = bool(options.earlier and cells.name in options.earlier.columns)
+    had_labels = bool(options.earlier_column(str(cells.name)))
     n_bare = sum(code not in labels for code in codes)
     is_number = cells.dtype.kind in "fiO" and not any(isinstance(code, str) for code in codes)
     is_ordered |= is_number and 2 * n_bare > len(codes)  # a scale with labels at its ends
-    if (
-        is_number
-        and (n_bare > _FEW_CODES or n_bare == len(codes))
-        and not (had_labels or cells.name in options.types)
-    ):
-        special = [f"{code:g} ({labels[code]})" for code in codes if code in labels]
+    is_amount = is_number and (n_bare > _FEW_CODES or n_bare == len(codes))
+    if is_amount and not (had_labels or cells.name in options.types):
+        special = listed((f"{code:g} ({labels[code]})" for code in codes if code in labels), 4)
         advice = "if such a value is no amount, give it to --missing"
-        return cells, f"is a number, with labels only for {listed(special, 4)}; {advice}" * bool(
-            special
-        )
+        return cells, special and f"is a number, with labels only for {special}; {advice}"
     texts = {code: labels.get(code, "").strip() or str(code).removesuffix(".0") for code in codes}
     kind = pd.CategoricalDtype(list(dict.fromkeys(texts.values())), is_ordered)
     return cells.map(texts).astype(kind), ""

@@ -170,7 +170,7 @@ def _typed_columns(table: Original) -> list[Cells | list[Any]]:
         return cells
 
     def is_text(cells: Any) -> bool:
-        return table.is_text and getattr(cells, "type", None) in (pa.string(), pa.large_string())
+        return table.is_text and not isinstance(cells, list) and arrow.is_text(cells)
 
     return [typed(cells) if is_text(cells) else cells for cells in table.columns]
 
@@ -190,7 +190,7 @@ def _parquet(tables: Tables) -> Iterator[bytes]:
         next(blocks := tables()), next(blocks)
     are_distinct = len(set(first.names)) == len(first.names)  # or no reader would take the file
     names = first.names if are_distinct else name_columns(first.names)[0]
-    stored, sink = pa.Table.from_arrays(columns, names, metadata=first.metadata), _Sink()
+    stored, sink = pa.Table.from_arrays(columns, names, metadata=first.metadata), io.BytesIO()
     with parquet.ParquetWriter(sink, stored.schema) as writer:
         if second is None:
             writer.write_table(stored)
@@ -200,26 +200,9 @@ def _parquet(tables: Tables) -> Iterator[bytes]:
                 for c in table.columns
             ]
             writer.write_table(pa.Table.from_arrays(cells, names).cast(stored.schema))
-            yield sink.taken()
-    yield sink.taken()
-
-
-class _Sink(io.RawIOBase):
-    """Collects what a library writes, until it is taken."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._pieces.append(bytes(data))
-        return len(data)
-
-    def taken(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
+            yield sink.getvalue()
+            sink.truncate(sink.seek(0))  # the writer counts its own bytes
+    yield sink.getvalue()
 
 
 def _one_type(cells: list[Any]) -> Cells | pa.Array:

@@ -22,9 +22,9 @@ _TIMES_EXPECTED = 3  # equal rows are copies if they are so many times as common
 
 def hash_rows(dataset: Dataset, columns: Sequence[int], rows: Any = slice(None)) -> np.ndarray:
     """Hash the rows in some columns. A hash is a plain sum, so a column can be taken out again."""
-    hashes = np.zeros(dataset.values[0, rows].shape, np.uint64)
+    hashes = np.zeros(dataset.cells(0)[rows].shape, np.uint64)
     for column in columns:
-        cells = np.ascontiguousarray(dataset.values[column, rows], float)
+        cells = np.ascontiguousarray(dataset.cells(column)[rows], float)
         _add_cells(hashes, cells, cells.view(np.uint64), column)
     return hashes
 

@@ -64,7 +64,7 @@ def _taking_turns(series: Series, keys: list[int], compared: cl.ComparedColumns)
     cells, best, least = compared.cells(rows), None, 1 / 2
     mixed = np.square(np.diff(cells)).sum(axis=1)
     for key in keys if len(cells) > 2 else ():
-        labels = np.unique(dataset.values[key, rows], return_inverse=True)[1]
+        labels = np.unique(dataset.cells(key)[rows], return_inverse=True)[1]
         if 2 * np.count_nonzero(np.diff(labels)) < cl.NEARLY_ALL * len(rows):
             continue
         order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)

@@ -1,6 +1,7 @@
 """Signs that a table is really baskets, and the option that would read it so."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,14 +18,14 @@ _ITEM_NAME = re.compile(
 )
 
 
-def basket_notes(table: Dataset) -> tuple[str, ...]:
-    """Give a note if a table looks like baskets."""
-    if table.baskets is not None or table.n_rows < _FEWEST_ROWS:
-        return ()
-    options = _options_to_give(table.attributes, table.values[:, :_SAMPLE_ROWS])
-    if not options:
-        return ()
-    return (f"this looks like baskets, but is read as a table; for rules on items give {options}",)
+def with_basket_hint(table: Dataset) -> Dataset:
+    """Add a note if a table looks like baskets."""
+    if table.is_baskets or table.n_rows < _FEWEST_ROWS:
+        return table
+    if not (options := _options_to_give(table.attributes, table.values[:, :_SAMPLE_ROWS])):
+        return table
+    note = f"this looks like baskets, but is read as a table; for rules on items give {options}"
+    return replace(table, notes=(*table.notes, note))
 
 
 def _options_to_give(attributes: tuple[Attribute, ...], values: np.ndarray) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from qarmine.data.arrow import viewed
 from qarmine.data.dataset import Dataset
 from qarmine.data.limits import MAX_ROWS, check_count
 from qarmine.data.options import ReadOptions
@@ -133,15 +134,8 @@ def encoded(texts: pa.ChunkedArray, drops_last_sign: bool = False) -> tuple[np.n
     words = ((text or "")[:stop].strip() for text in distinct)
     numbers: dict[str, int] = {}
     merged = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
-    codes = [merged.take(_integers(chunk.indices)) for chunk in chunks]
+    codes = [merged.take(viewed(chunk.indices, np.int32)) for chunk in chunks]
     return np.concatenate([merged[:0], *codes]), list(numbers)
-
-
-def _integers(numbers: pa.Array) -> np.ndarray:
-    """View Arrow's integers as NumPy's. Its own conversion would import pandas."""
-    dtype = f"i{numbers.type.bit_width // 8}"
-    stop = numbers.offset + len(numbers)
-    return np.frombuffer(numbers.buffers()[1] or b"", dtype, stop)[numbers.offset :]
 
 
 def gather(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,17 +37,12 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
         found_in = purchases(source, names, lambda at: _encoded(frame.iloc[:, at]), options)
         return group_rows(source, found_in, options)
     tested, earlier = tested_items(options), options.earlier or ReadOptions()
-    numbers = {
-        position
-        for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True))
-        if names_a_basket(name) and _is_key(column, is_known=earlier.has_basket_numbers)
-    }
+    columns = dict(enumerate(column for _, column in frame.items()))
+    is_key = partial(_is_key, is_known=earlier.has_basket_numbers)
+    numbers = {at for at, own in columns.items() if names_a_basket(names[at]) and is_key(own)}
     options = replace(options, has_basket_numbers=bool(numbers))
-    columns = {
-        position: column
-        for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True))
-        if name not in options.drop and position not in numbers
-    }
+    left_out = numbers | {at for at in columns if names[at] in options.drop}
+    columns = {at: own for at, own in columns.items() if at not in left_out}
     # A few rows may not show the layout. The rules' items then do, as names or as cells.
     are_items = not tested.isdisjoint(names) and (earlier.has_item_columns or not _counts(names))
     had_lists = bool(tested) and not (are_items or earlier.has_item_columns)
@@ -60,11 +56,8 @@ def read_basket_frame(source: str, frame: pd.DataFrame, options: ReadOptions) ->
         dataset = gather(source, names, codes, np.concatenate(list(found.values())), len(frame))
         return replace(dataset, reading=replace(options, has_item_columns=True))
     if len(columns) == 1:
-        return group_rows(
-            source,
-            Purchases(np.arange(len(frame), dtype=np.int32), _encoded(*columns.values())),
-            options,
-        )
+        rows = np.arange(len(frame), dtype=np.int32)
+        return group_rows(source, Purchases(rows, _encoded(*columns.values())), options)
     if are_items or 2 * len(found) > len(held):  # meant as a column for each item
         raise InputError(
             "its cells do not say whether an item is present",

@@ -32,9 +32,9 @@ def read_top(source: str, top: list[Record], separator: str, options: ReadOption
     name_rows = _name_rows(top, options)
     header = names.joined(name_rows) if name_rows else _header(source, top, separator, options)
     nominal: set[int] = set()
-    notes = [f"the names are joined from lines {header.line} to {header.last_line}"] * bool(
-        name_rows
-    )
+    notes = []
+    if name_rows:
+        notes.append(f"the names are joined from lines {header.line} to {header.last_line}")
     earlier = options.earlier
     if not header.line and options.header_line is None and not earlier:
         notes.append(
@@ -84,9 +84,9 @@ def _name_rows(top: list[Record], options: ReadOptions) -> list[Record]:
         return []
     if not (expected := earlier_names(options)):
         return names.find_rows(top)
-    candidates = (
-        list(names.candidates(top)) if options.earlier and options.earlier.name_rows else []
-    )
+    if not (options.earlier and options.earlier.name_rows):
+        return []
+    candidates = list(names.candidates(top))
     n_joined, best = layout.find_names(list(map(names.joined, candidates)), expected)
     return candidates[best] if n_joined >= max(layout.find_names(top, expected)[0], 1) else []
 

@@ -25,9 +25,7 @@ def false_total(rows: Sequence[Record], blocks: Iterable[Sequence[Cells]]) -> Re
             n_fractions = (values != values.round()).sum()
             sums[column, mark] += len(values), values.sum(), np.abs(values).sum(), n_fractions
     for row in totals:
-        cells = [(column, text.strip()) for column, text in enumerate(row.cells) if text.strip()][
-            1:
-        ]
+        _, *cells = [(at, text.strip()) for at, text in enumerate(row.cells) if text.strip()]
         fits = (
             any(_sums_up(text, mark, *sums[at, mark]) for mark in DECIMAL_MARKS)
             for at, text in cells
