@@ -72,6 +72,9 @@ class Request:
         for source in sources:
             if not source.exists():
                 raise InputError("there is no such folder or file", place=source)
+            if source.suffix.lower() == ".zip" and source.is_file():
+                remedy = "unzip it, and give the folder or table that it holds"
+                raise InputError("a zip file is not read as it is", place=source, remedy=remedy)
         sources = [_folder_of(source) for source in sources]
         table = next((source for source in sources if source.is_file()), None)
         if table is None:

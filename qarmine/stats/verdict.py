@@ -109,13 +109,6 @@ class Lead:
         comparison, beaten = self.comparison, self.beaten
         if not self.test:
             return "not tested"
-        control = comparison.control
-        if self.by_ranks and comparison.omnibus_rejects and control not in self.leaders[:1]:
-            if beaten:
-                texts = [f"{control} (no other was tested)", control, "the control"]
-            else:
-                texts = [f"none (only {control} was tested)", "none"]
-            return _first_that_fits(texts, room)
         if not beaten:
             return "none"
         unbeaten = [a for a in comparison.mean_ranks if a not in (*beaten, self.leaders[0])]
@@ -283,6 +276,8 @@ class Verdict:
                 f"{counted(first.k, 'algorithm')}, which need {first.datasets_needed}, so wins are "
                 f"by Friedman's test and then Holm's against {against}, at α = {self.alpha:g}."
             ).lstrip()
+            if not first.exploratory:
+                yield f"So another leader can be shown to beat {first.control}, and no other."
         if folded := [c for c in comparisons if c.by_folds]:
             holm = " and Holm's adjustment" if folded[0].k > 2 else ""
             yield (

@@ -123,7 +123,8 @@ def test_older_runs_get_it_from_their_counts_or_with_a_target_from_their_data(tm
     moved = data.rename(tmp_path / "moved")
     compared = qarmine.compare(folder)
     assert computed(compared).isna().tolist() == [False, False, True, True]
-    assert "Information is left empty on own: recounting needs the data" in str(compared.caveats)
+    said = " ".join(str(compared).split())
+    assert "left empty on own: recounting needs the data as it was, so give its folder as" in said
     assert computed(qarmine.compare(folder, data_dir=moved)).notna().all()
 
 

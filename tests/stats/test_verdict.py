@@ -28,9 +28,19 @@ def test_the_grid_agrees_with_the_tables(results, n_datasets, test):
             assert lead.beats
 
 
-def test_a_leader_that_was_tested_against_the_control_alone_says_so(results):
-    said = str(compare(results(6, list("abcde"), control="b"), measures="netconf"))
-    assert re.search(r"Netconf +a .* none \(only b was tested\)", said)
+def test_a_leader_that_was_tested_against_the_control_alone_says_so_once(results):
+    said = str(compare(results(6, list("abcde"), control="b"), measures="netconf,lift"))
+    assert re.search(r"Netconf +a .* none  ", said)
+    assert " ".join(said.split()).count("another leader can be shown to beat b, and no other") == 1
+
+
+@pytest.mark.parametrize("n_datasets", [6, 10])
+def test_a_diagram_names_the_verdicts_test_if_that_is_another(results, stats, n_datasets):
+    folder = results(n_datasets, list("abcde"), (1,), control="a")
+    stats(folder, "--measures", "netconf")
+    page = (folder / "stats" / "report.html").read_text("utf-8")
+    named = re.findall(r"by another test, Friedman.*, which separates a from (.*?)\.", page)
+    assert named == (["e and d"] if n_datasets == 6 else [])
 
 
 @pytest.mark.parametrize("width", [80, 120])

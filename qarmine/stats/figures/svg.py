@@ -2,6 +2,7 @@
 
 from html import escape
 
+from qarmine.pages import RIGHT_TO_LEFT
 from qarmine.stats.figures.sheet import (
     FAINT,
     FONT_SIZE,
@@ -66,4 +67,5 @@ def _text(text: Text) -> str:
     turn = " rotate(-90)" if text.upward else ""
     where = f'transform="translate({place}){turn}"'
     style = f"text-anchor:{text.anchor};fill:{_colour(text.ink)}"
-    return f'<text {where} style="{style}">{escape(text.text)}</text>'
+    isolated = RIGHT_TO_LEFT.sub(r"<tspan>\g<0></tspan>", escape(text.text))
+    return f'<text {where} style="{style}">{isolated}</text>'

@@ -123,7 +123,7 @@ def _unjudged(study: Study) -> Iterator[Caveat]:
     for reason, names in by_reason.items():
         yield Caveat(
             f"Information is left empty on {listed(names)}: {reason}.",
-            "The runs are from before it was stored. If the data has moved, give --data-dir.",
+            "The runs are from before it was stored.",
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
+from unicodedata import normalize
 
 from qarmine import __version__
 from qarmine.judging.findings import LEAST_OVERLAP, MOST_READ
@@ -22,6 +23,8 @@ from qarmine.store.records import AlgorithmRecord
 from qarmine.wording import counted, listed
 
 _CITATION = re.compile(r"\[@([\w,-]+)\]")
+_ACCENTED = re.compile(r"\{\\(.)\{?(\w)\}+")  # as references.bib writes a letter: {\'i}, {\v{s}}
+_ACCENTS = {"'": "\u0301", "v": "\u030c"}
 _MOST_DATASETS_NAMED = 100
 _BESIDE_NOTHING = (
     "Each algorithm's held-out information was also compared with 0, one-sided and with "
@@ -48,6 +51,24 @@ class Methods:
     def markdown(self) -> str:
         """The text with its citations as Pandoc reads them."""
         return _CITATION.sub(lambda found: found[0].replace(",", "; @"), self.text)
+
+    @property
+    def readable(self) -> str:
+        """The text with authors and years, or with the citation that a plug-in gave."""
+        known = {slug(a.name): a.citation for a in self.algorithms}
+        known |= {key: _author_and_year(entry) for key, entry in _references().items()}
+
+        def spelled(found: re.Match[str]) -> str:
+            return f"({'; '.join(known.get(key, key) for key in found[1].split(','))})"
+
+        return _CITATION.sub(spelled, self.text)
+
+
+def _author_and_year(entry: str) -> str:
+    fields = dict(re.findall(r"(author|year) = \{(.*?)\},?$", entry, re.MULTILINE))
+    accented = _ACCENTED.sub(lambda found: found[2] + _ACCENTS[found[1]], fields["author"])
+    names = [author.partition(",")[0] for author in normalize("NFC", accented).split(" and ")]
+    return f"{listed(names) if len(names) < 3 else names[0] + ' et al.'}, {fields['year']}"
 
 
 @cache

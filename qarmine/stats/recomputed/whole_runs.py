@@ -17,6 +17,7 @@ from qarmine.store.records import DatasetRecord
 Recount = Callable[[ResultsFolder, str, list[str]], dict[str, float]]
 
 _NOT_STORED = "the runs' rules are not stored"
+_NO_DATA = "recounting needs the data as it was, so give its folder as --data-dir"
 
 
 def with_whole_runs(study: Study, recount: Recount) -> Study:
@@ -47,7 +48,7 @@ def with_whole_runs(study: Study, recount: Recount) -> Study:
                 runs = [replace(run, values=run.values | measured(run, record)) for run in runs]
                 cells[record.name, label] = runs
             except InputError as error:
-                unjudged[study.wholes[record.name]] = f"recounting needs the data ({error})"
+                unjudged[study.wholes[record.name]] = f"{_NO_DATA} ({error.with_remedy('')})"
     return replace(study, cells=cells, unjudged=unjudged)
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from qarmine.pages import render
+from qarmine.pages import RIGHT_TO_LEFT, render
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.figures.sheet import Sheet
 from qarmine.stats.figures.svg import to_svg
@@ -48,17 +48,19 @@ def to_html(
         rules=report.examples and report.examples.for_browser(folder),
         most_rows=_MOST_ROWS,
         conclude=conclude,
+        right_to_left=RIGHT_TO_LEFT.pattern,
     )
 
 
 def _embedded(files: Mapping[str, bytes]) -> dict[str, str]:
-    """Turn as many files into data URLs as keep the page small, the smallest first."""
-    names = sorted(files, key=lambda name: len(files[name]))
+    """Turn as many files into data URLs as keep the page small: CSV first, then the smallest."""
+    small = (name for name in files if len(files[name]) <= _LARGEST_EMBEDDED)
+    names = sorted(small, key=lambda name: (not name.endswith(".csv"), len(files[name])))
     totals = accumulate(len(files[name]) for name in names)
     return {
         name: f"data:application/octet-stream;base64,{base64.b64encode(files[name]).decode()}"
         for name, total in zip(names, totals, strict=True)
-        if total <= _MOST_EMBEDDED and len(files[name]) <= _LARGEST_EMBEDDED
+        if total <= _MOST_EMBEDDED
     }
 
 

@@ -22,6 +22,12 @@ def diagram(comparison: Comparison) -> Figure:
     )
     if comparison.n < comparison.datasets_needed:
         note += f" No pair can be separated with fewer than {comparison.datasets_needed} datasets."
+    if comparison.by_ranks:
+        apart = [contrast.algorithm for contrast in comparison.contrasts if contrast.winner]
+        note += (
+            " So the verdict is by another test, Friedman's and then Holm's, which separates "
+            f"{comparison.control} from {listed(apart) or 'no other'}."
+        )
     n_empty = zip(comparison.algorithms, comparison.scores.empty.sum(axis=0), strict=True)
     if without_rules := [f"{name} on {n}" for name, n in n_empty if n]:
         note += f" {NO_RULES} That is {listed(without_rules)} of the datasets."

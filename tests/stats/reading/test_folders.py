@@ -1,5 +1,7 @@
 """Which folders `qarmine stats` reads, and what it may write and delete."""
 
+import shutil
+
 import pytest
 
 
@@ -71,6 +73,12 @@ def test_a_wrong_option_gets_one_line(results, stats, options, message):
     error = stats(results(2, ["mopnar", "nigar"]), *options, status=2).error
     assert message in error
     assert error.count("\n") == 1
+
+
+def test_a_pack_must_be_unzipped_first(results, stats, tmp_path):
+    pack = shutil.make_archive(tmp_path / "pack", "zip", results(1, ["a"]))
+    (line,) = stats(pack, status=2).error.splitlines()
+    assert "pack.zip: a zip file is not read as it is; unzip it" in line
 
 
 def test_a_folder_without_results_is_refused(stats, tmp_path):

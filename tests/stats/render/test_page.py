@@ -2,6 +2,7 @@
 
 import re
 
+import made_up_results
 import pandas as pd
 import pytest
 from browser import PHONE, chromium, open_page  # noqa: F401
@@ -41,7 +42,7 @@ def report(tmp_path_factory):
             "render_all",
             lambda sheets, _: [Image(b"pdf", b"png" * 9999)] * len(sheets),
         )
-        patch.setattr(page_module, "_LARGEST_EMBEDDED", 20_000)
+        patch.setattr(page_module, "_LARGEST_EMBEDDED", 8_000)
         patch.setattr(columns, "_BATCH", 7)
         patch.setattr(examples, "_MOST_OF_A_RUN", 20)
         usual = (key for key in TESTED if key not in ("information", "recovery"))
@@ -120,6 +121,50 @@ def test_rules_sort_and_filter(open_page, report):
     assert set(column(table, "Rule")) == set(kept.text)
     page.get_by_label("Numbers").fill("lfit > 2")
     expect(status).to_contain_text("No column is called “lfit”")
+
+
+def test_a_rules_number_is_compared_as_it_is_shown(open_page, report):
+    page = open_page(report)
+    table = page.locator("#rules table")
+    expect(table.locator("td").first).to_be_visible()
+    rule, shown = column(table, "Rule")[0], column(table, "Conf.")[0]
+    for sign, is_kept in ((">=", True), ("<=", True), (">", False), ("<", False)):
+        page.get_by_label("Numbers").fill(f"conf {sign} {shown}")
+        assert (rule in column(table, "Rule")) == is_kept
+
+
+def test_every_table_can_be_saved(open_page, report):
+    page = open_page(report)
+    expect(page.locator("#rules td").first).to_be_visible()
+    offers = page.locator("details:has(table)").locator(".files :is(a, button)", has_text="CSV")
+    assert offers.count() == page.locator("details table").count()
+    page.locator("#wilcoxon summary").click()
+    for item, heading in ((page.locator("#rules"), "Rule"), (page.locator("#wilcoxon"), "Second")):
+        with page.expect_download() as download:
+            item.get_by_text("CSV, as shown").click()
+        assert pd.read_csv(download.value.path())[heading].tolist() == column(item, heading)
+
+
+def test_the_methods_cite_authors_and_years(open_page, report):
+    methods = open_page(report).locator(".methods").text_content()
+    assert "[@" not in methods
+    assert "(Demšar, 2006)" in methods
+    assert "(Zitzler and Thiele, 1999; Ishibuchi et al., 2015)" in methods
+
+
+def test_arabic_names_do_not_turn_the_signs_after_them(open_page, results, stats, monkeypatch):
+    made_up, text = made_up_results.made_up_rules, "العمر <= 37 -> نوع = شاب"
+    monkeypatch.setattr(
+        made_up_results, "made_up_rules", lambda *given: made_up(*given) | {"text": [text] * 40}
+    )
+    stats(folder := results(["بيانات", "d"], ["طريقة", "b"], (1,)), "--measures", "netconf")
+    page = open_page(folder / "stats" / "report.html")
+    expect(page.locator("#rules td").first).to_have_text(text)
+    expect(page.locator("#example_rules td.prose").first).to_have_text(text)
+    not_isolated = page.locator("main :not(bdi, tspan, option)").evaluate_all(
+        "all => all.flatMap(e => [...e.childNodes].map(node => node.data ?? ''))"
+    )
+    assert not re.search("[\u0600-\u06ff]", "".join(not_isolated))
 
 
 def test_the_browser_holds_the_best_rules_and_keeps_its_choice(open_page, report):

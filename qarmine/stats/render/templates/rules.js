@@ -6,6 +6,7 @@
   const packed = Uint8Array.from(atob(section.querySelector("#rule-data").text), c => c.charCodeAt(0));
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   const { order, columns, algorithms, runs } = await new Response(unpacked).json();
+  const rightToLeft = {{ right_to_left | tojson }};
   const state = Object.fromEntries(new URLSearchParams(location.search));
   const TESTS = {
     "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b,
@@ -20,10 +21,18 @@
     return number.toFixed(decimals).replace("Infinity", "∞").replace(/^-(?=[0.]*$)/, "");
   }
 
+  // Fill an element with a text whose right-to-left words cannot turn the signs around them.
+  function write(element, text) {
+    const isolated = textContent => Object.assign(document.createElement("bdi"), { textContent });
+    const parts = text.split(new RegExp(`(${rightToLeft})`));
+    element.replaceChildren(...parts.map((part, place) => (place % 2 ? isolated(part) : part)));
+    return element;
+  }
+
   function row(tag, texts) {
     const tr = document.createElement("tr");
-    texts.forEach((textContent, column) => {
-      tr.append(Object.assign(document.createElement(tag), { textContent }));
+    texts.forEach((text, column) => {
+      tr.append(write(document.createElement(tag), text));
       tr.lastChild.dataset.label = columns[column].heading;
     });
     tr.firstChild.className = "prose";
@@ -65,7 +74,10 @@
       if (column < 1) {
         throw new RangeError(`No column is called “${name}”. Choose from ${columns.slice(1).map(own => own.key).join(", ")}.`);
       }
-      return rule => TESTS[sign.replace("==", "=")](value(rule, column), bound);
+      // A number is compared as it is shown, unless the bound has more decimals than that.
+      const rounded = own => Number(own.toFixed(columns[column].decimals));
+      const compared = rounded(bound) === bound ? rounded : Number;
+      return rule => TESTS[sign.replace("==", "=")](compared(value(rule, column)), bound);
     });
   }
 
@@ -94,7 +106,7 @@
     const column = columns.findIndex(own => own.key === state.sort), sign = Number(state.sign);
     if (column >= 0 && sign) rules.sort((a, b) => ordered(value(a, column), value(b, column), sign));
     markSorted(table, column, sign);
-    section.querySelector("#rule-count").textContent = status;
+    write(section.querySelector("#rule-count"), status);
     table.tBodies[0].replaceChildren(...rules.map(rule => row(
       "td", columns.map((own, place) => (place ? shown(value(rule, place), own.decimals) : rule[0])))));
   }
