@@ -241,8 +241,11 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
         rebuilt = build_dataset(dataset.name, _as_table(dataset), options)
         both = joined(options, replace(dataset.reading, columns={}))
         is_independent = dataset.has_independent_rows or rebuilt.has_independent_rows
+        old = {own.name: own for own in dataset.attributes}
+        attributes = tuple(_written_as(own, old[own.name], options) for own in rebuilt.attributes)
         return replace(
             rebuilt,
+            attributes=attributes,
             has_independent_rows=is_independent,
             files=dataset.files,
             source=dataset.source,
@@ -253,6 +256,15 @@ def _adjust(dataset: Dataset, options: ReadOptions) -> Dataset:
         dropped = (*dataset.reading.drop, *options.drop)
         return replace(kept, reading=replace(dataset.reading, drop=dropped))
     return dataset
+
+
+def _written_as(new: Attribute, old: Attribute, options: ReadOptions) -> Attribute:
+    """Keep what only a column's source showed, unless the options give it another kind."""
+    if new.name in options.types or new.name in options.order:
+        return new
+    return replace(
+        new, decimal=old.decimal, offsets=old.offsets, unit=old.unit, separator=old.separator
+    )
 
 
 def _as_table(dataset: Dataset) -> FileTable:

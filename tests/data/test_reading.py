@@ -167,3 +167,10 @@ def test_the_first_form_of_the_json_is_still_read(write):
 def test_a_damaged_reading_is_refused(write, reading):
     with pytest.raises(InputError, match="mend or remove it"):
         mark_rows(write("x,y / 1,2"), json.dumps({"rules": [], "reading": reading}), {})
+
+
+def test_options_on_a_dataset_keep_its_units_zones_and_lists(read):
+    rows = ["0,50 €;2024-01-01 10:00+02:00;a|b;0", "1,50 €;2024-01-02 10:00+02:00;c;1"]
+    first = read(" / ".join(["price;at;ticked;n", *rows]), types={"ticked": "list"})
+    price, at, ticked, _ = qarmine.read_dataset(first, missing="0").attributes
+    assert (price.unit, price.decimal, at.offsets, ticked.separator) == ("{} €", ",", (7200,), "|")
