@@ -1,4 +1,4 @@
-"""The options on a data file that commands share: how to read it, and what to ask of it."""
+"""The options that commands share: how to read a data file, and what to ask of it."""
 
 from collections.abc import Callable
 from functools import partial, wraps
@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from qarmine.data.options import OPTIONS, Form, Option
+from qarmine.errors import InputError
 
 group_option = click.option(
     "--group",
@@ -40,6 +41,25 @@ _QUESTION = {
         help="Ask where the target changed between this column's two values.",
     ),
 }
+
+
+def set_option(help: str) -> Callable[..., Any]:
+    """Make the option --set. The command gets its values by name, as `settings`."""
+
+    def pair(setting: str) -> tuple[str, str]:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError("write NAME=VALUE, such as max_length=3", place=f"--set {setting}")
+        return name.replace("-", "_"), value
+
+    return click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=lambda ctx, param, settings: dict(map(pair, settings)),
+        help=help,
+    )
 
 
 class _ReadingOption(click.Option):

@@ -57,11 +57,10 @@ def written_columns(dataset: Dataset, names: list[str]) -> list[Written]:
             cells = [columns[positions[own.name]]] * len(columns)
             found = whole.read(table.with_cells(cells, table.locate), [own.attribute])
             plain[at] = own._replace(attribute=found.attributes[0], values=found.cells(0))
+    places = [positions[name] for name in names]
     return [
-        own._replace(
-            name=written[positions[own.name]], cells=_in_arrow(columns[positions[own.name]])
-        )
-        for own in plain
+        own._replace(name=written[at], cells=_in_arrow(columns[at]))
+        for own, at in zip(plain, places, strict=True)
     ]
 
 

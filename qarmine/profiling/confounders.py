@@ -31,10 +31,8 @@ class Confounders:
         self._rows = evenly(np.arange(dataset.n_rows), int(most))
         self._levels = np.empty((len(dataset.attributes), len(self._rows)), np.int32)
         for column, attribute in enumerate(dataset.attributes):
-            cells = dataset.cells(column)[self._rows]
-            self._levels[column] = without_gaps(
-                factor_of(attribute, cells, has_slopes=False).levels
-            )
+            factor = factor_of(attribute, dataset.cells(column)[self._rows], has_slopes=False)
+            self._levels[column] = without_gaps(factor.levels)
 
     def within(self, holds: np.ndarray, values: np.ndarray, weights: np.ndarray) -> Within:
         """Compare the rows marked with the others. A row with an unknown value has no weight."""
@@ -50,10 +48,8 @@ class Confounders:
     def copies_of(self, column: int) -> np.ndarray:
         """Mark the columns that all but fix the levels of one."""
         levels = self._levels[column]
-        found = Within(
-            *_within(self._levels, levels > 0, levels - levels.mean(), np.ones(len(levels)))
-        )
-        return found.unexplained < NEAR_COPY
+        found = _within(self._levels, levels > 0, levels - levels.mean(), np.ones(len(levels)))
+        return Within(*found).unexplained < NEAR_COPY
 
 
 @kernel

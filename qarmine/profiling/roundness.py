@@ -35,9 +35,8 @@ def round_bound(inside: float, outside: float) -> float:
     >>> round_bound(34.2, 36.1), round_bound(0.7312, 0.7301), round_bound(40.0, 50.0)
     (35.0, 0.731, 40.0)
     """
-    (multiple,), (step,) = _roundest(
-        *gap_for_bound(np.array([inside]), np.array([outside])), _STEPS
-    )
+    low, high = gap_for_bound(np.array([inside]), np.array([outside]))
+    (multiple,), (step,) = _roundest(low, high, _STEPS)
     bound = float(f"{int(multiple) * (1, 5)[step % 2]}e{step // 2 + _SMALLEST_EXPONENT}")
     fits = inside <= bound < outside or outside < bound <= inside
     return bound if fits else inside

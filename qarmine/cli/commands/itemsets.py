@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qarmine.cli.data_options import DataCommand, data_options
+from qarmine.cli.data_options import DataCommand, data_options, set_option
 from qarmine.cli.output import announcing_compilation, check_files, show_notes
-from qarmine.cli.settings import parse_settings
 from qarmine.cli.waiting import prompt_interrupts
 from qarmine.writing import STANDARD_STREAM
 
@@ -62,19 +61,13 @@ _PRINTERS = {"table": _print_table, "csv": _print_csv, "json": _print_json}
     metavar="NAME",
     help="apriori, eclat or fpgrowth.",
 )
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="Set a parameter, such as min_support=0.05 or itemsets=closed.",
-)
+@set_option("Set a parameter, such as min_support=0.05 or itemsets=closed.")
 @click.option(
     "--format", "form", type=click.Choice(list(_PRINTERS)), default="table", show_default=True
 )
 @data_options
 def command(
-    data: str, algorithm: str, settings: tuple[str, ...], form: str, reading: dict[str, Any]
+    data: str, algorithm: str, settings: dict[str, str], form: str, reading: dict[str, Any]
 ) -> None:
     """List the frequent, closed or maximal itemsets of DATA, commonest first."""
     from qarmine.api.mining import itemsets
@@ -82,7 +75,7 @@ def command(
     from qarmine.miners.classic.frame import ItemsetParameters
 
     check_files([STANDARD_STREAM], data, reading["data_dir"])
-    params = ItemsetParameters.checked(parse_settings(settings))
+    params = ItemsetParameters.checked(settings)
     dataset = read_dataset(data, **reading)
     with announcing_compilation(), prompt_interrupts():
         found = itemsets(dataset, algorithm, **params.model_dump())

@@ -12,9 +12,9 @@ from qarmine.cli.data_options import (
     group_option,
     independent_option,
     question_options,
+    set_option,
 )
 from qarmine.cli.output import Output, announcing_compilation, output_options, show_notes
-from qarmine.cli.settings import parse_settings
 from qarmine.cli.waiting import prompt_interrupts
 from qarmine.errors import InputError
 from qarmine.rules.formats import check_holds_fuzzy
@@ -37,13 +37,7 @@ _OPTIONS_OF_THEIR_OWN = ("algorithm", "seed", "target", "top", "format", *OPTION
     help="See `qarmine algorithms`.",
 )
 @click.option("--seed", type=int, default=1, show_default=True, help="Same seed, same rules.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="Set a parameter; `qarmine algorithms NAME` lists them. Repeatable.",
-)
+@set_option("Set a parameter; `qarmine algorithms NAME` lists them. Repeatable.")
 @question_options
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="Give at most K rules.")
 @click.option("--max-length", type=int, metavar="N", help="The most conditions in a rule.")
@@ -69,7 +63,7 @@ def command(
     data: str,
     algorithm: str,
     seed: int,
-    settings: tuple[str, ...],
+    settings: dict[str, str],
     asked: dict[str, Any],
     top: int | None,
     output: Output,
@@ -91,7 +85,8 @@ def command(
         chosen = find_algorithm(algorithm)
         if chosen.fuzzy:
             check_holds_fuzzy(output.form)
-        values = _from_settings(chosen, settings) | _from_shortcuts(chosen, shortcuts)
+        _check_settings(chosen, settings)
+        values = settings | _from_shortcuts(chosen, shortcuts)
         parameters = checked_parameters(chosen, values, top)
         question = Question.of(**asked)
         dataset = read_for(chosen, parameters, question, data, **reading)
@@ -111,13 +106,11 @@ def command(
         output.deliver(found)
 
 
-def _from_settings(algorithm: Algorithm, settings: tuple[str, ...]) -> dict[str, Any]:
-    """Read the values of --set, and refuse those that have an option of their own."""
-    values = parse_settings(settings)
-    for name, value in values.items():
+def _check_settings(algorithm: Algorithm, settings: dict[str, str]) -> None:
+    """Refuse the values of --set that have an option of their own."""
+    for name, value in settings.items():
         if name in _OPTIONS_OF_THEIR_OWN and name not in algorithm.parameters.model_fields:
             raise InputError(f"write --{name} {value} instead", place=f"--set {name}={value}")
-    return values
 
 
 def _from_shortcuts(algorithm: Algorithm, shortcuts: dict[str, Any]) -> dict[str, Any]:

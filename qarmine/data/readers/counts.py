@@ -14,7 +14,7 @@ from qarmine.errors import InputError
 def expand(dataset: Dataset, name: str, locate: Callable[[int], str]) -> Dataset:
     """Repeat each row as often as this column says, and leave the column out."""
     position = dataset.position(name)
-    counts = np.asarray(dataset.cells(position), float)
+    counts = dataset.cells(position)
     is_wrong = ~((counts >= 0) & (counts == np.floor(counts)))
     if is_wrong.any():
         row = int(is_wrong.argmax())

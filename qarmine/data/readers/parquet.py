@@ -49,12 +49,10 @@ class ParquetTable:
             with self._opened(part) as file:
                 schemas.append(file.schema_arrow)
                 self.n_rows += file.metadata.num_rows
-        with self._reporting_damage():
-            schema = (
-                pa.unify_schemas(schemas, promote_options="permissive")
-                if schemas[1:]
-                else schemas[0]
-            )
+        schema = schemas[0]
+        if schemas[1:]:
+            with self._reporting_damage():
+                schema = pa.unify_schemas(schemas, promote_options="permissive")
         for name in [name for name in self._keys if name not in schema.names]:
             schema = schema.append(pa.field(name, self._keys[name].type))
         self._schema, self.names = schema, stored_names(schema, options)
@@ -70,9 +68,8 @@ class ParquetTable:
         def read(part: int) -> pa.Table:
             with self._opened(part) as file:
                 found = file.read(names, use_threads=self._options.keeps_original)
-                return (
-                    self._completed(found, part, names) if self._keys or self._parts[1:] else found
-                )
+                is_alone = len(self._parts) == 1 and not self._keys
+                return found if is_alone else self._completed(found, part, names)
 
         return pa.concat_tables(in_threads(read, range(len(self._parts)), self.n_rows * len(names)))
 
@@ -147,7 +144,6 @@ class ParquetTable:
 def _with_codes(table: FileTable, coded: list[str]) -> FileTable:
     """Let some columns be prepared as the texts that they are, and not as categories."""
     names, usual = set(name_columns(coded)[0]), table.prepare
-    assert usual is not None
 
     def prepare(heading: Heading, cells: Cells) -> tuple[Heading, Cells]:
         return usual(heading, cells.cast(pa.string()) if heading.name in names else cells)

@@ -40,9 +40,8 @@ def read_records(source: str, text: str, *, keeps_original: bool = False) -> Fil
             if name not in chunks:
                 chunks[name] = [pa.nulls(n_before, pa.large_string())]
             own = [row.get(name) for _, row in batch]
-            chunks[name] += text_cells(
-                [None if v is None else _show(v) or None for v in own]
-            ).chunks
+            texts = [None if value is None else _show(value) or None for value in own]
+            chunks[name] += text_cells(texts).chunks
             if keeps_original:
                 values.setdefault(name, [None] * n_before).extend(own)
     if not chunks or (len(lines) == 1 and _is_a_whole_table(text.lstrip())):

@@ -72,7 +72,7 @@ class FileTable:
     notes: list[str] = field(default_factory=list)
     decimal: str | None = None
     has_lines: bool = False
-    prepare: Callable[[Heading, Any], tuple[Heading, Cells]] | None = None
+    prepare: Callable[[Heading, Any], tuple[Heading, Cells]] = lambda own, cells: (own, cells)
     original: Original | None = None
     settled: dict[str, Any] = field(default_factory=dict)
 
@@ -80,8 +80,7 @@ class FileTable:
         return self.prepared(position, self.columns[position])
 
     def prepared(self, position: int, cells: Cells) -> tuple[Heading, Cells]:
-        heading = self.headings[position]
-        return self.prepare(heading, cells) if self.prepare else (heading, cells)
+        return self.prepare(self.headings[position], cells)
 
     def place(self, position: int, row: int) -> str:
         """Locate a cell."""

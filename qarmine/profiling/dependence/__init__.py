@@ -105,9 +105,8 @@ def find_dependence(
     is_label = [attribute.kind == "nominal" for attribute in dataset.attributes]
     costly = [key.column for key in keys if len(key.correlations) > is_label[key.column]]
     for column in costly[:MOST_KEYS]:
-        found.sources.append(
-            groups := groups_by(dataset, column, is_in_rules=column not in found.units)
-        )
+        groups = groups_by(dataset, column, is_in_rules=column not in found.units)
+        found.sources.append(groups)
         found.groups += (groups,) if column in found.keys else ()
 
     names = [key.column for key in keys]

@@ -32,10 +32,8 @@ def with_whole_groups(dataset: Dataset, group: str | None) -> Dataset:
 def _is_scattered_key(dataset: Dataset, column: int, *, is_named: bool) -> bool:
     """Say whether many of a column's values come once, while rows that share one are alike."""
     attribute = dataset.attributes[column]
-    n_values = attribute.high - attribute.low
-    if not is_named and (
-        attribute.kind not in ("nominal", "integer") or 10 * n_values < dataset.n_rows
-    ):
+    has_many_values = 10 * (attribute.high - attribute.low) >= dataset.n_rows
+    if not (is_named or (attribute.kind in ("nominal", "integer") and has_many_values)):
         return False
     _, numbers, sizes = np.unique(dataset.cells(column), return_inverse=True, return_counts=True)
     shared = np.flatnonzero(sizes[numbers] > 1)
