@@ -159,9 +159,8 @@ def _thinned(snapshots: list[tuple[int, ScoredRules]]) -> list[tuple[int, Scored
 def _snapshot(evaluations: int, scored: ScoredRules, data: RunData, *, is_ranked: bool) -> Snapshot:
     order = reading_order(scored, is_ranked=is_ranked)
     measures, tested = scored.measures(), data.on_held_out_rows(scored.rules)
-    columns = {"length": scored.rules.side_lengths.sum(axis=1)} | shapes_of(
-        scored.rules, scored.dataset
-    )
+    shapes = shapes_of(scored.rules, scored.dataset)
+    columns = {"length": scored.rules.side_lengths.sum(axis=1)} | shapes
     for prefix, own in (("", scored), (HELD_OUT_PREFIX, tested)):
         if own is not None:
             counts = zip(("n", "x", "y", "xy"), (own.n, *own.counts), strict=True)

@@ -13,13 +13,7 @@ from qarmine.store import table
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import Manifest, Row
 from qarmine.store.runfile import DamagedRunError, read_row
-from qarmine.store.writer import (
-    FileInUseError,
-    keep_replaced,
-    set_aside,
-    write_manifest,
-    write_whole,
-)
+from qarmine.store.writer import FileInUseError, as_yaml, keep_replaced, set_aside, write_whole
 
 _SECONDS_BETWEEN_TABLES = 2
 
@@ -124,19 +118,19 @@ class Ledger:
         """
         started = time.monotonic()
         lines = (self._lines.get(job.key, b"") for job in self._plan)
-        header = table.csv_line(self._columns).encode()
+        header = table.csv_text([self._columns]).encode()
         try:
             write_whole(self._folder.runs_table_file, chain([header], lines))
         finally:
             took = time.monotonic() - started
             self._table_due = started + max(_SECONDS_BETWEEN_TABLES, 100 * took)
         if not self._is_manifest_current:
-            write_manifest(self._folder, self._manifest)
+            write_whole(self._folder.manifest_file, [as_yaml(self._manifest.model_dump()).encode()])
             self._is_manifest_current = True
 
     def _enter(self, job: Job, row: Row) -> None:
         cells = row | job.cells
-        line = table.csv_line(map(cells.get, self._columns))
+        line = table.csv_text([map(cells.get, self._columns)])
         self._lines[job.key] = line.encode(errors="replace")
 
 

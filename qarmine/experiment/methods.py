@@ -39,9 +39,8 @@ class Method:
     @property
     def sweep(self) -> str:
         """The label of the sweep that it is a setting of, or nothing."""
-        return (
-            self.record.label.partition(f"[{self.record.swept[0]}=")[0] if self.record.swept else ""
-        )
+        label, swept = self.record.label, self.record.swept
+        return label.partition(f"[{swept[0]}=")[0] if swept else ""
 
     @cached_property
     def identity(self) -> str:

@@ -1,6 +1,5 @@
 """The plan: a fully validated experiment, as a grid of jobs."""
 
-import os
 import platform
 from collections import Counter
 from collections.abc import Iterator
@@ -14,12 +13,13 @@ import numpy as np
 from qarmine import __version__
 from qarmine.errors import InputError
 from qarmine.experiment import methods
-from qarmine.experiment.definition.sources import beside
+from qarmine.experiment.definition.sources import beside, files_of
 from qarmine.experiment.definition.spec import MAX_RUNS, DatasetEntry, Experiment, located
 from qarmine.experiment.job import Job
 from qarmine.experiment.methods import Method
 from qarmine.experiment.splits import run_data
 from qarmine.experiment.splits.run_data import RunData
+from qarmine.store.filenames import seen_from
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.options import StatsOptions
 from qarmine.store.records import BudgetRecord, Manifest, TuningRecord
@@ -42,7 +42,8 @@ class Plan:
     datasets: list[RunData]
     methods: list[Method]
     control: str | None
-    staging: Path | None = None
+    data_dir: Path | None
+    staging: Path | None
     tuning: TuningRecord | None = None
 
     def __len__(self) -> int:
@@ -57,16 +58,25 @@ class Plan:
                 for seed in self.experiment.seeds:
                     yield Job(data, method, seed, snapshots, timeout)
 
+    @property
+    def data_files(self) -> list[Path]:
+        sources = (source.model_dump() for source in self.sources)
+        return [file for own in sources for file in files_of(own, self.base, self.data_dir)]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """What it reads, and nothing may replace: data, plug-ins and the user's own measures."""
+        code = [file for m in self.methods for own in m.code.values() for file in own.paths]
+        functions = self.experiment.stats.functions
+        return [*self.data_files, *code, *([self.base / functions] if functions else [])]
+
     def manifest(self, folder: Path) -> Manifest:
         """Record the plan, with its files as seen from a results folder."""
 
         def seen_from_folder(file: Path) -> str:
             if file.parent == self.staging:
                 file = ResultsFolder(folder).inputs_folder / file.name
-            try:
-                return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
-            except ValueError:  # no path leads from one Windows drive to another
-                return file.resolve().as_posix()
+            return seen_from(folder, file)
 
         def source(entry: DatasetEntry) -> dict[str, Any]:
             fields = entry.model_dump(exclude_defaults=True)
@@ -127,8 +137,9 @@ def make_plan(
     for number, entry in enumerate(experiment.datasets):
         with located(place := f"{file}: {key}[{number}]"):
             sources += [(place, source) for source in run_data.expand(entry, base)]
+    entries = [source for _, source in sources]
     with located(str(file)):
-        _check_size(experiment, [source for _, source in sources])
+        _check_size(experiment, entries)
 
     resolved: list[Method] = []
     budget = BudgetRecord(**experiment.budget.model_dump()) if experiment.budget else None
@@ -149,11 +160,9 @@ def make_plan(
     for place, source in sources:
         with located(place):
             loaded += run_data.load(source, experiment, base, data_dir)
-    for names in ([str(source.name) for _, source in sources], [d.record.name for d in loaded]):
+    for names in ([str(entry.name) for entry in entries], [d.record.name for d in loaded]):
         _check_distinct(names, f"{file}: {key}", "name")
-    return Plan(
-        experiment, base, [source for _, source in sources], loaded, resolved, control, staging
-    )
+    return Plan(experiment, base, entries, loaded, resolved, control, data_dir, staging)
 
 
 def _check_size(experiment: Experiment, sources: list[DatasetEntry]) -> None:

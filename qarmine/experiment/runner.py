@@ -15,7 +15,6 @@ from qarmine.experiment.definition.staging import stage_experiment
 from qarmine.experiment.execution.cluster import Cluster
 from qarmine.experiment.execution.dispatch import count_workers, outcomes
 from qarmine.experiment.execution.progress import RunProgress
-from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.ledger import Ledger
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.tuning import scores_of, settled, tuning_plan
@@ -75,9 +74,9 @@ def run_experiment(
         previous = previous_manifest(folder)
         with on_first_compile(progress.compiling):
             plan = make_plan(experiment, file, data_dir, staging)
-            tuning = tuning_plan(plan, file, data_dir) if experiment.tune else None
+            tuning = tuning_plan(plan, file) if experiment.tune else None
         plans = [plan, tuning] if tuning else [plan]
-        inputs = [own for each in plans for own in inputs_of(each, data_dir)]
+        inputs = [own for each in plans for own in each.inputs]
         inputs += [] if staging else [file]
         check_folder(folder, inputs)
         for data in (data for each in plans for data in each.datasets):
@@ -153,12 +152,12 @@ def _do_due_runs(
         return
     finished = outcomes(plan, ledger.due(), n_workers, cluster, progress)
     try:
-        with progress.bar(ledger.n_due), closing(finished):
+        with progress.bar(ledger.n_due) as advance, closing(finished):
             for job, outcome in finished:
                 ledger.record(job, outcome)
                 if outcome.contents is None:
                     progress.failed(job, outcome)
-                progress.advance()
+                advance()
     except BaseException:
         ledger.update()
         raise

@@ -11,11 +11,8 @@ from qarmine.rules.ruleset import RuleSet
 _extremes: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 
 
-def shapes_of(rules: RuleSet, dataset: Dataset | None = None) -> dict[str, np.ndarray]:
-    """Give each rule's consequent length, its number of distinct columns, and its amplitude.
-
-    Ranges are those of the dataset's values if it is given, and else as the attributes declare.
-    """
+def shapes_of(rules: RuleSet, dataset: Dataset) -> dict[str, np.ndarray]:
+    """Give each rule's consequent length, its number of distinct columns, and its amplitude."""
     flat = rules.flattened()
     n_attributes, amplitude = _sum_up(
         flat.items,
@@ -31,18 +28,17 @@ def shapes_of(rules: RuleSet, dataset: Dataset | None = None) -> dict[str, np.nd
     }
 
 
-def _widths(rules: RuleSet, dataset: Dataset | None) -> np.ndarray:
+def _widths(rules: RuleSet, dataset: Dataset) -> np.ndarray:
     """Find the share of its column's range that each condition takes.
 
-    As in NiaARM, the share is 0 for a label and 1 for a constant column.
+    Ranges are those of the values. As in NiaARM, a label's share is 0 and a constant column's 1.
     """
     column, negated, starts, low, high = rules.conditions
     used, at = np.unique(column, return_inverse=True)
     attributes = [rules.attributes[own] for own in used.tolist()]
-    bounds = np.array([(a.low, a.high, a.kind == "nominal") for a in attributes], float).reshape(
-        -1, 3
-    )
-    if dataset is not None and not dataset.is_baskets:
+    declared = [(a.low, a.high, a.kind == "nominal") for a in attributes]
+    bounds = np.array(declared, float).reshape(-1, 3)
+    if not dataset.is_baskets:
         is_own = used < len(dataset.attributes)
         bounds[is_own, :2] = _extremes_of(dataset)[used[is_own]]
     least, most, is_nominal = bounds[at].T / 2  # halves, so that no difference overflows

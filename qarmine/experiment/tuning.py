@@ -8,7 +8,6 @@ from statistics import fmean
 
 from qarmine.errors import InputError
 from qarmine.experiment.definition.spec import StatsEntry
-from qarmine.experiment.inputs import data_files
 from qarmine.experiment.methods import Method, n_settings
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.measures import HELD_OUT_INFORMATION
@@ -21,7 +20,7 @@ from qarmine.store.table import read_rows
 _HOLDOUT = 0.3  # if the experiment holds out no rows itself
 
 
-def tuning_plan(study: Plan, file: Path, data_dir: Path | None) -> Plan:
+def tuning_plan(study: Plan, file: Path) -> Plan:
     """Plan every setting of every sweep on the datasets of `tune`, as the study would run it."""
     given = study.experiment
     changes = {
@@ -33,15 +32,15 @@ def tuning_plan(study: Plan, file: Path, data_dir: Path | None) -> Plan:
         "snapshots": [],
         "stats": StatsEntry(),
     }
-    plan = make_plan(given.model_copy(update=changes), file, data_dir, study.staging, "tune")
-    _check_apart(plan, study, f"{file}: tune", data_dir)
+    plan = make_plan(given.model_copy(update=changes), file, study.data_dir, study.staging, "tune")
+    _check_apart(plan, study, f"{file}: tune")
     return plan
 
 
-def _check_apart(tuning: Plan, study: Plan, place: str, data_dir: Path | None) -> None:
+def _check_apart(tuning: Plan, study: Plan, place: str) -> None:
     """Refuse to tune on a file of the study, or on a table that has its rows."""
-    files = {file.resolve() for file in data_files(study, data_dir)}
-    shared = [file.name for file in data_files(tuning, data_dir) if file.resolve() in files]
+    files = {file.resolve() for file in study.data_files}
+    shared = [file.name for file in tuning.data_files if file.resolve() in files]
     tables = (
         {r.fold_of or r.name: r.fingerprint for d in plan.datasets if (r := d.record).fingerprint}
         for plan in (tuning, study)

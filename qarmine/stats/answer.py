@@ -54,7 +54,7 @@ class Answer:
         alpha = comparison.alpha * min(1, 2 / max(comparison.k, 1))
         tests = {a: Comparison(self._beside_nothing(a), alpha) for a in self.bits}
         return {
-            label: (label, _NOTHING) in Lead(test).wins
+            label: bool(test.wins.get(label))
             for label, test in tests.items()
             if test.measure.held_out and (test.by_folds or test.n >= test.datasets_needed)
         }

@@ -50,10 +50,6 @@ class Report:
         return list(self.make_sections())
 
     @property
-    def comparisons(self) -> list[Comparison]:
-        return [lead.comparison for lead in self.verdict.leads]
-
-    @property
     def _exhibits(self) -> list[Table | Figure]:
         return [item for section in self.sections for item in (*section.shown, *section.folded)]
 
@@ -73,7 +69,6 @@ def report_on_study(study: Study, focus: Focus, measurer: Measurer) -> Report:
     examples = Examples(study)
     scores = [study.as_tested.scores(measure) for measure in focus.tested if study.independent]
     comparisons = [Comparison(table, options.alpha, options.control) for table in scores]
-
     by_key = {comparison.measure.key: comparison for comparison in comparisons}
     if (measure := judged_by(study)).key not in by_key:
         by_key[measure.key] = Comparison(study.scores(measure), options.alpha, options.control)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
 from qarmine.errors import InputError
@@ -145,7 +146,7 @@ class Request:
             if study.with_test_rows or not measure.held_out
             if key != RECOVERY.key or any(record.planted for record in study.datasets)
         }
-        objectives = _split(self.objectives) or options.objectives or DEFAULT_OBJECTIVES
+        objectives = options.objectives or DEFAULT_OBJECTIVES
         check_objectives(objectives, own)
         focus = self._focus(study, known, own)
         wanted = (*top_measures(study), *_on_both_rows(focus.tested, known))
@@ -160,20 +161,16 @@ class Request:
         named = _split(self.measures or study.options.measures)
         for name in named:
             _check_testable(name, study, known, own)
-        keys = dict.fromkeys(named) or self._tested_by_default(study, own)
+        keys = dict.fromkeys(named) or _tested_by_default(study, own)
         tested = [_with_rope(known[key], study.options) for key in keys if key in known]
         drawn = [m for m in tested if m.key != SECONDS.key]
         if not named:
             added = [m for m in drawn if m.key not in CATALOGUE and not m.of_top]
             drawn = [*added, *(known[key] for key in _DRAWN)][: len(_DRAWN)]
             drawn.insert(0, judged_by(study))
-        printed = (
-            _choose(study.name, "column", self.columns, {**known, **CATALOGUE})
-            if self.columns
-            else ()
-        )
-        has_objectives = bool(self.objectives or study.options.objectives)
-        return Focus(tested, drawn, printed, has_objectives)
+        printable = {**known, **CATALOGUE}
+        printed = _choose(study.name, "column", self.columns, printable) if self.columns else ()
+        return Focus(tested, drawn, printed)
 
     def _functions(self, study: Study) -> Sequence[OwnMeasure]:
         """The user's own measures: those given, or those in the experiment's file.
@@ -199,14 +196,6 @@ class Request:
             )
         return ()
 
-    def _tested_by_default(self, study: Study, own: Sequence[Measure]) -> list[str]:
-        """The usual measures, and those that the objectives, `top` and own functions add."""
-        of_fronts = INDICATORS if self.objectives or study.options.objectives else ()
-        of_top = [f"top_{rows}{key}" for rows in ("test_", "") for key in _TESTED_OF_TOP]
-        is_in_held_out_row = judged_by(study).held_out
-        usual = (key for key in TESTED if key != INFORMATION.key or not is_in_held_out_row)
-        return [*usual, *(m.key for m in of_fronts), *of_top, *(m.key for m in own)]
-
     def _chosen(self, source: str, algorithms: Sequence[str]) -> list[str]:
         """The algorithms to report on, which must include any --control."""
         chosen = _choose(source, "algorithm", self.algorithms, algorithms)
@@ -225,15 +214,25 @@ class Request:
     def _options(
         self, source: str, declared: StatsOptions, measures: Collection[str]
     ) -> StatsOptions:
-        """Put the given control, α and regions of equivalence in place of the `declared` ones."""
+        """Put the given options in place of the `declared` ones."""
         if wrong := [key for key in self.rope if key not in (*measures, ANY_MEASURE)]:
             raise InputError.unknown("measure", wrong[0], measures, place=f"{source}: --rope")
         changes = {
             "control": self.control or declared.control,
             "alpha": self.alpha or declared.alpha,
+            "objectives": _split(self.objectives) or declared.objectives,
             "rope": ({} if ANY_MEASURE in self.rope else declared.rope) | dict(self.rope),
         }
         return declared.model_copy(update=changes)
+
+
+def _tested_by_default(study: Study, own: Sequence[Measure]) -> list[str]:
+    """The usual measures, and those that the objectives, `top` and own functions add."""
+    of_fronts = INDICATORS if study.options.objectives else ()
+    of_top = [f"top_{rows}{key}" for rows in ("test_", "") for key in _TESTED_OF_TOP]
+    is_in_held_out_row = judged_by(study).held_out
+    usual = (key for key in TESTED if key != INFORMATION.key or not is_in_held_out_row)
+    return [*usual, *(m.key for m in of_fronts), *of_top, *(m.key for m in own)]
 
 
 def _in_any_study(own: Sequence[Measure]) -> dict[str, Measure]:
@@ -277,12 +276,9 @@ def _with_rope(measure: Measure, options: StatsOptions) -> Measure:
 
 def _on_both_rows(measures: Sequence[Measure], known: Mapping[str, Measure]) -> Iterator[Measure]:
     """Yield each measure on the searched rows and, if it is `known` there, on the held-out ones."""
-    for measure in measures:
-        yield from (
-            m
-            for m in known.values()
-            if (m.plain_key, m.of_top) == (measure.plain_key, measure.of_top)
-        )
+    for measure, other in product(measures, known.values()):
+        if (other.plain_key, other.of_top) == (measure.plain_key, measure.of_top):
+            yield other
 
 
 def _split(texts: Sequence[str], known: Collection[str] = ()) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, isnan, nan, sqrt
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest
 
 NOT_RUN = "not run"
 HAS_FINDINGS = "has_findings"  # the key of a run's value that is 0 if no rule of it can be picked
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,14 @@ def mean(values: Iterable[float]) -> float:
     """Average the defined values. The mean of none is undefined."""
     defined = [value for value in values if not isnan(value)]
     return sum(defined) / len(defined) if defined else nan
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """List the items under their keys, both in the order in which they come."""
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return dict(groups)
 
 
 def standard_deviation(values: list[float]) -> float:
@@ -222,17 +234,14 @@ class Study:
         usable = (run for run in runs if not to_pick or run.values.get(HAS_FINDINGS, 1))
         return bool(runs) and not any(run.has_rules for run in usable)
 
-    def common_datasets(self, algorithms: Sequence[str]) -> list[str]:
-        """The datasets finished by all of these algorithms that finished any."""
-        active = [a for a in algorithms if any(self.finished(d, a) for d in self.independent)]
-        return [d for d in self.independent if all(self.finished(d, a) for a in active)]
-
     def averaged(self, algorithms: Sequence[str] = ()) -> list[str]:
         """The datasets to average over, so that the means of these algorithms compare.
 
-        They are those that all of them finished, or every dataset if there are none such.
+        They are those that all finished who finished any, or every dataset if there are none such.
         """
-        return self.common_datasets(algorithms or self.labels) or self.independent
+        datasets, algorithms = self.independent, algorithms or self.labels
+        active = [a for a in algorithms if any(self.finished(d, a) for d in datasets)]
+        return [d for d in datasets if all(self.finished(d, a) for a in active)] or datasets
 
     def held_out(self, datasets: Iterable[str]) -> list[str]:
         """Those of the datasets that have held-out rows."""
@@ -240,16 +249,13 @@ class Study:
 
     def datasets_by(self, facts: Callable[[DatasetRecord], Iterable[str]]) -> dict[str, list[str]]:
         """For each of the facts about their records, the datasets of which it holds."""
-        found = defaultdict(list)
-        for name in self.independent:
-            for fact in dict.fromkeys(fact for part in self.parts[name] for fact in facts(part)):
-                found[fact].append(name)
-        return found
+        pairs = ((f, d) for d in self.independent for part in self.parts[d] for f in facts(part))
+        return grouped(dict.fromkeys(pairs))
 
-    def overall_means(self, key: str, algorithms: Sequence[str]) -> dict[str, float]:
+    def overall_means(self, key: str) -> dict[str, float]:
         """Each algorithm's mean over the datasets that the whole study is averaged over."""
         datasets = self.averaged()
-        return {a: mean(self.mean(dataset, a, key) for dataset in datasets) for a in algorithms}
+        return {a: mean(self.mean(dataset, a, key) for dataset in datasets) for a in self.labels}
 
     def scores(self, measure: Measure) -> Scores:
         """Gather a measure's value for each dataset and algorithm, for the tests."""

@@ -1,7 +1,6 @@
 """The grid that opens a report: on each measure, who leads, and whom it is shown to beat."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,42 +52,22 @@ class Lead:
     def measure(self) -> Measure:
         return self.comparison.measure
 
-    @property
-    def by_ranks(self) -> bool:
-        return self.comparison.by_ranks
-
-    @property
-    def test(self) -> str:
-        return self.comparison.deciding_test
-
-    @cached_property
-    def wins(self) -> set[tuple[str, str]]:
-        """A winner and a loser for each difference that is shown."""
-        comparison = self.comparison
-        if self.by_ranks:
-            outcomes = [(x.winner, comparison.control, x.algorithm) for x in comparison.contrasts]
-        elif comparison.by_folds:
-            outcomes = [(pair.winner, pair.first, pair.second) for pair in comparison.fold_pairs]
-        else:
-            outcomes = [(pair.winner, pair.first, pair.second) for pair in comparison.pairs]
-        return {(winner, b if winner == a else a) for winner, a, b in outcomes if winner}
-
     @cached_property
     def leaders(self) -> list[str]:
         """Those with the best mean rank, by their wins and then their means. None if all tie."""
         comparison = self.comparison
         if not comparison.mean_ranks or comparison.all_tied:
             return []
-        wins = Counter(winner for winner, _ in self.wins)
+        n_wins = {name: len(beaten) for name, beaten in comparison.wins.items()}
         merits = map(mean, comparison.scores.merits().T.tolist())
         means = dict(zip(comparison.algorithms, merits, strict=True))
-        return sorted(comparison.leaders, key=lambda a: (-wins[a], -round(means[a], DECIMALS)))
+        return sorted(comparison.leaders, key=lambda a: (-n_wins[a], -round(means[a], DECIMALS)))
 
     @cached_property
     def beaten(self) -> list[str]:
         """Whom the first leader is shown to beat, by rank."""
-        wins, leaders = self.wins, self.leaders
-        return [a for a in self.comparison.mean_ranks if leaders and (leaders[0], a) in wins]
+        beaten = self.comparison.wins[self.leaders[0]] if self.leaders else []
+        return [name for name in self.comparison.mean_ranks if name in beaten]
 
     def leader_text(self, room: int) -> str:
         """Name the leader, and those tied with it if so many letters allow."""
@@ -107,7 +86,7 @@ class Lead:
     def beaten_text(self, room: int) -> str:
         """Name whom the leader is shown to beat, as fully as so many letters allow."""
         comparison, beaten = self.comparison, self.beaten
-        if not self.test:
+        if not comparison.deciding_test:
             return "not tested"
         if not beaten:
             return "none"
@@ -124,9 +103,24 @@ class Lead:
         comparison = self.comparison
         if comparison.exploratory or not comparison.pairs:
             return "–"
-        n_won = sum(winner == comparison.control for winner, _ in self.wins)
-        n_lost = sum(loser == comparison.control for _, loser in self.wins)
-        return f"{n_won}–{n_lost}"
+        n_lost = sum(comparison.control in beaten for beaten in comparison.wins.values())
+        return f"{len(comparison.wins[comparison.control])}–{n_lost}"
+
+
+_CSV_COLUMNS: dict[str, Callable[[Lead], Value]] = {
+    "measure": lambda lead: lead.measure.key,
+    "leader": lambda lead: "".join(lead.leaders[:1]),
+    "rank": lambda lead: min(lead.comparison.mean_ranks.values(), default=nan),
+    "seen": lambda lead: lead.seen,
+    "held_out": lambda lead: lead.held_out,
+    "beats": lambda lead: "; ".join(lead.beaten),
+    "tied_with": lambda lead: "; ".join(lead.leaders[1:]),
+    "test": lambda lead: lead.comparison.deciding_test,
+    "datasets": lambda lead: lead.comparison.n,
+    "rules": lambda lead: lead.n_rules,
+    "mark": lambda lead: lead.mark,
+    "from_sweep": lambda lead: "yes" if lead.is_picked else "no",
+}
 
 
 def _first_that_fits(texts: Sequence[str], room: int) -> str:
@@ -166,10 +160,13 @@ class Verdict:
     value_heading: str
 
     @property
+    def comparisons(self) -> list[Comparison]:
+        return [lead.comparison for lead in self.leads]
+
+    @property
     def control(self) -> str | None:
         """The declared control, if it was tested against several others."""
-        tested = (lead.comparison for lead in self.leads if lead.comparison.omnibus)
-        return next((c.control for c in tested if not c.exploratory), None)
+        return next((c.control for c in self.comparisons if c.omnibus and not c.exploratory), None)
 
     def table(
         self, room: int = sys.maxsize, *, is_terse: bool = False, with_causes: bool = True
@@ -193,16 +190,17 @@ class Verdict:
             control.printed_if(self.control is not None),
         ]
         rows = [self._row(lead, room, is_terse) for lead in self.leads]
-        causes = "" if with_causes else ": " + ", ".join(f"{a} ({m})" for a, m in marks.items())
-        marked = [f"{MARKED} Its rules, or most of them, carry little information{causes}."] * bool(
-            marks
-        )
-        note = " ".join([*marked, *self._notes()])
-        return Table("verdict", "Who leads on what", columns, rows, note, tidy=self._tidy())
+        note = " ".join(self._notes())
+        if marks:
+            causes = "" if with_causes else ": " + ", ".join(f"{a} ({m})" for a, m in marks.items())
+            note = f"{MARKED} Its rules, or most of them, carry little information{causes}. {note}"
+        values = [[value(lead) for value in _CSV_COLUMNS.values()] for lead in self.leads]
+        tidy = csv_table("verdict", list(_CSV_COLUMNS), values)
+        return Table("verdict", "Who leads on what", columns, rows, note, tidy=tidy)
 
     @cached_property
     def _ranks_mark(self) -> str:
-        is_mixed = len({lead.by_ranks for lead in self.leads if lead.test}) > 1
+        is_mixed = len({c.by_ranks for c in self.comparisons if c.deciding_test}) > 1
         return _BY_RANKS if is_mixed else ""
 
     def _row(self, lead: Lead, room: int, is_terse: bool) -> list[Value]:
@@ -215,46 +213,12 @@ class Verdict:
             lead.mark,
             shown(lead.seen, measure_column(measure)),
             shown(lead.held_out, measure_column(measure)),
-            lead.beaten_text(room) + (self._ranks_mark if lead.by_ranks else ""),
+            lead.beaten_text(room) + (self._ranks_mark if lead.comparison.by_ranks else ""),
             lead.control_text(),
         ]
 
-    def _tidy(self) -> Table:
-        keys = (
-            "measure",
-            "leader",
-            "rank",
-            "seen",
-            "held_out",
-            "beats",
-            "tied_with",
-            "test",
-            "datasets",
-            "rules",
-            "mark",
-            "from_sweep",
-        )
-        rows: list[list[Value]] = [
-            [
-                lead.measure.key,
-                "".join(lead.leaders[:1]),
-                min(lead.comparison.mean_ranks.values(), default=nan),
-                lead.seen,
-                lead.held_out,
-                "; ".join(lead.beaten),
-                "; ".join(lead.leaders[1:]),
-                lead.test,
-                lead.comparison.n,
-                lead.n_rules,
-                lead.mark,
-                "yes" if lead.is_picked else "no",
-            ]
-            for lead in self.leads
-        ]
-        return csv_table("verdict", keys, rows)
-
     def _notes(self) -> Iterator[str]:
-        comparisons = [lead.comparison for lead in self.leads]
+        comparisons = self.comparisons
         if any(c.mean_ranks for c in comparisons):
             has_lower = any(c.measure.better == "lower" for c in comparisons)
             has_partial = any(lead.seen.partial or lead.held_out.partial for lead in self.leads)
@@ -263,12 +227,12 @@ class Verdict:
             yield f"The leader has the best mean rank{lower}; the values are its means{fewer}."
         if any(c.given.unmeasured for c in comparisons):
             yield "Both means of a held-out measure are over the datasets that have held-out rows."
-        if paired := [lead.comparison for lead in self.leads if lead.test == "wilcoxon"]:
+        if paired := [c for c in comparisons if c.deciding_test == "wilcoxon"]:
             holm = " with Holm's adjustment" if paired[0].k > 2 else ""
             yield f"Wins are by Wilcoxon's test{holm}, at α = {self.alpha:g}."
             if few := [c for c in paired if c.n < c.datasets_needed]:
                 yield f"There are too few datasets for that: it needs {few[0].datasets_needed}."
-        if ranked := [lead.comparison for lead in self.leads if lead.by_ranks]:
+        if ranked := [c for c in comparisons if c.by_ranks]:
             first = ranked[0]
             against = "the leader (exploratory)" if first.exploratory else f"{first.control} only"
             yield (

@@ -1,7 +1,9 @@
-"""File names made from users' names."""
+"""File names made from users' names, and paths as they are recorded."""
 
+import os
 import re
 import zlib
+from pathlib import Path
 
 
 def slug(name: str) -> str:
@@ -12,3 +14,11 @@ def slug(name: str) -> str:
     """
     plain = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:60].strip("-")
     return plain if plain == name else f"{plain}-{zlib.crc32(name.encode()):08x}"
+
+
+def seen_from(folder: Path, file: Path) -> str:
+    """Give the path that leads from a folder to a file."""
+    try:
+        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # no path leads from one Windows drive to another
+        return file.resolve().as_posix()

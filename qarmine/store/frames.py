@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from qarmine.errors import InputError
 from qarmine.store.folder import ResultsFolder
-from qarmine.store.runfile import DamagedRunError, read_row
+from qarmine.store.runfile import is_sound
 from qarmine.store.table import read_header
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 RUN_COLUMNS = ("dataset", "algorithm", "fold", "seed")
 FOLDER = "folder"
+_RUN_AGAIN = "`qarmine run` writes it again"
 _TEXTS = ("dataset", "algorithm", "digest", "stop", "clock", "machine", "run", "message")
 
 
@@ -32,8 +33,8 @@ def runs_frame(folder: ResultsFolder) -> pd.DataFrame:
             file, dtype=dict.fromkeys(_TEXTS, str), keep_default_na=False, na_values=blanks
         )
     except ValueError as error:
-        problem, remedy = f"cannot be read: {error}".strip(), "`qarmine run` writes it again"
-        raise InputError(problem, place=file, remedy=remedy) from None
+        problem = f"cannot be read: {error}".strip()
+        raise InputError(problem, place=file, remedy=_RUN_AGAIN) from None
     frame[FOLDER] = frame.attrs[FOLDER] = str(folder.path.absolute())
     return frame
 
@@ -45,11 +46,8 @@ def rules_frame(folder: ResultsFolder) -> pd.DataFrame:
     runs = runs_frame(folder).query("status == 'ok'")
     names, frames = [name for name in RUN_COLUMNS if name in runs], []
     for run, *cells in runs[["run", *names]].itertuples(index=False):
-        try:
-            read_row(file := folder.run_file(run))
-        except (OSError, DamagedRunError):
-            remedy = "`qarmine run` writes it again"
-            raise InputError("is missing or damaged", place=file, remedy=remedy) from None
+        if not is_sound(file := folder.run_file(run)):
+            raise InputError("is missing or damaged", place=file, remedy=_RUN_AGAIN)
         rules = folder.read_rules(run).to_pandas()
         frames.append(rules.assign(**dict(zip(names, cells, strict=True)))[[*names, *rules]])
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)

@@ -59,6 +59,15 @@ def read_row(file: Path) -> Row:
     return json.loads(pq.read_metadata(pa.BufferReader(contents)).metadata[b"qarmine.run"])
 
 
+def is_sound(file: Path) -> bool:
+    """Whether a run's file is there, and as it was written."""
+    try:
+        read_row(file)
+    except (OSError, DamagedRunError):
+        return False
+    return True
+
+
 def _seal_of(contents: bytes | bytearray) -> tuple[slice, bytes]:
     """Find where the seal's digits go, and compute them from all the other bytes."""
     start = contents.rfind(_SEAL) + len(_SEAL)

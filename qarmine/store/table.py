@@ -48,10 +48,10 @@ def recorded_columns(manifest: Manifest) -> list[str]:
     return [*_LEADING, *means, *_FIRST_OTHERS.split(), *held_out]
 
 
-def csv_line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(cells)
-    return line.getvalue()
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def as_message(text: str) -> str:

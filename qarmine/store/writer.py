@@ -1,6 +1,6 @@
 """Writing a results folder: one runner at a time, and every file whole or not at all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
@@ -85,9 +85,8 @@ def _remove_drafts(folder: ResultsFolder) -> None:
             draft.unlink()
 
 
-def write_manifest(folder: ResultsFolder, manifest: Manifest) -> None:
-    text = yaml.safe_dump(manifest.model_dump(), sort_keys=False, allow_unicode=True)
-    write_whole(folder.manifest_file, [text.encode()])
+def as_yaml(contents: Mapping[str, object]) -> str:
+    return yaml.safe_dump(contents, sort_keys=False, allow_unicode=True)
 
 
 def write_whole(file: Path, pieces: Pieces) -> None:

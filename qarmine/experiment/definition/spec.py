@@ -1,5 +1,6 @@
 """The experiment file: what it may hold, and the checks that need no data."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -52,11 +53,8 @@ def _listed(value: Any) -> Any:
 
 
 def _distinct(values: list[Any]) -> list[Any]:
-    seen = set()
-    for value in values:
-        if value in seen:
-            raise ValueError(f"{value} is listed twice")
-        seen.add(value)
+    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+        raise ValueError(f"{repeated[0]} is listed twice")
     return values
 
 
@@ -168,12 +166,8 @@ class DatasetEntry(_Reading, _StrictModel):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        given = self.model_dump(exclude_defaults=True).keys() & {
-            "path",
-            "test",
-            "data_dir",
-            *OPTIONS,
-        }
+        of_a_file = {"path", "test", "data_dir", *OPTIONS}
+        given = self.model_dump(exclude_defaults=True).keys() & of_a_file
         if self.planted and given:
             problem = f"a planted table is not read from a file, so it takes no `{min(given)}`"
             raise InputError(problem, remedy="leave that out")

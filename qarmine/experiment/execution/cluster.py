@@ -29,11 +29,8 @@ _WATCH_SECONDS = 1
 _JOBS_A_THREAD = 4
 _FEWEST_JOBS = 64  # an adaptive cluster grows only if it sees work waiting
 
-_workers = ProcessPool(
-    Worker
-)  # those of the Dask worker that imports this, one for each of its threads
+_workers = ProcessPool(Worker)  # inside a Dask worker: one for each of its threads
 _one_by_one = Lock()  # runs in one process would disturb each other's clocks
-
 
 _File = str | PathLike[str] | None
 

@@ -20,9 +20,7 @@ _SECONDS_DEAF = 0.2  # on Windows, Ctrl-C is not heard during a wait
 _BATCH_SECONDS = 0.02
 _LEAST_SECONDS = 0.001  # the least time that a job takes, including writing its file
 
-_Pairing = tuple[
-    str, str
-]  # a dataset and an algorithm's label: runs that differ only in their seed
+_Pairing = tuple[str, str]  # a dataset and an algorithm: runs that differ only in their seed
 
 
 def outcomes(

@@ -1,8 +1,9 @@
 """What the user sees on standard error while an experiment runs."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Lock
 
 from qarmine.experiment.job import Job, JobResult
@@ -13,7 +14,6 @@ class RunProgress:
     def __init__(self) -> None:
         self._said_compiling = Lock()  # never released, so only one thread prints
         self._shown_tracebacks: set[str] = set()
-        self._advance = lambda: None
 
     def say(self, message: str) -> None:
         print(message, file=sys.stderr, flush=True)
@@ -23,10 +23,10 @@ class RunProgress:
             self.say("Compiling for this machine; later runs will not need to.")
 
     @contextmanager
-    def bar(self, total: int) -> Iterator[None]:
-        """Show a bar in a terminal. Messages appear above it."""
+    def bar(self, total: int) -> Iterator[Callable[[], None]]:
+        """Show a bar in a terminal, below any messages, and give what advances it by a run."""
         if not sys.stderr.isatty():
-            yield
+            yield lambda: None
             return
         from rich import console, progress
 
@@ -40,12 +40,7 @@ class RunProgress:
             redirect_stdout=False,
             transient=True,
         ) as bar:
-            task = bar.add_task("", total=total)
-            self._advance = lambda: bar.advance(task)
-            yield
-
-    def advance(self) -> None:
-        self._advance()
+            yield partial(bar.advance, bar.add_task("", total=total))
 
     def failed(self, job: Job, outcome: JobResult) -> None:
         """Show a failure at once, with its traceback the first time that its method has one."""

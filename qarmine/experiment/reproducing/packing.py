@@ -10,20 +10,18 @@ from string import Template
 from tempfile import TemporaryFile
 from typing import Any
 
-import yaml
-
 from qarmine.data import catalogue
 from qarmine.data.readers.parquet import parquet_parts
 from qarmine.errors import InputError
 from qarmine.experiment.changes import Changes
 from qarmine.experiment.definition.sources import beside, files_of
-from qarmine.experiment.inputs import inputs_of
 from qarmine.experiment.plan import Plan, make_plan
 from qarmine.experiment.reproducing.pins import requirements
 from qarmine.experiment.reproducing.verify import experiment_in
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import Manifest
 from qarmine.store.table import read_rows
+from qarmine.store.writer import as_yaml
 from qarmine.writing import write_file
 
 _CHUNK = 2**20
@@ -45,10 +43,8 @@ def pack(
     if archive.suffix.lower() != ".zip":
         raise InputError("a pack is a zip file", place=archive, remedy="end its name with .zip")
     if archive.exists() and not _is_pack(archive):
-        remedy = "name another with --output"
-        raise InputError(
-            "this file is there already, and is not a pack", place=archive, remedy=remedy
-        )
+        taken = "this file is there already, and is not a pack"
+        raise InputError(taken, place=archive, remedy="name another with --output")
     folder = ResultsFolder(path)
     manifest, rows = folder.read_manifest(), dict(read_rows(folder.runs_table_file))
     plan = make_plan(experiment_in(manifest, folder), folder.manifest_file, data_dir)
@@ -75,13 +71,13 @@ def pack(
         if not m.record.is_built_in and m.record.label not in m.code
     ]
     texts = {
-        "experiment.yaml": _as_yaml(manifest.model_dump()),
-        "study.yaml": _as_yaml(study),
+        "experiment.yaml": as_yaml(manifest.model_dump()),
+        "study.yaml": as_yaml(study),
         "requirements.txt": requirements(manifest.versions, plugins, installed),
         "README.md": _readme(manifest, packed),
     }
     packed.contents |= {name: text.encode() for name, text in texts.items()}
-    write_file(archive, _zipped(packed, archive.stem), inputs_of(plan, data_dir))
+    write_file(archive, _zipped(packed, archive.stem), plan.inputs)
     return packed
 
 
@@ -147,28 +143,19 @@ def _place(places: dict[Path, str], file: Path, name: str) -> str:
 
 
 def _readme(manifest: Manifest, packed: Pack) -> str:
-    template = (
-        files("qarmine.experiment.reproducing")
-        .joinpath("pack-readme.md")
-        .read_text(encoding="utf-8")
-    )
+    template = files(__package__).joinpath("pack-readme.md").read_text("utf-8")
     data = "If it asks for a public dataset, `qarmine datasets fetch` downloads that."
     if packed.left_out:
         data = (
             "The data is not included. Put the files that `data/SHA256SUMS` lists in `data/`, or "
             "give their folder as `--data-dir`."
         )
-    tuning = ""
     if manifest.tuning:
-        tuning = (
+        data += (
             f"\n\n{manifest.tuning} `experiment.yaml` has each setting's score under `tuning`, and "
             "`study.yaml` has the winners."
         )
-    return Template(template).substitute(manifest.versions, name=manifest.name, data=data + tuning)
-
-
-def _as_yaml(contents: dict[str, Any]) -> str:
-    return yaml.safe_dump(contents, sort_keys=False, allow_unicode=True)
+    return Template(template).substitute(manifest.versions, name=manifest.name, data=data)
 
 
 def _zipped(packed: Pack, top: str) -> Iterator[bytes]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,14 +45,14 @@ class Verification:
     manifest: Manifest
     runs: dict[RunKey, Difference]
     n_runs: int
-    in_columns: list[Difference]
-    found_by_name: Sequence[str] = ()  # changed datasets that were looked for without --data-dir
+    in_columns: list[str]
+    found_by_name: list[str]  # changed datasets that were looked for without --data-dir
 
     @property
     def differences(self) -> dict[str, list[str]]:
         """A line for each run or column that differs, under its likely cause."""
         by_cause: dict[str, list[str]] = {}
-        named = [("runs.csv", fault) for fault in self.in_columns]
+        named = [("runs.csv", Difference(fault, _EDITED)) for fault in self.in_columns]
         for name, (what, cause) in named + [(run_name(k), d) for k, d in self.runs.items()]:
             if what:
                 by_cause.setdefault(cause, []).append(f"{name}: {what}")
@@ -90,10 +90,10 @@ def verify_folder(
         (job.key for job in chosen), Difference("not in runs.csv", "the experiment is unfinished")
     )
     finished = outcomes(plan, due, count_workers(jobs, len(due)), cluster, progress)
-    with progress.bar(len(due)), closing(finished):
+    with progress.bar(len(due)) as advance, closing(finished):
         for job, outcome in finished:
             found[job.key] = judge.compare(job, recorded[job.key], outcome.row, job.key in faults)
-            progress.advance()
+            advance()
     strays = sorted(recorded.keys() - {job.key for job in plan})
     found |= dict.fromkeys(strays, Difference("not in experiment.yaml", _EDITED))
     for key, fault in faults.items():
@@ -101,11 +101,8 @@ def verify_folder(
         found[key] = Difference(f"{what}, {fault}", cause) if what else Difference(fault, _EDITED)
 
     in_columns = audit.faults_of_columns(then, read_header(folder.runs_table_file))
-    n_planned = len(plan) + len(strays)
-    edits = [Difference(fault, _EDITED) for fault in in_columns]
-    return Verification(
-        then, found, n_planned, edits, () if data_dir else _changed_by_name(then, plan)
-    )
+    found_by_name = [] if data_dir else _changed_by_name(then, plan)
+    return Verification(then, found, len(plan) + len(strays), in_columns, found_by_name)
 
 
 def _changed_by_name(then: Manifest, plan: Plan) -> list[str]:
@@ -126,9 +123,8 @@ def _as_recorded(job: Job, row: Row) -> Job:
     budget = job.method.record.budget
     if not (budget and budget.seconds and row["evaluations"].isdecimal()):
         return job
-    return job._replace(
-        replay=Replay.of(row.get("clock", ""), int(row["evaluations"])), timeout=None
-    )
+    replay = Replay.of(row.get("clock", ""), int(row["evaluations"]))
+    return job._replace(replay=replay, timeout=None)
 
 
 def experiment_in(manifest: Manifest, folder: ResultsFolder) -> Experiment:
@@ -183,9 +179,7 @@ def _differences(old: Row, new: Row) -> Iterator[str]:
         for column in ("evaluations", *SUMMARY, *DETAILS, *HELD_OUT):
             if column in old and not _agree(old[column], new.get(column)):
                 yield f"{column} was {old[column] or 'empty'}, now {new.get(column)}"
-        if old.get("tautologies") and not _agree(old["tautologies"], new.get("tautologies")):
-            yield f"tautologies was {old['tautologies']}, now {new.get('tautologies')}"
-        for column in WHOLE_RUN:  # a run from before these were stored has none
+        for column in ("tautologies", *WHOLE_RUN):  # a run from before these were stored has none
             if old.get(column) and not _agree(old[column], new.get(column), _FIT_TOLERANCE):
                 yield f"{column} was {old[column]}, now {new.get(column)}"
         for column in ("stop", "clock"):

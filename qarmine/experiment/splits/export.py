@@ -1,7 +1,5 @@
 """An experiment's splits as CSV files, for a miner that runs elsewhere."""
 
-import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from qarmine.experiment.definition.sources import files_of
 from qarmine.experiment.definition.spec import located, read_experiment
 from qarmine.experiment.splits import run_data
 from qarmine.store.filenames import slug
+from qarmine.store.table import csv_text
 from qarmine.writing import new_folders, write_files
 
 INDEX = "splits.csv"
@@ -40,7 +39,7 @@ def export_splits(file: Path, folder: Path, data_dir: Path | None) -> int:
             contents |= {folder / name: _as_csv(rows)} if rows else {}
         index.append([record.name, *names, record.target or ""])
     with new_folders(folder):
-        write_files(contents | {folder / INDEX: [_lines(index)]}, inputs)
+        write_files(contents | {folder / INDEX: [csv_text(index).encode()]}, inputs)
     return len(tables)
 
 
@@ -53,9 +52,4 @@ def _as_csv(table: Dataset) -> Iterator[bytes]:
     for item, name in enumerate(table.names):
         for row in table.baskets.rows_of(item).tolist():
             baskets[row].append(name)
-    yield _lines(baskets)
-
-
-def _lines(rows: list[list[str]]) -> bytes:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    yield csv_text(baskets).encode()

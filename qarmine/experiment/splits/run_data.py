@@ -17,7 +17,7 @@ from qarmine.data.catalogue.planted import planted_table
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
-from qarmine.experiment.definition.sources import read_source
+from qarmine.experiment.definition.sources import files_of, read_parts
 from qarmine.experiment.definition.spec import PLANTED, DatasetEntry, Experiment, check_name
 from qarmine.experiment.splits import grouping, splitting
 from qarmine.judging.findings import form_of
@@ -78,12 +78,8 @@ def expand(entry: DatasetEntry, base: Path) -> list[DatasetEntry]:
                 "file",
                 remedy="give each its own entry",
             )
-    return [
-        entry.model_copy(
-            update={"path": path, "name": entry.name or check_name(name_of(Path(path)))}
-        )
-        for path in paths
-    ]
+    names = {path: entry.name or check_name(name_of(Path(path))) for path in paths}
+    return [entry.model_copy(update={"path": path, "name": names[path]}) for path in paths]
 
 
 def n_variants(entry: DatasetEntry, n_folds: int | None) -> int:
@@ -97,7 +93,8 @@ def load(
 ) -> list[RunData]:
     """Read or make a dataset, and give it or its folds, each followed by its shares."""
     if not entry.planted:
-        return list(_split(entry, read_source(entry.model_dump(), base, data_dir), experiment))
+        source = entry.model_dump()
+        return list(_split(entry, read_parts(source, files_of(source, base, data_dir)), experiment))
     table, rules = planted_table(str(entry.name), **entry.planted.settings)
     if target := _target_column(entry, table):
         rules = [rule for rule in rules if target in form_of(rule).then]

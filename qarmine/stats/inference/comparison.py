@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from qarmine.stats.inference import bayesian, nonparametric, over_folds, over_seeds, weighted
+from qarmine.stats.inference import bayesian, nonparametric, over_folds, over_seeds
 from qarmine.stats.inference.nonparametric import Omnibus, Wilcoxon
 from qarmine.stats.inference.over_folds import FoldPair
 from qarmine.stats.inference.over_seeds import SeedTest
@@ -37,12 +37,6 @@ class Pair:
     n_adjusted: int
     median_difference: float
     winner: str | None
-
-    @property
-    def loser(self) -> str | None:
-        if self.winner is None:
-            return None
-        return self.second if self.winner == self.first else self.first
 
 
 @dataclass(frozen=True)
@@ -138,14 +132,6 @@ class Comparison:
         """How far the datasets agree on a ranking, from 0 to 1."""
         return self.omnibus.chi2 / (self.n * (self.k - 1)) if self.omnibus else math.nan
 
-    @cached_property
-    def aligned_ranks(self) -> weighted.Weighted:
-        return weighted.aligned_ranks(self.merits)
-
-    @cached_property
-    def quade(self) -> weighted.Weighted:
-        return weighted.quade(self.merits)
-
     @property
     def exploratory(self) -> bool:
         """Whether the control is chosen from the results, and not before them."""
@@ -169,22 +155,20 @@ class Comparison:
         others = sorted((name for name in z if name != self.control), key=lambda a: -abs(z[a]))
         p = [nonparametric.normal_p(z[name]) for name in others]
         holm, finner = nonparametric.holm(p), nonparametric.finner(p)
-        contrasts = []
-        for j, name in enumerate(others):
-            ahead = self.control if z[name] > 0 else name
-            contrasts.append(
-                Contrast(
-                    name,
-                    z=z[name],
-                    p=p[j],
-                    holm=holm[j],
-                    finner=finner[j],
-                    holm_threshold=self.alpha / (len(others) - j),
-                    finner_threshold=1 - (1 - self.alpha) ** ((j + 1) / len(others)),
-                    winner=ahead if self.omnibus_rejects and holm[j] <= self.alpha else None,
-                )
+        ahead = {name: self.control if z[name] > 0 else name for name in others}
+        return [
+            Contrast(
+                name,
+                z=z[name],
+                p=p[j],
+                holm=holm[j],
+                finner=finner[j],
+                holm_threshold=self.alpha / (len(others) - j),
+                finner_threshold=1 - (1 - self.alpha) ** ((j + 1) / len(others)),
+                winner=ahead[name] if self.omnibus_rejects and holm[j] <= self.alpha else None,
             )
-        return contrasts
+            for j, name in enumerate(others)
+        ]
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -246,6 +230,20 @@ class Comparison:
         if self.by_folds:
             return "folds"
         return "wilcoxon" if self.pairs else ""
+
+    @cached_property
+    def wins(self) -> dict[str, list[str]]:
+        """Whom each algorithm is shown to beat, by the deciding test."""
+        if self.by_ranks:
+            outcomes = [(x.winner, self.control, x.algorithm) for x in self.contrasts]
+        else:
+            pairs = self.fold_pairs if self.by_folds else self.pairs
+            outcomes = [(pair.winner, pair.first, pair.second) for pair in pairs]
+        wins: dict[str, list[str]] = {name: [] for name in self.algorithms}
+        for winner, first, second in outcomes:
+            if winner:
+                wins[winner].append(second if winner == first else first)
+        return wins
 
     @property
     def has_enough_seeds(self) -> bool:

@@ -92,8 +92,9 @@ class Scores:
         return np.where(self.empty, np.where(worst == inf, -inf, just_below), merits)
 
     def as_merits(self, values: np.ndarray, *, logarithmic: bool = False) -> np.ndarray:
+        sign = -1 if self.measure.better == "lower" else 1
         with np.errstate(divide="ignore"):
-            return self._sign * (np.log(values) if logarithmic else values / self.unit)
+            return sign * (np.log(values) if logarithmic else values / self.unit)
 
     def seed_merits(self, dataset: str) -> dict[str, list[float]]:
         """Each algorithm's merits by seed on a dataset, with −∞ for a seed without rules.
@@ -105,7 +106,3 @@ class Scores:
             return {}
         merits = {a: self.as_merits(np.array(own)).tolist() for a, own in seeds.items()}
         return {a: [-inf if isnan(v) else v for v in own] for a, own in merits.items()}
-
-    @property
-    def _sign(self) -> int:
-        return -1 if self.measure.better == "lower" else 1

@@ -6,7 +6,7 @@ from math import isinf, isnan
 from typing import NamedTuple
 
 from qarmine.measures.further import NEVER_FIRE
-from qarmine.stats.study import Run, Study
+from qarmine.stats.study import Run, Study, grouped
 from qarmine.store.dataset_families import FOLDS, lookalikes
 from qarmine.store.records import AlgorithmRecord, DatasetRecord
 from qarmine.wording import counted, listed
@@ -64,9 +64,7 @@ def reconstructions(algorithms: Iterable[AlgorithmRecord]) -> list[str]:
 
 def _places(study: Study, cells: Iterable[tuple[str, str]]) -> str:
     """Name datasets and algorithms, grouped by algorithm."""
-    datasets = defaultdict(list)
-    for dataset, algorithm in dict.fromkeys(cells):
-        datasets[algorithm].append(dataset)
+    datasets = grouped((algorithm, dataset) for dataset, algorithm in dict.fromkeys(cells))
     return "; ".join(
         f"{algorithm} on {'every dataset' if 1 < len(names) == len(study.parts) else listed(names)}"
         for algorithm, names in datasets.items()
@@ -98,10 +96,8 @@ def _joined_folders(study: Study) -> Iterator[Caveat]:
 
 
 def _partitions(study: Study) -> Iterator[Caveat]:
-    by_reason = defaultdict(list)
-    for family in study.families:
-        if family.reason not in ("", FOLDS):
-            by_reason[family.reason].append(f"{family.name} ({len(family.members)} parts)")
+    parted = (family for family in study.families if family.reason not in ("", FOLDS))
+    by_reason = grouped((own.reason, f"{own.name} ({len(own.members)} parts)") for own in parted)
     for reason, names in by_reason.items():
         yield Caveat(
             f"Listed datasets count as one where {reason}: {listed(names)}.",
@@ -117,9 +113,7 @@ def _partitions(study: Study) -> Iterator[Caveat]:
 
 
 def _unjudged(study: Study) -> Iterator[Caveat]:
-    by_reason = defaultdict(list)
-    for dataset, reason in study.unjudged.items():
-        by_reason[reason].append(dataset)
+    by_reason = grouped((reason, dataset) for dataset, reason in study.unjudged.items())
     for reason, names in by_reason.items():
         yield Caveat(
             f"Information is left empty on {listed(names)}: {reason}.",
@@ -144,8 +138,8 @@ def _leaks(study: Study) -> Iterator[Caveat]:
 
 def _budgets(study: Study) -> Iterator[Caveat]:
     bound = [algorithm for algorithm in study.algorithms if algorithm.searches]
-    spent = study.overall_means("evaluations", [algorithm.label for algorithm in bound])
-    spent = {label: value for label, value in spent.items() if not isnan(value)}
+    spent = study.overall_means("evaluations")
+    spent = {own.label: spent[own.label] for own in bound if not isnan(spent[own.label])}
     budgets = {str(algorithm.budget) if algorithm.budget else None for algorithm in bound}
     if spent and max(spent.values()) > _NOTABLE_RATIO * min(spent.values()):
         least, most = min(spent, key=spent.__getitem__), max(spent, key=spent.__getitem__)
@@ -197,13 +191,13 @@ def _idle_and_dropped_rules(study: Study) -> Iterator[Caveat]:
         n_dropped = round(sum(run.values["tautologies"] for run in dropped))
         yield Caveat(
             f"Dropped as true by form alone: {counted(n_dropped, 'rule')} of "
-            f"{listed(list(dict.fromkeys(run.algorithm for run in dropped)))}.",
+            f"{listed(dict.fromkeys(run.algorithm for run in dropped))}.",
             see="details",
         )
 
 
 def _tiny_rules(study: Study) -> Iterator[Caveat]:
-    shares = study.overall_means("tiny_share", study.labels)
+    shares = study.overall_means("tiny_share")
     if notable := [f"{s:.0%} for {a}" for a, s in shares.items() if s >= _NOTABLE_TINY_SHARE]:
         yield Caveat(
             f"Many rules cover two rows or fewer: {listed(notable)}.",

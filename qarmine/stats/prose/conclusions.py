@@ -1,6 +1,5 @@
 """Plain sentences on what was tested and what may be concluded."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import isnan
 
@@ -8,6 +7,7 @@ from qarmine.stats.inference.comparison import Comparison
 from qarmine.wording import listed, number
 
 _MOST_WINNERS_NAMED = 4
+_NOT_SHOWN = "no difference is shown"
 NO_RULES = (
     "An algorithm without rules on a dataset ranks last there, and loses as if its value were "
     "just short of the worst."
@@ -22,9 +22,8 @@ def lost_control(comparisons: list[Comparison]) -> Iterator[str]:
         return
     control = lost[0].declared_control
     reason = "has no result" if control in lost[0].given.algorithms else "was left out"
-    where = (
-        "" if len(lost) == len(comparisons) else f" on {listed([c.measure.title for c in lost])}"
-    )
+    titles = listed(c.measure.title for c in lost)
+    where = "" if len(lost) == len(comparisons) else f" on {titles}"
     yield f"The planned comparison was not made{where}: the control, {control}, {reason}."
 
 
@@ -55,9 +54,9 @@ def why_untested(comparison: Comparison) -> str | None:
         return "fewer than two algorithms have a value"
     if comparison.n == 0:
         return "no dataset has a value for every algorithm"
-    return (
-        f"one dataset, {comparison.scores.datasets[0]}, is too few" if comparison.n == 1 else None
-    )
+    if comparison.n == 1:
+        return f"one dataset, {comparison.scores.datasets[0]}, is too few"
+    return None
 
 
 def nothing_tested(comparisons: Iterable[Comparison]) -> str:
@@ -94,17 +93,13 @@ def _over_folds(comparison: Comparison) -> str:
         if pair.winner
     ]
     least = number(min(pair.holm for pair in comparison.fold_pairs))
-    none = f"no difference is shown (p {'=' if comparison.k == 2 else '≥'} {least})"
+    none = f"{_NOT_SHOWN} (p {'=' if comparison.k == 2 else '≥'} {least})"
     return f"On this one dataset, by the corrected t-test over its folds, {listed(wins) or none}."
 
 
 def _datasets(comparison: Comparison) -> str:
-    n_given = len(comparison.given.datasets)
-    return (
-        f"all {comparison.n} datasets"
-        if comparison.n == n_given
-        else f"{comparison.n} of the {n_given} datasets"
-    )
+    n, n_given = comparison.n, len(comparison.given.datasets)
+    return f"all {n} datasets" if n == n_given else f"{n} of the {n_given} datasets"
 
 
 def _others(comparison: Comparison, names: list[str]) -> str:
@@ -139,11 +134,7 @@ def _leaders(comparison: Comparison) -> str:
 
 def _omnibus(comparison: Comparison) -> str:
     assert comparison.omnibus is not None
-    finding = (
-        "the algorithms are not all alike"
-        if comparison.omnibus_rejects
-        else "no difference is shown"
-    )
+    finding = "the algorithms are not all alike" if comparison.omnibus_rejects else _NOT_SHOWN
     evidence = f"Iman-Davenport p = {number(comparison.omnibus.iman_davenport_p)}"
     if not isnan(comparison.exact_p):
         evidence += f", exact p = {number(comparison.exact_p)}"
@@ -171,21 +162,14 @@ def _against_control(comparison: Comparison) -> str:
 
 
 def _all_pairs(comparison: Comparison) -> Iterator[str]:
-    beaten = defaultdict(list)
-    for pair in comparison.pairs:
-        if pair.loser is not None:
-            beaten[pair.winner].append(pair.loser)
+    beaten = {a: comparison.wins[a] for a in comparison.mean_ranks if comparison.wins[a]}
     opening = "Pairwise Wilcoxon tests with Holm's adjustment separate"
     share = f"{sum(map(len, beaten.values())) or 'none'} of the {len(comparison.pairs)} pairs"
     if 0 < len(beaten) <= _MOST_WINNERS_NAMED:
-        wins = (
-            f"{a} is better than {_others(comparison, beaten[a])}"
-            for a in comparison.mean_ranks
-            if a in beaten
-        )
+        wins = (f"{a} is better than {_others(comparison, own)}" for a, own in beaten.items())
         yield f"{opening} {share}: {'; '.join(wins)}."
     elif beaten:
-        top = max((a for a in comparison.mean_ranks if a in beaten), key=lambda a: len(beaten[a]))
+        top = max(beaten, key=lambda a: len(beaten[a]))
         losers = _others(comparison, beaten[top])
         yield f"{opening} {share}; among them, {top} is better than {losers}."
     else:

@@ -7,6 +7,7 @@ from qarmine.stats.inference.comparison import FRIEDMAN_IS_ROUGH_UP_TO, Comparis
 from qarmine.stats.inference.nonparametric import MOST_EXACT
 from qarmine.stats.prose.caveats import Caveat
 from qarmine.stats.prose.conclusions import NO_RULES, lost_control, whom_against
+from qarmine.stats.study import grouped
 from qarmine.wording import listed
 
 _REPLACED = "The best ranked takes its place, which is exploratory."
@@ -20,18 +21,12 @@ def departures(comparisons: list[Comparison], gaps: Sequence[Caveat] = ()) -> It
         is_replaced = any(c.contrasts and c.exploratory for c in comparisons)
         yield Caveat(fact, _REPLACED if is_replaced else "")
     yield from gaps
-    measures = defaultdict(list)
-    for c in comparisons:
-        for omission in _omissions(c):
-            measures[omission].append(c.measure.title)
+    measures = grouped((own, c.measure.title) for c in comparisons for own in _omissions(c))
     for (reason, more), titles in measures.items():
         others = [c.measure.title for c in comparisons if c.measure.title not in titles]
-        which = (
-            f" of all but {listed(others)}"
-            if len(others) < len(titles)
-            else f" of {listed(titles)}"
-        )
-        yield Caveat(f"Left out of the tests{which if others else ''}, {reason}.", more)
+        which = f"all but {listed(others)}" if len(others) < len(titles) else listed(titles)
+        tests = f"the tests of {which}" if others else "the tests"
+        yield Caveat(f"Left out of {tests}, {reason}.", more)
 
 
 def _omissions(comparison: Comparison) -> Iterator[tuple[str, str]]:

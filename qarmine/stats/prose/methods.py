@@ -168,7 +168,7 @@ def _held_out_rows(study: Study) -> Iterator[str]:
 
 def _budgets(study: Study) -> Iterator[str]:
     by_budget = defaultdict(list)
-    evaluations = study.overall_means("evaluations", study.labels)
+    evaluations = study.overall_means("evaluations")
     for algorithm in study.algorithms:
         spent = evaluations[algorithm.label]
         if algorithm.budget:

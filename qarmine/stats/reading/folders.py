@@ -10,7 +10,7 @@ from qarmine.measures import CATALOGUE, SUMMARY
 from qarmine.stats.study import Run, Study
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.records import AlgorithmRecord, DatasetRecord, Manifest, Row
-from qarmine.store.runfile import DamagedRunError, read_row
+from qarmine.store.runfile import is_sound
 from qarmine.store.table import RunKey, read_rows, run_name
 from qarmine.writing import as_input
 
@@ -101,20 +101,11 @@ def _read_runs(folder: ResultsFolder, table: Path) -> dict[RunKey, Run]:
             digest=row["digest"],
             id=row.get("run", ""),
             values=values,
-            has_file=_is_sound(folder.run_file(row.get("run", ""))),
+            has_file=is_sound(folder.run_file(row.get("run", ""))),
             converged=row.get("stop") == "converged",
             machine=row.get("machine", ""),
         )
     return runs
-
-
-def _is_sound(file: Path) -> bool:
-    """Whether a run's file is there, and as it was written."""
-    try:
-        read_row(file)
-    except (OSError, DamagedRunError):
-        return False
-    return True
 
 
 def _measures(row: Row) -> dict[str, float]:

@@ -33,7 +33,7 @@ from qarmine.stats.reading.folds import (
     roles_in_names,
     take_from_names,
 )
-from qarmine.stats.study import mean
+from qarmine.stats.study import grouped, mean
 from qarmine.wording import counted, listed
 
 _ENDING = r"s?([\W_]?(name|id|no|number|index))?"
@@ -106,16 +106,14 @@ def read(
     _check_repeats(raw, keys)
     raw.notes += _irregularities(keys)
     keys.setdefault("dataset", [UNNAMED_DATASET] * raw.n_rows)
-    entries = defaultdict(list)
-    for measure, entry in _entries(raw, roles, keys):
-        entries[measure].append(entry)
-    if len({entry.algorithm for own in entries.values() for entry in own}) < 2:
+    entries = grouped(_entries(raw, roles, keys))
+    datasets = list(dict.fromkeys(e.dataset for own in entries.values() for e in own))
+    algorithms = list(dict.fromkeys(e.algorithm for own in entries.values() for e in own))
+    if len(algorithms) < 2:
         raise InputError("there are not two algorithms to compare", place=raw.source, remedy=LAYOUT)
     taken = (f"{raw.names[column]!r} for the {role}" for role, column in roles.items())
     raw.notes.append(f"Read as a long table, with {listed(list(taken))}.")
     measures = _measures(raw, entries, better)
-    datasets = list(dict.fromkeys(e.dataset for own in entries.values() for e in own))
-    algorithms = list(dict.fromkeys(e.algorithm for own in entries.values() for e in own))
     scores = [_scores(measure, entries[measure.key], datasets, algorithms) for measure in measures]
     return [_with_folds(own, entries[own.measure.key], test_share) for own in scores]
 
@@ -219,21 +217,13 @@ def _scores(
     measure: Measure, entries: list[_Measurement], datasets: list[str], algorithms: list[str]
 ) -> Scores:
     """Average the folds of each seed, and then the seeds."""
-    cells: dict[tuple[str, str], dict[str | None, list[_Measurement]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for entry in entries:
-        if entry.no_rules or not isnan(entry.value):
-            cells[entry.dataset, entry.algorithm][entry.seed].append(entry)
+    known = (entry for entry in entries if entry.no_rules or not isnan(entry.value))
+    cells = grouped(((entry.dataset, entry.algorithm), entry) for entry in known)
     seeds = {
-        cell: [mean(entry.value for entry in folds) for folds in by_seed.values()]
-        for cell, by_seed in cells.items()
+        cell: list(map(mean, grouped((entry.seed, entry.value) for entry in own).values()))
+        for cell, own in cells.items()
     }
-    without_rules = {
-        cell
-        for cell, by_seed in cells.items()
-        if all(e.no_rules for folds in by_seed.values() for e in folds)
-    }
+    without_rules = {cell for cell, own in cells.items() if all(entry.no_rules for entry in own)}
     values = np.array([[mean(seeds.get((d, a), [nan])) for a in algorithms] for d in datasets])
     no_rules = np.array([[(d, a) in without_rules for a in algorithms] for d in datasets])
     return Scores(measure, datasets, algorithms, values, no_rules, seeds)
@@ -243,10 +233,9 @@ def _with_folds(scores: Scores, entries: list[_Measurement], test_share: float |
     """Add each fold's values, unless the measure is one that qarmine takes on the searched rows."""
     if scores.measure.key in _KNOWN and not scores.measure.held_out:
         return scores
-    cells: dict[str, dict[tuple[str, str | None, str], list[float]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for entry in entries:
-        cells[entry.dataset][entry.algorithm, entry.seed, entry.fold].append(entry.value)
-    folds = {name: as_folds(own, scores.algorithms, test_share) for name, own in cells.items()}
+    by_dataset = grouped((e.dataset, ((e.algorithm, e.seed, e.fold), e.value)) for e in entries)
+    folds = {
+        name: as_folds(grouped(values), scores.algorithms, test_share)
+        for name, values in by_dataset.items()
+    }
     return replace(scores, folds={name: own for name, own in folds.items() if own})

@@ -67,7 +67,7 @@ def full(report: Report, width: int) -> str:
     ]
     findings = [
         f"{capitalised(comparison.measure.title)}. {' '.join(conclude(comparison))}"
-        for comparison in report.comparisons
+        for comparison in report.verdict.comparisons
     ]
     parts = [
         f"{report.title}: {report.scope}",

@@ -36,15 +36,11 @@ class Section:
 
 
 class Focus(NamedTuple):
-    """The measures that are `tested`, `drawn` in curves and sweeps, and chosen to be `printed`.
-
-    Fronts are drawn by the objectives if the user `has_objectives`, and else by the thesis's.
-    """
+    """The measures that are `tested`, `drawn` in curves and sweeps, and chosen to be `printed`."""
 
     tested: Sequence[Measure]
     drawn: Sequence[Measure]
     printed: Collection[str]
-    has_objectives: bool
 
 
 def study_sections(
@@ -60,8 +56,7 @@ def study_sections(
     yield from _tests(comparisons, study.options.alpha)
     yield Section("Sweeps", list(_sweeps(means, focus.drawn)))
     yield Section("Distributions", folded=list(boxplots(study)))
-    histories = history_exhibits(study, focus.drawn, measurer, by_objectives=focus.has_objectives)
-    yield Section("Fronts and curves", folded=list(histories))
+    yield Section("Fronts and curves", folded=list(history_exhibits(study, focus.drawn, measurer)))
     run_times = ((run_time_figure(study, s), run_time_table(study, s)) for s in find_series(study))
     yield Section("Run time", [item for both in run_times for item in both])
     yield Section("Examples", folded=[examples.table()])
@@ -119,13 +114,12 @@ def _tests(comparisons: list[Comparison], alpha: float) -> Iterator[Section]:
     ]
     folds = further_tests.folds_table(comparisons, alpha)
     yield Section("Tests", [*overview, *by_measure[:1], folds], [*pairs, *by_measure[1:]])
-    yield Section("Further tests", folded=list(_further_tests(comparisons, alpha)))
-
-
-def _further_tests(comparisons: list[Comparison], alpha: float) -> Iterator[Table]:
-    yield significance.wilcoxon_control_table(comparisons, alpha)
-    yield further_tests.wins_ties_losses_table(comparisons, alpha)
-    yield further_tests.per_dataset_table(comparisons, alpha)
-    yield significance.weighted_table(comparisons)
-    yield further_tests.all_pairs_table(comparisons, alpha)
-    yield further_tests.bayesian_table(comparisons)
+    further = [
+        significance.wilcoxon_control_table(comparisons, alpha),
+        further_tests.wins_ties_losses_table(comparisons, alpha),
+        further_tests.per_dataset_table(comparisons, alpha),
+        significance.weighted_table(comparisons),
+        further_tests.all_pairs_table(comparisons, alpha),
+        further_tests.bayesian_table(comparisons),
+    ]
+    yield Section("Further tests", folded=further)

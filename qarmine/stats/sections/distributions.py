@@ -20,14 +20,12 @@ _NOTE = (
     "whiskers reach the last rule within 1.5 box lengths, and dots are the rules beyond."
 )
 
-DatasetAndAlgorithm = tuple[str, str]  # a dataset and an algorithm
-
 
 def boxplots(study: Study) -> Iterator[Figure]:
     """All algorithms on each dataset, then each algorithm across the datasets."""
     boxes = {(d, a): _boxes(study, d, a) for d in study.independent for a in study.labels}
 
-    def figures(name: str, subject: str, rows: dict[str, DatasetAndAlgorithm]) -> Iterator[Figure]:
+    def figures(name: str, subject: str, rows: dict[str, tuple[str, str]]) -> Iterator[Figure]:
         for prefix, keys in (("boxplot", _SEARCHED), ("boxplot_held_out", _HELD_OUT)):
             panels = {
                 capitalised(CATALOGUE[key].title): [boxes[place][key] for place in rows.values()]

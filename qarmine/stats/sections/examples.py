@@ -1,7 +1,6 @@
 """The strongest rules of each run, for the table of examples and the report's rule browser."""
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -13,12 +12,13 @@ import numpy as np
 import pyarrow as pa
 
 from qarmine.data.arrow import floats
-from qarmine.judging.findings import MOST_READ, Shortlist, strongest
+from qarmine.judging.findings import MOST_READ, Shortlist
 from qarmine.judging.information import best_findings, by_saving
 from qarmine.measures import CATALOGUE
 from qarmine.stats.recomputed.columns import rules_at, stored_rules
 from qarmine.stats.study import Run, Study
 from qarmine.stats.tables.table import Column, Table, measure_column, text_column
+from qarmine.store.filenames import seen_from
 from qarmine.wording import shortened
 
 _EXAMPLES = 3  # in the table, for each dataset and algorithm
@@ -56,10 +56,8 @@ class Examples:
         return {key: self._read_best(run, limit) for key, run in distinct.items()}
 
     def _read_best(self, run: Run, limit: int) -> list[tuple[object, ...]]:
-        with run.folder.open_rules(run.id) as file:
-            factors = file.read(["certainty_factor", "support"], use_threads=False).columns
-            positions = strongest(*map(floats, factors))[:limit]
-            table = rules_at(file, positions, [column.key for column in self.columns])
+        rules = replace(stored_rules(self.study, run), is_ranked=False)
+        table = rules_at(rules.file, rules.order(limit), [column.key for column in self.columns])
         cells = (_for_json(table, column.key) for column in self.columns[1:])
         return list(zip(table["text"].to_pylist(), *cells, strict=True))
 
@@ -129,7 +127,7 @@ class Examples:
                 "status": run.status,
                 "message": run.message,
                 "total": int(run.values.get("rules", 0)),
-                "file": _path(run.folder.run_file(run.id), output) if run.has_file else "",
+                "file": seen_from(output, run.folder.run_file(run.id)) if run.has_file else "",
                 "rules": self.best.get(run.rule_set, []) if run.has_file else [],
             }
 
@@ -152,11 +150,3 @@ def _for_json(rules: pa.Table, key: str) -> list[object]:
     for place in np.flatnonzero(~np.isfinite(values)).tolist():
         cells[place] = None if isnan(cells[place]) else json.dumps(cells[place])
     return cells
-
-
-def _path(file: Path, folder: Path) -> str:
-    """The path of a file from a folder."""
-    try:
-        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # it is on another drive
-        return str(file.resolve())

@@ -1,6 +1,5 @@
 """How runs went: their fronts at several moments, and their measures along the way."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,7 +16,7 @@ from qarmine.stats.figures.figure import Figure
 from qarmine.stats.figures.fronts import Moment, draw_fronts
 from qarmine.stats.figures.sheet import Point
 from qarmine.stats.recomputed.measuring import Measurer
-from qarmine.stats.study import Run, Study, mean, standard_deviation
+from qarmine.stats.study import Run, Study, grouped, mean, standard_deviation
 from qarmine.stats.tables.table import Table, Value, csv_table, text_column
 from qarmine.store.filenames import slug
 from qarmine.store.records import History, Snapshot
@@ -37,7 +36,7 @@ Item = TypeVar("Item")
 
 
 def history_exhibits(
-    study: Study, measures: Sequence[Measure], measurer: Measurer, *, by_objectives: bool
+    study: Study, measures: Sequence[Measure], measurer: Measurer
 ) -> Iterator[Figure | Table]:
     """The figure over all datasets, those of each one, and the table of the curves' points."""
     by_dataset: dict[str, Curves] = {}
@@ -60,7 +59,7 @@ def history_exhibits(
             name = f"convergence_{slug(dataset)}"
             means = "the runs at each snapshot and at their end"
             figures += _convergence_figures(study, name, f"on {dataset}", means, curves, {})
-        figures += _front_figures(dataset, histories, measurer, by_objectives)
+        figures += _front_figures(dataset, histories, measurer, bool(study.options.objectives))
         figures += _curve_figures(study, dataset, histories)
     if len(common := [by_dataset[d] for d in study.averaged() if d in by_dataset]) > 1:
         yield from _overall_figures(study, common)
@@ -172,7 +171,10 @@ def _thinned(snapshots: list[Snapshot]) -> list[Snapshot]:
 def _front_figures(
     dataset: str, histories: Histories, measurer: Measurer, by_objectives: bool
 ) -> Iterator[Figure]:
-    """Draw the snapshots of each algorithm's first run that has any."""
+    """Draw the snapshots of each algorithm's first run that has any.
+
+    The axes are the user's objectives or, if none were given, the thesis's.
+    """
     axes = measurer.objectives[:3] if by_objectives else _THESIS_OBJECTIVES
 
     def points(snapshot: Snapshot, run: Run) -> np.ndarray:
@@ -205,15 +207,11 @@ def _front_figures(
 
 def _curve_figures(study: Study, dataset: str, histories: Histories) -> Iterator[Figure]:
     """Draw each quantity that algorithms record, against evaluations if all give those."""
-    recorded: dict[str, dict[str, list[History]]] = defaultdict(lambda: defaultdict(list))
-    for label, runs in histories.items():
-        for _, history in runs:
-            for quantity in history.curves:
-                recorded[quantity][label].append(history)
-    for quantity, by_label in recorded.items():
-        by_evaluations = all(
-            quantity in h.curve_evaluations for own in by_label.values() for h in own
-        )
+    recorded = ((label, history) for label, runs in histories.items() for _, history in runs)
+    by_quantity = grouped((name, (label, own)) for label, own in recorded for name in own.curves)
+    for quantity, curves in by_quantity.items():
+        by_evaluations = all(quantity in history.curve_evaluations for _, history in curves)
+        by_label = grouped(curves)
         series = {
             label: _mean_curve(own, quantity, by_evaluations) for label, own in by_label.items()
         }
@@ -229,10 +227,8 @@ def _curve_figures(study: Study, dataset: str, histories: Histories) -> Iterator
 
 
 def _mean_curve(histories: Sequence[History], quantity: str, by_evaluations: bool) -> list[Point]:
-    ys = map(mean, zip(*(history.curves[quantity] for history in histories), strict=False))
+    ys = map(mean, zip(*(own.curves[quantity] for own in histories), strict=False))
     if not by_evaluations:
         return list(enumerate(ys))
-    xs = map(
-        mean, zip(*(history.curve_evaluations[quantity] for history in histories), strict=False)
-    )
+    xs = map(mean, zip(*(own.curve_evaluations[quantity] for own in histories), strict=False))
     return list(zip(xs, ys, strict=False))

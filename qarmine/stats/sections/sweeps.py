@@ -10,7 +10,7 @@ from qarmine.measures import Measure
 from qarmine.stats.figures.charts import LineChart, draw_charts
 from qarmine.stats.figures.figure import Figure
 from qarmine.stats.figures.sheet import Point
-from qarmine.stats.study import Study
+from qarmine.stats.study import Study, grouped
 from qarmine.stats.tables.means import Means, over_datasets
 from qarmine.stats.tables.setup import parameter_text
 from qarmine.stats.tables.table import Table, text_column
@@ -50,10 +50,8 @@ class Sweep:
 
 def find_sweeps(study: Study) -> Iterator[Sweep]:
     """Find the sweeps. Each takes in any plain run of its algorithm at another value."""
-    groups = defaultdict(list)
-    for algorithm in study.algorithms:
-        if algorithm.swept and study.independent:
-            groups[algorithm.label.partition("[")[0], *algorithm.swept].append(algorithm)
+    varied = (algorithm for algorithm in study.algorithms if algorithm.swept and study.independent)
+    groups = grouped(((own.label.partition("[")[0], *own.swept), own) for own in varied)
     for (name, *swept), settings in groups.items():
         for other in study.algorithms:
             if not other.swept and _fits(other, settings):

@@ -12,6 +12,7 @@ from qarmine.stats.inference.bayesian import DRAWS, PRIOR_WEIGHT
 from qarmine.stats.inference.comparison import NOT_SHOWN, Comparison
 from qarmine.stats.inference.posthoc import all_pairs
 from qarmine.stats.prose.conclusions import control_notes
+from qarmine.stats.study import grouped
 from qarmine.stats.tables.stacking import HOLM, VERDICT, P, StackedRows, stacked
 from qarmine.stats.tables.table import Cell, Column, Marked, Table, csv_column, text_column
 from qarmine.wording import number
@@ -78,15 +79,9 @@ def _bayesian_rows(comparison: Comparison) -> StackedRows:
     if comparison.too_large_for_bayesian:
         return
     for pair in comparison.pairs:
-        chances = {
-            k: Cell(p, bold=p >= _LIKELY) for k, p in comparison.chances(pair)._asdict().items()
-        }
-        yield {
-            "first": pair.first,
-            "second": pair.second,
-            "rope": comparison.measure.rope,
-            **chances,
-        }
+        chances = comparison.chances(pair)._asdict()
+        cells = {key: Cell(p, bold=p >= _LIKELY) for key, p in chances.items()}
+        yield {"first": pair.first, "second": pair.second, "rope": comparison.measure.rope, **cells}
 
 
 def folds_table(comparisons: list[Comparison], alpha: float) -> Table:
@@ -184,10 +179,7 @@ def _seed_test_rows(comparison: Comparison) -> StackedRows:
 
 
 def _tally_rows(comparison: Comparison) -> StackedRows:
-    by_rival = defaultdict(list)
-    for test in comparison.seed_tests:
-        by_rival[test.algorithm].append(test)
-    for rival, tests in by_rival.items():
+    for rival, tests in grouped((test.algorithm, test) for test in comparison.seed_tests).items():
         winners = Counter(test.winner for test in tests)
         n_untested = sum(test.too_few_seeds for test in tests)
         yield {

@@ -1,6 +1,6 @@
 """The tables of mean measures: over rules, then over seeds and folds, then over datasets."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isinf, isnan, nan
@@ -47,6 +47,8 @@ _BOUND = csv_column("bound_by_budget")
 _BEST = "Bold marks the best mean, which is not a test."
 _TINY = "The column ≤ 2 rows is the share of rules that cover two rows or fewer."
 
+Average = Callable[[list[float]], float]
+
 
 def top_measures(study: Study) -> list[Measure]:
     """The measures of each run's best rules, if the study compares those."""
@@ -57,10 +59,12 @@ def top_measures(study: Study) -> list[Measure]:
     ]
 
 
-def over_datasets(study: Study, datasets: Sequence[str], label: str, key: str) -> Cell:
-    """An algorithm's mean of the datasets' means, marked if it is undefined on some."""
-    values = [study.mean(dataset, label, key) for dataset in datasets]
-    return Cell(mean(values), partial=0 < sum(map(isnan, values)) < len(values))
+def over_datasets(
+    study: Study, datasets: Sequence[str], label: str, key: str, average: Average = mean
+) -> Cell:
+    """An algorithm's average of the datasets' means, marked if it is undefined on some."""
+    defined = [value for d in datasets if not isnan(value := study.mean(d, label, key))]
+    return Cell(average(defined), partial=len(defined) < len(datasets)) if defined else Cell(nan)
 
 
 def across_algorithms(study: Study, dataset: str, measure: Measure) -> list[Cell]:
@@ -229,24 +233,14 @@ class Means:
     def details(self) -> Table:
         """What a mean hides: the runs and rules behind it, and the measures without a bound."""
         study, datasets = self.study, self.study.averaged()
-        measures = [CATALOGUE[key] for key in ("finite_conviction", "infinite_conviction_share")]
-        means = self.rows(datasets, study.labels, measures)
-        unbounded = [CATALOGUE["lift"], _SECONDS]
-        labels = study.labels
-        medians = (
-            _marked(study, datasets, labels, [self._median(datasets, a, m.key) for a in labels], m)
-            for m in unbounded
-        )
+        convictions = [_FINITE_CONVICTION, CATALOGUE["infinite_conviction_share"]]
+        skewed = [CATALOGUE["lift"], _SECONDS]
+        labels = study.labels if datasets else []
+        means = self.rows(datasets, labels, convictions)
+        medians = (self._medians(datasets, labels, measure) for measure in skewed)
         rows: list[list[Value]] = [
-            [
-                label,
-                *self._run_counts(datasets, label),
-                *middles,
-                *row,
-                *self._tallies(datasets, label),
-            ]
-            for label, row, *middles in zip(study.labels, means, *medians, strict=True)
-            if datasets
+            [a, *self._run_counts(datasets, a), *middles, *row, *self._tallies(datasets, a)]
+            for a, row, *middles in zip(labels, means, *medians, strict=True)
         ]
         note = (
             "Medians are over the datasets' means, and run time is in seconds. Conviction is "
@@ -262,16 +256,11 @@ class Means:
         columns = [
             _ALGORITHM,
             *_RUNS,
-            *(
-                Column(f"median_{m.key}", f"Median {m.title}", decimals=m.decimals)
-                for m in unbounded
-            ),
-            *map(measure_column, measures),
+            *(Column(f"median_{m.key}", f"Median {m.title}", decimals=m.decimals) for m in skewed),
+            *map(measure_column, convictions),
             Column("empty_runs", "Empty runs", decimals=0),
             Column("all_rules", "All rules", decimals=0),
-            Column(NEVER_FIRE.key, NEVER_FIRE.heading, decimals=0).printed_if(
-                bool(study.with_test_rows)
-            ),
+            measure_column(NEVER_FIRE).printed_if(bool(study.with_test_rows)),
             Column("tautologies", "Dropped rules", decimals=0),
         ]
         title = "Runs, empty runs, medians and conviction"
@@ -285,10 +274,9 @@ class Means:
             known = [run.values[key] for run in runs if key in run.values]
             yield round(sum(known)) if known else nan
 
-    def _median(self, datasets: list[str], label: str, key: str) -> Cell:
-        overall = over_datasets(self.study, datasets, label, key)
-        values = [value for d in datasets if not isnan(value := self.study.mean(d, label, key))]
-        return Cell(median(values), partial=overall.partial) if values else overall
+    def _medians(self, datasets: list[str], labels: list[str], measure: Measure) -> list[Cell]:
+        cells = [over_datasets(self.study, datasets, a, measure.key, median) for a in labels]
+        return _marked(self.study, datasets, labels, cells, measure)
 
     def by_dataset(self) -> Table:
         labels, measures = self.study.labels, self.all_measures

@@ -1,7 +1,5 @@
 """Tables as CSV, as Markdown and for the terminal."""
 
-import csv
-import io
 import re
 import textwrap
 from functools import lru_cache
@@ -10,7 +8,7 @@ from math import isnan
 from rich.cells import cell_len
 
 from qarmine.stats.tables.table import Table, Value, is_bold, shown
-from qarmine.store.table import FORMULA_STARTS
+from qarmine.store.table import FORMULA_STARTS, csv_text
 
 _LONGEST_LINE = 100  # of a note in the terminal
 _GAP = "  "
@@ -19,11 +17,7 @@ _GAP = "  "
 def to_csv(table: Table) -> str:
     """Write the values unrounded and unmarked. An undefined one is an empty cell."""
     keys, rows = table.records()
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_csv_cell, keys))
-    writer.writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue()
+    return csv_text([map(_csv_cell, keys), *(map(_csv_cell, row) for row in rows)])
 
 
 def _csv_cell(value: str | float) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from math import isnan, nan
 
-from qarmine.stats.inference import nonparametric
+import numpy as np
+
+from qarmine.stats.inference import nonparametric, weighted
 from qarmine.stats.inference.comparison import FRIEDMAN_IS_ROUGH_UP_TO, Comparison, Pair
 from qarmine.stats.prose.conclusions import NO_RULES, control_notes
 from qarmine.stats.tables.stacking import DATASETS, HOLM, MEASURE, VERDICT, P, StackedRows, stacked
@@ -115,6 +117,7 @@ def _friedman_rows(comparison: Comparison) -> StackedRows:
         comparison.n, comparison.k, comparison.alpha
     )
     uncorrected = astuple(nonparametric.friedman(comparison.ranks, correct_ties=False))
+    aligned, quade = weighted.aligned_ranks(comparison.merits), weighted.quade(comparison.merits)
     yield vars(comparison.omnibus) | {
         "datasets": comparison.n,
         "algorithms": comparison.k,
@@ -127,10 +130,10 @@ def _friedman_rows(comparison: Comparison) -> StackedRows:
         "exact_p": comparison.exact_p,
         "verdict": comparison.omnibus_verdict(),
         **dict(zip(_UNCORRECTED, uncorrected, strict=True)),
-        "aligned_ranks": comparison.aligned_ranks.statistic,
-        "aligned_ranks_p": comparison.aligned_ranks.p,
-        "quade": comparison.quade.statistic,
-        "quade_p": comparison.quade.p,
+        "aligned_ranks": aligned.statistic,
+        "aligned_ranks_p": aligned.p,
+        "quade": quade.statistic,
+        "quade_p": quade.p,
     }
 
 
@@ -193,10 +196,11 @@ def ranks_table(comparisons: list[Comparison]) -> Table:
 
 
 def _rank_rows(comparison: Comparison) -> Iterator[list[Value]]:
+    further = np.full((2, comparison.k), nan)
+    if comparison.omnibus:
+        further[:] = [t(comparison.merits).ranks for t in (weighted.aligned_ranks, weighted.quade)]
     for name, rank in comparison.mean_ranks.items():
-        place = comparison.algorithms.index(name)
-        aligned = float(comparison.aligned_ranks.ranks[place]) if comparison.omnibus else nan
-        quade = float(comparison.quade.ranks[place]) if comparison.omnibus else nan
+        aligned, quade = further[:, comparison.algorithms.index(name)].tolist()
         yield [comparison.measure.key, name, rank, comparison.n, aligned, quade]
 
 

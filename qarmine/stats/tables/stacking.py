@@ -6,9 +6,7 @@ from dataclasses import replace
 from qarmine.stats.inference.comparison import Comparison
 from qarmine.stats.tables.table import Column, Table, Value, text_column
 
-StackedRows = Iterator[
-    dict[str, Value]
-]  # each by the keys of a table's columns, and perhaps others
+StackedRows = Iterator[dict[str, Value]]  # each by the keys of a table's columns, and maybe others
 
 MEASURE = text_column("measure")
 VERDICT = text_column("verdict")
