@@ -204,6 +204,14 @@ def test_what_first_turns_up_in_the_last_block(tmp_path, in_blocks, cells, last)
     assert outcome() == whole
 
 
+def test_a_stray_cell_in_the_middle_is_not_taken_for_a_footer(tmp_path, in_blocks):
+    lines = (f"{n % 7},{'oops' if n == 2000 else n}\n" for n in range(N))
+    (path := tmp_path / "t.csv").write_text("".join(["k,v\n", *lines]))
+    in_blocks(400)
+    with pytest.raises(InputError, match=r"line 2002, .* --type v=nominal$"):
+        read_rows(path, {}, allows_blocks=True)
+
+
 @pytest.mark.parametrize(("total", "n_rows"), [(N, N), (5, N + 1)])
 def test_a_row_of_totals_is_checked_against_every_block(tmp_path, in_blocks, total, n_rows):
     (path := tmp_path / "t.csv.gz").write_bytes(

@@ -31,8 +31,11 @@ class Sample(FileTable):
     rows: dict[int, list[np.ndarray]]
     open_columns: set[int] = field(default_factory=set)
 
+    def row_among_all(self, position: int, row: int) -> tuple[int, int]:
+        return int(np.concatenate(self.rows[position])[row]), self.n_all
+
     def place(self, position: int, row: int) -> str:
-        row = int(np.concatenate(self.rows[position])[row])
+        row, _ = self.row_among_all(position, row)
         for block in self.blocks([position]):
             if row < len(block.columns[position]):
                 break

@@ -159,7 +159,7 @@ class ColumnReader:
             if isinstance(error, AmbiguousCellError) and not is_last_try:
                 return None
             if isinstance(error, StrayTextError) and self.table.has_lines:
-                error.remedy += _advice_to_skip(error.row, len(cells))
+                error.remedy += _advice_to_skip(*self.table.row_among_all(position, error.row))
             raise error.at(self.source, self.table.place(position, error.row), name) from None
         return _narrowed(column, expected)
 

@@ -82,6 +82,10 @@ class FileTable:
     def prepared(self, position: int, cells: Cells) -> tuple[Heading, Cells]:
         return self.prepare(self.headings[position], cells)
 
+    def row_among_all(self, position: int, row: int) -> tuple[int, int]:
+        """Give a cell's row in the whole table, and how many rows that has."""
+        return row, len(self.columns[position])
+
     def place(self, position: int, row: int) -> str:
         """Locate a cell."""
         return self.locate(row)
