@@ -1,6 +1,7 @@
 """An algorithm's page, written from its code, for the manual and for `qarmine algorithms`."""
 
 import inspect
+from typing import get_args
 
 from pydantic.fields import FieldInfo
 
@@ -34,9 +35,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _allowed(field: FieldInfo) -> str:
-    if choices := [
-        arg for arg in getattr(field.annotation, "__args__", ()) if isinstance(arg, str)
-    ]:
+    if choices := [own for own in get_args(field.annotation) if isinstance(own, str)]:
         return ", ".join(choices)
     # A field may tighten its type's limit, as `gt=0` does a Fraction's. Then that one is shown.
     ends = ({"ge": "≥", "gt": ">"}, {"le": "≤", "lt": "<"})

@@ -17,14 +17,9 @@ def _not_a_percentage(value: Any) -> Any:
     except ValueError:
         return value
     if 1 < percent <= 100 or str(value).endswith("%"):
-        raise ValueError(
-            f"must be a fraction from 0 to 1; for {percent:g}% write {_as_fraction(percent)}"
-        )
+        fraction = f"{percent / 100:.2f}" if percent.is_integer() else f"{percent / 100:g}"
+        raise ValueError(f"must be a fraction from 0 to 1; for {percent:g}% write {fraction}")
     return value
-
-
-def _as_fraction(percent: float) -> str:
-    return f"{percent / 100:.2f}" if percent.is_integer() else f"{percent / 100:g}"
 
 
 def _whole(value: Any) -> Any:

@@ -72,10 +72,9 @@ class Problem:
     @property
     def until_snapshot(self) -> int:
         """How many rules may be evaluated before a snapshot is due, and `checkpoint` is wanted."""
-        due = self._task.due_snapshots
-        return (
-            min(max(due[0] - self._task.budget.spent, 1), self.remaining) if due else self.remaining
-        )
+        if due := self._task.due_snapshots:
+            return min(max(due[0] - self._task.budget.spent, 1), self.remaining)
+        return self.remaining
 
     def random(self, *shape: int) -> np.ndarray:
         """Draw numbers from [0, 1) that depend on the seed alone, on any machine."""
@@ -127,11 +126,8 @@ class Problem:
         # Right after a checkpoint a stop loses nothing, so the miner needs no grace.
         can_stop = n_evaluations > 0 and self._offered_at == budget.spent
         if not budget.permits(n_evaluations) or (can_stop and budget.is_cut_off):
-            limit = (
-                f"its budget of {budget}"
-                if budget.is_strict
-                else f"max_evaluations = {budget.total:,}"
-            )
+            own_limit = f"max_evaluations = {budget.total:,}"
+            limit = f"its budget of {budget}" if budget.is_strict else own_limit
             raise BudgetSpentError(
                 f"the miner asked for more than {limit}; it must stop when problem.remaining is 0, "
                 "or offer its rules on the way with problem.checkpoint"

@@ -73,7 +73,7 @@ def _read(file: Path) -> tuple[bytes, list[Path]]:
 def _files_of(module: str, names: str) -> list[Path]:
     """Find a module's file. For a package, add those of the names that are modules in it."""
     path = _ROOT.joinpath(*module.split("."))
-    if not path.is_dir():
+    if not (path / "__init__.py").is_file():  # git leaves a removed package's `__pycache__`
         return [file] if (file := path.with_suffix(".py")).is_file() else []
     inner = (_files_of(f"{module}.{name}", "") for name in re.findall(r"\w+", names))
     return [path / "__init__.py", *(file for files in inner for file in files)]

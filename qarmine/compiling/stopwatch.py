@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from numba.core import event
 
@@ -60,11 +60,11 @@ class Stopwatch:
         self._resumed = time.perf_counter()
 
 
-@contextmanager
-def around_compiler(before: Callable[[], None], after: Callable[[], None]) -> Iterator[None]:
+def around_compiler(
+    before: Callable[[], None], after: Callable[[], None]
+) -> AbstractContextManager:
     """Call `before` and `after` whenever the block compiles or loads code."""
-    with event.install_listener("numba:compiler_lock", _Pauses(before, after, depth=0)):
-        yield
+    return event.install_listener("numba:compiler_lock", _Pauses(before, after, depth=0))
 
 
 class _FirstCompile(event.Listener):
@@ -82,8 +82,6 @@ class _FirstCompile(event.Listener):
         """Only the start is of interest."""
 
 
-@contextmanager
-def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
+def on_first_compile(announce: Callable[[], None]) -> AbstractContextManager:
     """Call `announce` when the block first compiles something that the cache does not hold."""
-    with event.install_listener("numba:compile", _FirstCompile(announce)):
-        yield
+    return event.install_listener("numba:compile", _FirstCompile(announce))

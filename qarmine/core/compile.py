@@ -2,8 +2,8 @@
 
 A `kernel` is called from Python. A `shared`, `routine` or `inline` function is called from compiled
 code only (`from_python` makes a kernel of it). Those three cannot allocate, and return an array
-only if it is `borrowed`. In exchange numba counts no references in them, which would cost more than
-the search itself. Nothing uses `fastmath`, so results are the same on every processor.
+only in a tuple and `borrowed`. In exchange numba counts no references in them, which would cost
+more than the search itself. Nothing uses `fastmath`, so results are the same on every processor.
 """
 
 from collections.abc import Callable

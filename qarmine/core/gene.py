@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from qarmine.compiling.intrinsics import choose, signed
+from qarmine.compiling.intrinsics import choose, copy_record, signed
 from qarmine.core.compile import inline
 from qarmine.core.index import Index, levels_within
 from qarmine.core.rng import scramble
@@ -33,6 +33,12 @@ def new_genes(n_rules: int, columns: np.ndarray) -> np.ndarray:
     genes = np.zeros((n_rules, len(columns)), GENE)
     genes["column"] = columns
     return genes
+
+
+@inline
+def copy_genes(target: np.ndarray, source: np.ndarray) -> None:
+    for column in range(len(source)):
+        copy_record(target[column], source[column])
 
 
 @inline

@@ -11,6 +11,13 @@ from qarmine.core.compile import inline, kernel, routine
 _AHEAD = 8  # lists
 
 
+@inline
+def copy_to(target: np.ndarray, source: np.ndarray) -> None:
+    """Copy a list to the start of another. Assigning to a slice could allocate."""
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
 @kernel
 def transpose(starts: np.ndarray, entries: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """For each number below `size`, list the lists that hold it. Returns starts and entries."""

@@ -108,9 +108,8 @@ def _equal_frequency_cuts(cells: np.ndarray, partitions: int) -> np.ndarray:
     values, sizes = np.unique(cells[~np.isnan(cells)], return_counts=True)
     ranks = np.cumsum(sizes[:-1])
     quantiles = sizes.sum() * np.arange(1, partitions) / partitions
-    return (
-        values[np.searchsorted((ranks[:-1] + ranks[1:]) / 2, quantiles)] if len(ranks) else values
-    )
+    middles = (ranks[:-1] + ranks[1:]) / 2
+    return values[np.searchsorted(middles, quantiles)] if len(ranks) else values
 
 
 @kernel

@@ -131,8 +131,14 @@ class EarlierRounds(NamedTuple):
 
 
 def search(task: Task, params: Parameters) -> Generations:
-    work = _prepare(task, params)
     size, n_columns = params.population_size, len(task.index.columns)
+    n_survivors = min(share_of(size, params.selection_probability), size - 1)
+    earlier = EarlierRounds(
+        columns=_varying(task),
+        marked=new_bitmaps(n_columns, task.dataset.n_rows),
+        best=new_population(1, n_columns),
+    )
+    work = new_workspace(task, as_settings(params, n_survivors=n_survivors), own=earlier)
     # The extra slot takes the second child of the last crossing.
     parents, children = new_population(size + 1, n_columns), new_population(size + 1, n_columns)
     attribute_probability = params.attribute_probability
@@ -149,19 +155,6 @@ def search(task: Task, params: Parameters) -> Generations:
         if _mark_best(work):
             kept.append(work.own.best.genes.copy())
         yield lambda: as_rules(task, np.concatenate(kept, dtype=GENE))
-
-
-def _prepare(task: Task, params: Parameters) -> Workspace:
-    n_columns, n_rows = task.dataset.values.shape
-    size = params.population_size
-    n_survivors = min(share_of(size, params.selection_probability), size - 1)
-    settings = as_settings(params, n_survivors=n_survivors)
-    progress = EarlierRounds(
-        columns=_varying(task),
-        marked=new_bitmaps(n_columns, n_rows),
-        best=new_population(1, n_columns),
-    )
-    return new_workspace(task, settings, own=progress)
 
 
 def _varying(task: Task) -> np.ndarray:
@@ -264,12 +257,7 @@ def _centre_gene(rng: Rng, index: Index, gene: Gene, row: int) -> None:
 
 @inline
 def _cross(
-    work: Workspace,
-    parents: Population,
-    mother: int,
-    father: int,
-    children: Population,
-    child: int,
+    work: Workspace, parents: Population, mother: int, father: int, children: Population, child: int
 ) -> None:
     """Put two evaluated children in slots `child` and `child + 1`, on their parents' columns."""
     copy_rule(children, child, parents, mother)

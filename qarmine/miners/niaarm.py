@@ -42,17 +42,13 @@ from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome, count_consequent, cover_rule, list_by_role, rows_key
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, GENE, UNUSED, Gene, new_genes, set_bounds
+from qarmine.core.lists import copy_to
 from qarmine.core.measures import confidence
 from qarmine.core.portable import log
 from qarmine.core.rng import below, draw_to_front, random
 from qarmine.evolution.columns import ColumnRecord, columns_with_values, extremes, round_if_whole
 from qarmine.evolution.decoding import as_rules
-from qarmine.evolution.workspace import (
-    Workspace,
-    as_settings,
-    count_rule,
-    new_workspace,
-)
+from qarmine.evolution.workspace import Workspace, as_settings, count_rule, new_workspace
 from qarmine.rules.ruleset import RuleSet
 
 _NO_RULE = -1.0  # the fitness of a vector that leaves a side empty
@@ -201,8 +197,7 @@ def _evolve(work: Workspace, vectors: Vectors, archive: Archive) -> None:
             tried = _evaluate(work, vectors, trials[member], archive)
             if not tried <= fitness[member]:  # also true while the member's fitness is NaN
                 fitness[member] = tried
-                for place in range(members.shape[1]):
-                    members[member, place] = trials[member, place]
+                copy_to(members[member], trials[member])
 
 
 @inline

@@ -61,6 +61,7 @@ def test_kernels_are_cached_until_something_that_they_import_changes(package):
     assert run(package) == "[11, 12, 40] 3 compiled"
 
     (package / "unrelated.py").write_text("x = 1\n")
+    (package / "middle/__pycache__").mkdir(parents=True)  # what is left of a former package
     assert run(package) == "[11, 12, 40] 0 compiled", "see compiling/cache.py: has numba changed?"
 
     (package / "far/constant.py").write_text("STEP = 5\n")

@@ -116,9 +116,8 @@ def _baskets() -> Dataset:
     rng = np.random.default_rng(0)
     items, rows = rng.integers(20, size=1000), rng.integers(300, size=1000)
     pairs = np.append(items, items ^ 1), np.tile(rows, 2)
-    return Dataset.of_baskets(
-        "baskets", [f"i{i}" for i in range(20)], Baskets.of_pairs(*pairs, (20, 300))
-    )
+    names = [f"i{i}" for i in range(20)]
+    return Dataset.of_baskets("baskets", names, Baskets.of_pairs(*pairs, (20, 300)))
 
 
 def plain_table(n_rows: int) -> Dataset:

@@ -17,7 +17,6 @@ Objective = str | OwnFunction
 # `set_objectives` computes these itself, and a code is a position here. Performance is certainty
 # factor × support, and length counts as 1 / the antecedent's length. Other codes are addresses.
 _AT_HAND = ("lift", "performance", "length", "support", "confidence", "certainty_factor")
-LIFT, PERFORMANCE, BREVITY = range(3)
 NO_OBJECTIVE = len(_AT_HAND)
 THESIS_OBJECTIVES = _AT_HAND[:3]
 _MOST = 6

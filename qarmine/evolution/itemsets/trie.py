@@ -59,7 +59,11 @@ def grow(
     """
     size = 1 + len(item_counts)
     trie = np.empty(4096 + 4 * size, node_type)
-    _plant(trie, item_counts, n_rows)
+    trie[:size], singles = 0, trie[1:size]
+    singles["item"], singles["count"], singles["length"] = np.arange(size - 1), item_counts, 1
+    trie["count"][ROOT] = n_rows
+    if size > 1:
+        trie["first"][ROOT], trie["stop"][ROOT] = 1, size
     node = 1 if size > 1 else ROOT
     while node != ROOT:
         if 2 * size > len(trie):
@@ -100,16 +104,6 @@ def enlarged(records: np.ndarray, n_used: int, capacity: int) -> np.ndarray:
     larger = long_array((capacity,), records.dtype)
     larger[:n_used].view(np.uint8)[:] = records[:n_used].view(np.uint8)  # faster than by fields
     return larger
-
-
-@kernel
-def _plant(trie: Trie, item_counts: np.ndarray, n_rows: int) -> None:
-    """Write the root, and a child of it for each item."""
-    root = trie[ROOT]
-    root.count = n_rows
-    root.item = root.length = root.parent = root.first = root.stop = 0
-    for item in range(len(item_counts)):
-        add_child(trie, item + 1, ROOT, item, item_counts[item])
 
 
 @inline

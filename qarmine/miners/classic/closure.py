@@ -178,9 +178,8 @@ def _extend(search: ClosureStack, depth: int) -> tuple[bool, int]:
         if is_tallied:
             shared = signed(projection.tally[later])
         else:
-            shared = bitmap.count_common(
-                rows, projection.words[words_of(projection, later, start, end)]
-            )
+            bits = projection.words[words_of(projection, later, start, end)]
+            shared = bitmap.count_common(rows, bits)
         if shared == count:
             search.chosen[length] = later
             length += 1
@@ -207,13 +206,12 @@ def _is_within(rows: np.ndarray, others: np.ndarray) -> bool:
 @inline
 def _look_ahead(search: ClosureStack, depth: int) -> int:
     """Find the first of the longest run of last candidates that are frequent all together."""
-    level = search.levels[depth]
+    level, projection = search.levels[depth], search.projection
     start, end, first = level.start, level.end, level.n_candidates
     rows, together = search.covers[depth][start:end], search.covers[depth + 1][start:end]
     while first:
-        bits = search.projection.words[
-            words_of(search.projection, search.candidates[depth, first - 1], start, end)
-        ]
+        item = search.candidates[depth, first - 1]
+        bits = projection.words[words_of(projection, item, start, end)]
         if bitmap.intersect(together, rows, bits) < search.bounds.min_count:
             break
         rows, first = together, first - 1
@@ -232,15 +230,13 @@ def _complete(search: ClosureStack, depth: int) -> tuple[int, int]:
         return 0, 1
     rows, count = search.covers[depth][start:end], -1
     for item in search.candidates[depth][level.stop : level.n_candidates]:
-        count = bitmap.intersect(
-            rows, rows, projection.words[words_of(projection, item, start, end)]
-        )
+        bits = projection.words[words_of(projection, item, start, end)]
+        count = bitmap.intersect(rows, rows, bits)
         search.chosen[length] = item
         length += 1
     for n_tried in range(level.n_passed):  # the commonest first
-        bits = projection.words[
-            words_of(projection, search.passed[level.n_passed - 1 - n_tried], start, end)
-        ]
+        earlier = search.passed[level.n_passed - 1 - n_tried]
+        bits = projection.words[words_of(projection, earlier, start, end)]
         if bitmap.count_common(rows, bits) >= least:
             return 0, (1 + n_tried) * len(rows)
     work = (1 + level.n_passed) * len(rows)

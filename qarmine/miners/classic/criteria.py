@@ -11,13 +11,8 @@ from qarmine.compiling.references import by_reference
 from qarmine.core import bitmap
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.lists import fetch_ahead, holds_all
-from qarmine.data.dataset import Dataset
-from qarmine.evolution.items import known_rows
-from qarmine.evolution.itemsets.derivation import Wanted
 from qarmine.evolution.itemsets.trie import WORK_PER_STEP
 from qarmine.miners.classic.database import Database
-from qarmine.rules.referee.scan import condition_bitmaps
-from qarmine.rules.ruleset import Conditions
 
 JoinedLists = tuple[np.ndarray, np.ndarray]  # items and starts, as in a RuleSet
 
@@ -39,25 +34,6 @@ class Judge(NamedTuple):
     min_confidence: float
     min_lift: float
     prune_redundant: bool
-
-
-def new_judge(
-    dataset: Dataset,
-    items: Conditions,
-    data: Database,
-    wanted: Wanted,
-    *,
-    min_confidence: float,
-    min_lift: float,
-    prune_redundant: bool,
-) -> Judge:
-    known = known_rows(items.column, dataset)
-    if known.size and data.is_sparse:
-        data = data._replace(is_sparse=False, bitmaps=condition_bitmaps(items, dataset.values))
-    scratch = bitmap.new_bitmaps(4, 0 if data.is_sparse else dataset.n_rows)
-    complete = np.bitwise_and.reduce(known[wanted.consequents])
-    picks = np.empty((2, len(data.counts) + 1), np.int32)
-    return Judge(data, known, complete, scratch, picks, min_confidence, min_lift, prune_redundant)
 
 
 def passing(judge: Judge, rules: JoinedLists) -> np.ndarray:

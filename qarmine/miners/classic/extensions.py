@@ -71,9 +71,8 @@ def add_frequent(
     projection = counter.projection
     cover = counter.covers[trie[node].length][: projection.width[0]]
     for item in counter.candidates[:n_candidates]:
-        count = bitmap.count_common(
-            cover, projection.words[words_of(projection, item, 0, len(cover))]
-        )
+        bits = projection.words[words_of(projection, item, 0, len(cover))]
+        count = bitmap.count_common(cover, bits)
         if count >= counter.min_count:
             size = add_child(trie, size, node, item, count)
     return size, (len(cover) + _CANDIDATE_WORK) * n_candidates

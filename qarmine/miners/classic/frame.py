@@ -14,22 +14,22 @@ from qarmine.algorithms.constraints.sides import (
 )
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
+from qarmine.core.bitmap import new_bitmaps
 from qarmine.data.dataset import Dataset
 from qarmine.errors import LimitError
-from qarmine.evolution.items import Binning, find_bins, take_bins
+from qarmine.evolution.items import Binning, find_bins, known_rows, take_bins
 from qarmine.evolution.itemsets.confidence import new_rows
 from qarmine.evolution.itemsets.derivation import Wanted, derive_rules
 from qarmine.evolution.itemsets.trie import Bounds, Step, Trie, depth_first_order, grow, list_items
 from qarmine.miners.classic.closure import find_closed
-from qarmine.miners.classic.criteria import JoinedLists, Judge, new_judge, passing
+from qarmine.miners.classic.criteria import JoinedLists, Judge, passing
 from qarmine.miners.classic.database import Database, new_database
 from qarmine.miners.classic.splitting import dictionary_order, split_itemsets
 from qarmine.rules.referee.memory import long_array
+from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions, RuleSet, starts_of
 
-ItemsetSearch = Callable[
-    [Database, Bounds], Step
-]  # each algorithm supplies its own step for growing the trie
+ItemsetSearch = Callable[[Database, Bounds], Step]  # each algorithm's way to grow the trie
 ItemsetKind = Literal["frequent", "closed", "maximal"]
 
 Limit = Annotated[Count, Field(ge=1, le=10**9)]
@@ -161,7 +161,7 @@ def _rules_in_trie(
     """Derive the rules of all frequent itemsets, each as the nodes of its two sides."""
     rows = new_rows(dataset, items.conditions, wanted.consequents, trie)
     has_criteria = params.min_lift or params.prune_redundant
-    judge = _judge_for(dataset, items, wanted, params) if has_criteria else None
+    judge = _new_judge(dataset, items, wanted, params) if has_criteria else None
     parts, n_rules = [], 0
     for sides in derive_rules(trie, wanted, params.min_confidence, rows):
         if judge is not None:
@@ -181,7 +181,7 @@ def _rules_by_splitting(
     params: RuleParameters,
 ) -> RuleSet:
     """Split closed or maximal itemsets into rules, and order them as those of a trie are."""
-    judge = _judge_for(dataset, items, wanted, params)
+    judge = _new_judge(dataset, items, wanted, params)
     listed, sizes = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
     for new_items, new_starts in split_itemsets(itemsets, wanted, judge):
         listed.append(new_items)
@@ -192,14 +192,19 @@ def _rules_by_splitting(
     return RuleSet(dataset.attributes, items.conditions, *sides).take(dictionary_order(sides))
 
 
-def _judge_for(
+def _new_judge(
     dataset: Dataset, items: FrequentItems, wanted: Wanted, params: RuleParameters
 ) -> Judge:
-    return new_judge(
-        dataset,
-        items.conditions,
-        items.data,
-        wanted,
+    data, known = items.data, known_rows(items.conditions.column, dataset)
+    if known.size and data.is_sparse:  # blanks are counted only in bitmaps
+        bitmaps = condition_bitmaps(items.conditions, dataset.values)
+        data = data._replace(is_sparse=False, bitmaps=bitmaps)
+    return Judge(
+        data=data,
+        known=known,
+        complete=np.bitwise_and.reduce(known[wanted.consequents]),
+        scratch=new_bitmaps(4, 0 if data.is_sparse else dataset.n_rows),
+        picks=np.empty((2, len(data.counts) + 1), np.int32),
         min_confidence=params.min_confidence,
         min_lift=float(params.min_lift),
         prune_redundant=params.prune_redundant,

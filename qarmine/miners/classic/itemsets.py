@@ -88,17 +88,13 @@ def mine_itemsets(dataset: Dataset, algorithm: str, params: ItemsetParameters) -
         items = find_items(dataset, params)
         sides = RuleSet(dataset.attributes, items.conditions, *find_itemsets(items, params, method))
         counts = count_itemsets(sides, dataset)
-        order = _commonest_first(counts, sides.starts)
+        by_length = _counting_sort(np.arange(len(counts), dtype=np.uint32), np.diff(sides.starts))
+        order = _counting_sort(by_length, counts.max(initial=0) - counts)
     notes = items.notes
     if not len(order):
         too_long = f"every {params.itemsets} itemset is longer than max_length"
         notes.append(f"no itemsets: {too_long if sides.n_conditions else why_no_items(params)}")
     return Itemsets(dataset, counts[order], notes, sides, order)
-
-
-def _commonest_first(counts: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    by_length = _counting_sort(np.arange(len(counts), dtype=np.uint32), np.diff(starts))
-    return _counting_sort(by_length, counts.max(initial=0) - counts)
 
 
 @kernel

@@ -80,11 +80,7 @@ def search(task: Task, params: Parameters) -> Generations:
 
 @kernel
 def _evolve(
-    learner: Learner,
-    spacings: np.ndarray,
-    pool: Ranking,
-    threshold: float,
-    decrement: float,
+    learner: Learner, spacings: np.ndarray, pool: Ranking, threshold: float, decrement: float
 ) -> tuple[float, float]:
     """Run generations, and return the `threshold` and its `decrement` to go on with.
 

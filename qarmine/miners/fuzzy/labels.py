@@ -62,15 +62,11 @@ def as_conditions(dataset: Dataset, triangles: dict[int, Triangles], least_rows:
             entries += [(column, "", [code] * 3) for code in codes.tolist()]
     columns, labels = [column for column, _, _ in entries], [label for _, label, _ in entries]
     low, high = np.reshape([positive_range(*vertices) for _, _, vertices in entries], (-1, 2)).T
-    shapes = np.array(
-        [vertices if label else [np.nan] * 3 for _, label, vertices in entries], float
-    )
-    fuzzy = Fuzzy(
-        tuple(labels), shapes.reshape(-1, 3), max(map(len, triangles.values()), default=0)
-    )
-    rules = RuleSet.without_sharing(
-        dataset.attributes, Conditions.of(columns, low, high), np.empty(0)
-    )
+    shapes = [vertices if label else [np.nan] * 3 for _, label, vertices in entries]
+    most_labels = max(map(len, triangles.values()), default=0)
+    fuzzy = Fuzzy(tuple(labels), np.array(shapes, float).reshape(-1, 3), most_labels)
+    conditions = Conditions.of(columns, low, high)
+    rules = RuleSet.without_sharing(dataset.attributes, conditions, np.empty(0))
     return replace(rules, fuzzy=fuzzy if any(labels) else None).settled(dataset)
 
 

@@ -14,7 +14,7 @@ from qarmine.algorithms.task import Task
 from qarmine.compiling.intrinsics import signed
 from qarmine.compiling.references import by_reference
 from qarmine.core.compile import inline, routine
-from qarmine.core.lists import count_below, sort_by
+from qarmine.core.lists import copy_to, count_below, sort_by
 from qarmine.core.rng import Rng
 from qarmine.evolution.workspace import as_settings
 from qarmine.miners.fuzzy.rules import FuzzyParameters
@@ -78,9 +78,8 @@ def new_learner(task: Task, params: LearningParameters, scales: Scales) -> Learn
 
 def new_pool(n_slots: int, n_genes: int) -> Ranking:
     genes, fitness = np.zeros((n_slots, n_genes)), np.full(n_slots, UNEVALUATED)
-    return Ranking(
-        genes, fitness, np.empty(n_slots, np.int64), np.empty((4, n_slots)), genes.copy()
-    )
+    order, sorting = np.empty(n_slots, np.int64), np.empty((4, n_slots))
+    return Ranking(genes, fitness, order, sorting, spare=genes.copy())
 
 
 @inline
@@ -99,12 +98,6 @@ def support(learner: Learner, column: int, peak: float, width: float) -> float:
     return (rising + falling) / width
 
 
-@inline
-def copy_genes(target: np.ndarray, source: np.ndarray) -> None:
-    for i in range(len(target)):
-        target[i] = source[i]
-
-
 @routine
 def keep_best(pool: Ranking, n_members: int, size: int) -> None:
     """Move the best `size` to the front, older first on ties. `order` says where each came from."""
@@ -113,7 +106,7 @@ def keep_best(pool: Ranking, n_members: int, size: int) -> None:
         order[slot], keys[slot] = slot, -pool.fitness[slot]
     sort_by(order, keys, pool.sorting)
     for place in range(size):
-        copy_genes(pool.spare[place], pool.genes[order[place]])
+        copy_to(pool.spare[place], pool.genes[order[place]])
     for place in range(size):
-        copy_genes(pool.genes[place], pool.spare[place])
+        copy_to(pool.genes[place], pool.spare[place])
         pool.fitness[place] = -keys[order[place]]

@@ -22,9 +22,8 @@ _Given = _Spacing | dict[str, _Spacing | list[FiniteFloat] | dict[str, list[Fini
 def _checked(given: Any) -> Any:
     try:
         given = yaml.load(given, yaml.BaseLoader) if isinstance(given, str) else given
-        labels: Any = TypeAdapter(_Given, config={"coerce_numbers_to_str": True}).validate_python(
-            given
-        )
+        adapter: TypeAdapter[Any] = TypeAdapter(_Given, config={"coerce_numbers_to_str": True})
+        labels = adapter.validate_python(given)
     except (yaml.YAMLError, ValidationError):
         raise ValueError(f"must be uniform, quantiles, or by column, as in {_EXAMPLE}") from None
     for column, own in labels.items() if isinstance(labels, dict) else ():

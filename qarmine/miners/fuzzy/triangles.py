@@ -13,6 +13,7 @@ from qarmine.algorithms.budget import goes_on, may_evaluate
 from qarmine.algorithms.parameters import Fraction
 from qarmine.algorithms.task import Generations, Task
 from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.lists import copy_to
 from qarmine.core.rng import Rng, below, coin, random, uniform
 from qarmine.miners.fuzzy.learning import (
     N_DIGITS,
@@ -20,7 +21,6 @@ from qarmine.miners.fuzzy.learning import (
     Learner,
     LearningParameters,
     Ranking,
-    copy_genes,
     keep_best,
     new_learner,
     new_pool,
@@ -89,7 +89,7 @@ def _evolve(
     while goes_on(learner.meter):
         for number in range(len(genes)):
             for slot in range(size):
-                copy_genes(pool.genes[slot], genes[number, slot])
+                copy_to(pool.genes[slot], genes[number, slot])
                 pool.fitness[slot] = fitness[number, slot]
             if is_first:
                 n_members = _populate(learner, pool, number, by_column)
@@ -97,7 +97,7 @@ def _evolve(
                 n_members = _breed(learner, pool, number, by_column)
             keep_best(pool, n_members, size)
             for slot in range(size):
-                copy_genes(genes[number, slot], pool.genes[slot])
+                copy_to(genes[number, slot], pool.genes[slot])
                 fitness[number, slot] = pool.fitness[slot]
         is_first = False
 
@@ -131,7 +131,7 @@ def _breed(learner: Learner, pool: Ranking, first_column: int, by_column: bool) 
     for slot in range(n_members):
         if random(rng) < settings.mutation_probability:
             genes = pool.genes[n_members]
-            copy_genes(genes, pool.genes[slot])
+            copy_to(genes, pool.genes[slot])
             at = 2 * below(rng, len(genes) // 2)
             genes[at + coin(rng)] += uniform(rng, -genes[at + 1], genes[at + 1])
             _sort_labels(genes, settings.partitions)
@@ -222,10 +222,8 @@ def covered_share(labels: np.ndarray) -> float:
         # Of the triangles that reach further than those so far, take the one that begins first.
         left, right = np.inf, reach
         for at in range(0, len(labels), 2):
-            left_foot, right_foot = (
-                labels[at] - labels[at + 1],
-                min(labels[at] + labels[at + 1], 1.0),
-            )
+            peak, width = labels[at], labels[at + 1]
+            left_foot, right_foot = peak - width, min(peak + width, 1.0)
             if right_foot > reach and left_foot < left:
                 left, right = left_foot, right_foot
         total, reach = total + max(right - max(left, reach), 0.0), right

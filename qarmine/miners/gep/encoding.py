@@ -13,6 +13,7 @@ from qarmine.compiling.intrinsics import signed
 from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import count, count_common, intersect
 from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.lists import copy_to
 from qarmine.data.blanks import blanks_of
 from qarmine.data.dataset import Dataset
 from qarmine.evolution.items import Items, known_rows
@@ -139,8 +140,8 @@ def move_node(reader: Reader, target: int, source: int) -> None:
 
 
 @routine
-def write(reader: Reader, genome: np.ndarray, head_length: int) -> bool:
-    """Write the edited tree over the start of a genome, and say whether it fits.
+def write(reader: Reader, genome: np.ndarray, head_length: int) -> None:
+    """Write the edited tree over the start of a genome.
 
     If a function would fall beyond the head, the genome is left as it was.
     """
@@ -150,14 +151,13 @@ def write(reader: Reader, genome: np.ndarray, head_length: int) -> bool:
     while at < length:
         node = nodes[nodes[at].queue]
         if node.symbol < FIRST_ITEM and at >= head_length:
-            return False
+            return
         for argument in range(arity(node.symbol)):
             nodes[length].queue = node.child + argument
             length += 1
         at += 1
     for at in range(length):
         genome[at] = nodes[nodes[at].queue].symbol
-    return True
 
 
 @kernel
@@ -170,8 +170,7 @@ def prune(reader: Reader, genomes: np.ndarray) -> None:
     trial, judged = np.empty(genomes.shape[1], np.int32), np.empty_like(reader.judged)
     for genome in genomes:
         while _drop_a_part(reader, genome, judged, trial):
-            for gene in range(len(genome)):
-                genome[gene] = trial[gene]
+            copy_to(genome, trial)
 
 
 @routine
@@ -179,8 +178,7 @@ def _drop_a_part(reader: Reader, genome: np.ndarray, judged: np.ndarray, trial: 
     """Look for a function that one of its arguments can replace; the result is in `trial`."""
     rows = reader.bitmaps[find_rows(reader, read(reader, genome), _ORIGINAL)]
     n_rows = count(rows)
-    for word in range(len(judged)):
-        judged[word] = reader.judged[word]
+    copy_to(judged, reader.judged)
     for at in range(read(reader, genome)):
         for argument in range(arity(genome[at])):
             read(reader, genome)

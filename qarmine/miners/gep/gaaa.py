@@ -29,6 +29,7 @@ from qarmine.algorithms.task import Generations, Task
 from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import Bitmap, add_all_rows, intersect, new_bitmap
 from qarmine.core.compile import inline, kernel, routine
+from qarmine.core.lists import copy_to
 from qarmine.core.portable import share_of
 from qarmine.core.rng import Rng, below, random
 from qarmine.evolution.items import Items
@@ -202,8 +203,7 @@ def _breed(colony: Colony, archive: ItemArchive) -> None:
     for member in range(size):
         wheel[member + 1] = wheel[member] + fitness[member] + 1
     best = fitness.argmax()
-    for gene in range(n_genes):
-        genomes[0, gene] = parents[best, gene]
+    copy_to(genomes[0], parents[best])
     fitness[0] = fitness[best]
 
     for first in range(1, size, 2):

@@ -8,7 +8,7 @@ from qarmine.compiling.intrinsics import signed
 from qarmine.compiling.references import by_reference
 from qarmine.core.bitmap import count, count_common
 from qarmine.core.compile import inline, routine
-from qarmine.core.lists import sort_by
+from qarmine.core.lists import copy_to, sort_by
 from qarmine.core.portable import share_of
 from qarmine.core.rng import Rng, random
 from qarmine.miners.gep.archive import ItemArchive
@@ -107,12 +107,6 @@ def resize(pool: GenePool, archive: ItemArchive, niche: Niche, size: int) -> Non
     niche.size = size
 
 
-@inline
-def _copy_genome(genomes: np.ndarray, target: int, source: int) -> None:
-    for gene in range(genomes.shape[1]):
-        genomes[target, gene] = genomes[source, gene]
-
-
 @routine
 def breed(pool: GenePool, archive: ItemArchive, niche: Niche) -> None:
     """Make as many children as there are members, and line them up after those.
@@ -124,9 +118,11 @@ def breed(pool: GenePool, archive: ItemArchive, niche: Niche) -> None:
     slots, size = pool.orders[niche.number], niche.size
     wheel = pool.scratch[0]
     terminals = _terminals(pool, niche)
-    _fill_wheel(pool, slots[:size], wheel)
+    wheel[0] = 0
+    for i in range(size):
+        wheel[i + 1] = wheel[i] + pool.members[slots[i]].weight
     for child in range(size, 2 * size):
-        _copy_genome(genomes, slots[child], slots[spin(rng, wheel, 0, size)])
+        copy_to(genomes[slots[child]], genomes[slots[spin(rng, wheel, 0, size)]])
 
     n_grafted = int(size * settings.graft_probability + random(rng))  # rounded up or down by chance
     first_grafted = 2 * size - n_grafted
@@ -146,7 +142,7 @@ def survive(pool: GenePool, niche: Niche) -> None:
     """Keep the best parent, let the best children displace the worst parents, and draw the rest."""
     size, slots = niche.size, pool.orders[niche.number]
     n_elite = min(share_of(size, pool.scorer.settings.elite_fraction), size - 1)
-    sort_by(slots[:size], pool.sort_keys, pool.scratch)
+    sort_niche(pool, niche)
     sort_by(slots[size : 2 * size], pool.sort_keys, pool.scratch)
     for i in range(n_elite):  # the elite go after the best parent, and the displaced to the end
         _swap(slots, size + i, size - n_elite + i)
@@ -205,7 +201,7 @@ def absorb(pool: GenePool, archive: ItemArchive, niche: Niche, other: Niche, max
     """Move another niche's members in, drop isomorphic copies, and cut by roulette to fit."""
     for source in pool.orders[other.number, : other.size]:
         slot = pool.orders[niche.number, niche.size]
-        _copy_genome(pool.genomes, slot, source)
+        copy_to(pool.genomes[slot], pool.genomes[source])
         _evaluate(pool, archive, niche, slot)
         niche.size += 1
     other.size = 0
@@ -214,13 +210,6 @@ def absorb(pool: GenePool, archive: ItemArchive, niche: Niche, other: Niche, max
         draw_survivors(pool, pool.orders[niche.number, : niche.size], 1, max_size)
         niche.size = max_size
         sort_niche(pool, niche)
-
-
-@inline
-def _fill_wheel(pool: GenePool, slots: np.ndarray, wheel: np.ndarray) -> None:
-    wheel[0] = 0
-    for i in range(len(slots)):
-        wheel[i + 1] = wheel[i] + pool.members[slots[i]].weight
 
 
 @inline

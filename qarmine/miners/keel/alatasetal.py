@@ -41,7 +41,8 @@ from qarmine.core import bitmap
 from qarmine.core.chromosome import cover_rule
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.cover import add_to
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, locate, set_bounds
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, copy_genes, locate, set_bounds
+from qarmine.core.lists import copy_to
 from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, coin, random
 from qarmine.core.tighten import tighten
@@ -56,7 +57,7 @@ from qarmine.evolution.population import (
     take,
 )
 from qarmine.evolution.workspace import Workspace, as_settings, new_workspace
-from qarmine.miners.keel.genome import bounds_key, copy_genes, list_genes, repair
+from qarmine.miners.keel.genome import bounds_key, list_genes, repair
 from qarmine.miners.keel.order import free_other_slots
 from qarmine.rules.ruleset import RuleSet
 
@@ -111,7 +112,7 @@ class CoveredRows(NamedTuple):
     """The bitmaps that the penalty on covered rows needs. Kernels read them as `work.own`."""
 
     covers: np.ndarray  # uint64, (slots, words): each member's rows
-    marks: np.ndarray  # uint64, (2 × columns, words): the parents' rows, by column and side
+    marks: np.ndarray  # uint64, (2, columns, words): the parents' rows, by side and column
 
 
 def search(task: Task, params: Parameters) -> Generations:
@@ -121,7 +122,7 @@ def search(task: Task, params: Parameters) -> Generations:
     n_slots = 2 * wanted  # the parents and their children
     rows = CoveredRows(
         covers=bitmap.new_bitmaps(n_slots, n_rows),
-        marks=bitmap.new_bitmaps(2 * n_columns, n_rows),
+        marks=bitmap.new_bitmaps(2 * n_columns, n_rows).reshape(2, n_columns, -1),
     )
     work = new_workspace(task, as_settings(params, population_size=wanted), own=rows)
     population = new_population(n_slots, n_columns)
@@ -184,8 +185,7 @@ def _evolve(work: Workspace, population: Population, size: int) -> int:
         work.meter[0].spent += n_children
         if not may_evaluate(work.meter):
             break
-        for child in range(n_children):
-            population.order[size + child] = population.spare[child]
+        copy_to(population.order[size:], population.spare[:n_children])
 
         _mark_rows(work, population, size)
         n_parents, size = _drop_copies(population, size, size + n_children, seen)
@@ -315,14 +315,9 @@ def _blend(rng: Rng, column: ColumnRecord, gene: Gene, other: Gene, field: int) 
     elif field == _SIGN:
         gene.negated = coin(rng)
     elif field == _LOW:
-        set_bounds(gene, _midpoint(column, gene.low, other.low), gene.high)
+        set_bounds(gene, round_if_whole(column, (gene.low + other.low) / 2), gene.high)
     else:
-        set_bounds(gene, gene.low, _midpoint(column, gene.high, other.high))
-
-
-@inline
-def _midpoint(column: ColumnRecord, one: float, other: float) -> float:
-    return round_if_whole(column, (one + other) / 2)
+        set_bounds(gene, gene.low, round_if_whole(column, (gene.high + other.high) / 2))
 
 
 @inline
@@ -423,19 +418,13 @@ def _evaluate(work: Workspace, population: Population, slot: int) -> None:
 
 
 @inline
-def _place_of_marks(column: int, role: int) -> int:
-    return 2 * column + role - ANTECEDENT
-
-
-@inline
 def _mark_rows(work: Workspace, population: Population, size: int) -> None:
     """For each column and side, mark the rows of the parents that have the column on that side."""
-    for marks in work.own.marks:
-        bitmap.clear(marks)
+    work.own.marks[:] = 0
     for parent in population.order[:size]:
         for column, gene in enumerate(population.genes[parent]):
             if gene.role != UNUSED:
-                marks = work.own.marks[_place_of_marks(column, gene.role)]
+                marks = work.own.marks[gene.role - ANTECEDENT, column]
                 bitmap.add_rows(marks, work.own.covers[parent])
 
 
@@ -445,7 +434,7 @@ def _count_marked(work: Workspace, population: Population, slot: int) -> int:
     rows, n_rows = work.own.covers[slot], 0
     for column, gene in enumerate(population.genes[slot]):
         if gene.role != UNUSED:
-            marks = work.own.marks[_place_of_marks(column, gene.role)]
+            marks = work.own.marks[gene.role - ANTECEDENT, column]
             n_rows = bitmap.intersect(work.cover.bits, rows, marks)
             rows = work.cover.bits
             if n_rows == 0:

@@ -40,6 +40,7 @@ from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.chromosome import Chromosome
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT
+from qarmine.core.lists import copy_to
 from qarmine.core.rng import Rng, below, draw_to_front, random, scramble, two_below
 from qarmine.evolution.decoding import as_rules
 from qarmine.evolution.population import (
@@ -211,10 +212,7 @@ def _evaluate(work: Workspace, population: Population, slot: int) -> None:
 
 @inline
 def _breed(
-    work: Workspace,
-    population: Population,
-    parents: np.ndarray,
-    children: np.ndarray,
+    work: Workspace, population: Population, parents: np.ndarray, children: np.ndarray
 ) -> int:
     """Cross pairs in order of rank, list the children's slots in `children`, and count them.
 
@@ -235,8 +233,7 @@ def _breed(
                     _evaluate(work, population, child)
                     n_children += 1
     if n_children == 0:
-        for i in range(n_parents):
-            children[i] = parents[i]
+        copy_to(children, parents)
     return n_children or n_parents
 
 
@@ -301,8 +298,7 @@ def _replace(
     Both lists come sorted. A winner leaves its list, or an equal parent leaves in its place.
     """
     size = min(_N_ELITE, len(children))
-    for position in range(size):
-        population.order[position] = children[position]
+    copy_to(population.order, children[:size])
     children = children[size:]
     while size < work.settings.population_size and len(parents) + len(children):
         winner = _tournament(work.rng, children if len(children) else parents)

@@ -5,19 +5,12 @@ Alatasetal, MODENAR and MOEA-Ghosh share this layout.
 
 import numpy as np
 
-from qarmine.compiling.intrinsics import copy_record
 from qarmine.core.chromosome import Chromosome, list_by_role
 from qarmine.core.compile import inline, kernel, routine
 from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED
 from qarmine.core.portable import log
 from qarmine.core.rng import Rng, below, scramble
 from qarmine.evolution.population import Population, rule_at
-
-
-@inline
-def copy_genes(target: np.ndarray, source: np.ndarray) -> None:
-    for column in range(len(source)):
-        copy_record(target[column], source[column])
 
 
 @inline

@@ -50,7 +50,7 @@ from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, draw_to_front, normal, random, two_below
 from qarmine.evolution.columns import ColumnRecord, round_if_whole
 from qarmine.evolution.decoding import as_rules
-from qarmine.evolution.dominance import dominates
+from qarmine.evolution.dominance import Point, dominates, point
 from qarmine.evolution.draws import centre_on_row, draw_row, draw_value
 from qarmine.evolution.population import Population, copy_rule, new_population, sort_fittest_first
 from qarmine.evolution.workspace import Settings, Workspace, as_settings, count_rule, new_workspace
@@ -104,7 +104,7 @@ def search(task: Task, params: Parameters) -> Generations:
 
     def rules() -> RuleSet:
         members = population.order[:size].copy()
-        best = members[: _prune(population.objectives, members)]
+        best = members[: _prune(population, members)]
         return as_rules(task, population.genes.take(best, axis=0))
 
     size = _populate(work, population)
@@ -116,13 +116,9 @@ def search(task: Task, params: Parameters) -> Generations:
 @kernel
 def _populate(work: Workspace, population: Population) -> int:
     """Draw different rules that cover some row; once that proves hard, centre them on rows."""
-    order, columns = population.order, work.index.columns
+    order, columns, wanted = population.order, work.index.columns, work.settings.population_size
     size = n_failed = signed(0)
-    while (
-        size < work.settings.population_size
-        and n_failed < _RANDOM_TRIES
-        and may_evaluate(work.meter)
-    ):
+    while size < wanted and n_failed < _RANDOM_TRIES and may_evaluate(work.meter):
         slot = signed(order[size])
         genes = population.genes[slot]
         for column in range(len(genes)):
@@ -136,9 +132,9 @@ def _populate(work: Workspace, population: Population) -> int:
             n_failed = 0
         else:
             n_failed += 1
-    for position in range(size, work.settings.population_size):
+    for position in range(size, wanted):
         _draw_around_row(work, population, signed(order[position]))
-    return work.settings.population_size
+    return wanted
 
 
 @kernel
@@ -148,7 +144,7 @@ def _evolve(work: Workspace, population: Population, highest_so_far: np.ndarray,
     rows = np.empty(work.n_rows, np.uint32)  # room for `_adjust`
     midpoints = np.empty((population.genes.shape[1], len(order)))  # room for `_put_crowded_last`
     while goes_on(work.meter):
-        size = _prune(population.objectives, order[:size])
+        size = _prune(population, order[:size])
         if size > work.settings.nondominated_limit:
             _put_crowded_last(population, size, midpoints)
             size = work.settings.nondominated_limit
@@ -172,7 +168,7 @@ def _breed(work: Workspace, population: Population, n_parents: int) -> int:
     while size < wanted and n_fruitless < most_fruitless and may_evaluate(work.meter):
         parent = _make_mutant(work, population, n_parents)
         _make_trial(work, population, parent)
-        winner = _TRIAL if _trial_wins(work.settings, population.objectives, parent) else parent
+        winner = _TRIAL if _trial_wins(work.settings, population, parent) else parent
         new_size = _admit(work.index, population, winner, size)
         n_clashes += new_size == size
         if n_clashes >= _PATIENCE and winner != _TRIAL:
@@ -235,22 +231,17 @@ def _evaluate(work: Workspace, population: Population, slot: int) -> bool:
     return counts.xy > 0
 
 
-@inline
-def _objectives_of(objectives: np.ndarray, slot: int) -> tuple[float, float, float, float]:
-    return objectives[0, slot], objectives[1, slot], objectives[2, slot], objectives[3, slot]
-
-
 # Choosing the parents: the non-dominated rules, and of those the least crowded.
 
 
 @kernel
-def _prune(objectives: np.ndarray, members: np.ndarray) -> int:
+def _prune(population: Population, members: np.ndarray) -> int:
     """Delete the dominated members from a list of slots, and return its new length."""
-    size = len(members)
+    objectives, origin, size = population.objectives, population.origin, len(members)
     for position in range(size - 1, -1, -1):
-        own = _objectives_of(objectives, members[position])
+        own = point(objectives, members[position], origin)
         for other in members[:size]:
-            if dominates(_objectives_of(objectives, other), own):
+            if dominates(point(objectives, other, origin), own):
                 size = remove_at(members[:size], position)
                 break
     return size
@@ -343,8 +334,8 @@ def _add_difference(
     low, high = column.low, column.high
     for _ in range(_BOUND_TRIES):
         last_low, last_high = low, high
-        one = base.low + _step(rng, column, plus.low - minus.low)
-        other = base.high + _step(rng, column, plus.high - minus.high)
+        one = base.low + round_if_whole(column, normal(rng) * (plus.low - minus.low))
+        other = base.high + round_if_whole(column, normal(rng) * (plus.high - minus.high))
         low, high = min(one, other), max(one, other)
         if (low >= column.low) & (high <= column.high):
             break
@@ -352,11 +343,6 @@ def _add_difference(
         low = (last_low + column.low) / 2 if last_low < column.low else low
         high = (last_high + column.high) / 2 if last_high > column.high else high
     set_bounds(gene, low, high)
-
-
-@inline
-def _step(rng: Rng, column: ColumnRecord, difference: float) -> float:
-    return round_if_whole(column, normal(rng) * difference)
 
 
 @inline
@@ -383,14 +369,15 @@ def _make_trial(work: Workspace, population: Population, parent: int) -> None:
 
 
 @inline
-def _trial_wins(settings: Settings, objectives: np.ndarray, parent: int) -> bool:
-    trial, old = _objectives_of(objectives, _TRIAL), _objectives_of(objectives, parent)
+def _trial_wins(settings: Settings, population: Population, parent: int) -> bool:
+    trial = point(population.objectives, _TRIAL, population.origin)
+    old = point(population.objectives, parent, population.origin)
     return dominates(trial, old) or _weighted(settings, trial) > _weighted(settings, old)
 
 
 @inline
-def _weighted(settings: Settings, point: tuple[float, float, float, float]) -> float:
-    support, confidence, comprehensibility, narrowness = point
+def _weighted(settings: Settings, objectives: Point) -> float:
+    support, confidence, comprehensibility, narrowness = objectives
     return (
         settings.support_weight * support
         + settings.confidence_weight * confidence

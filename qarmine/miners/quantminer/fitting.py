@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qarmine.algorithms.budget import Budget, goes_on, has_budget, may_evaluate
-from qarmine.compiling.intrinsics import copy_record
 from qarmine.compiling.references import by_reference
 from qarmine.core.chromosome import Chromosome, rows_key
 from qarmine.core.compile import inline, kernel
-from qarmine.core.gene import ANTECEDENT, CONSEQUENT, Gene, count_rows, new_genes
+from qarmine.core.gene import ANTECEDENT, CONSEQUENT, Gene, copy_genes, count_rows, new_genes
 from qarmine.core.index import Index
 from qarmine.core.lists import sort_by
 from qarmine.core.rng import Rng, below, coin, random, two_below
@@ -190,5 +189,4 @@ def _evaluate(work: Workspace, fitting: Fitting, member: int) -> None:
     work.meter[0].spent += 1
     if fitness >= fitting.best.fitness:
         fitting.best.fitness, fitting.best.x, fitting.best.xy = fitness, counts.x, xy
-        for i in range(len(genes)):
-            copy_record(fitting.best_genes[i], genes[i])
+        copy_genes(fitting.best_genes, genes)

@@ -169,12 +169,9 @@ def _rehearse(task: Task) -> None:
     """Grow one rule, so that a helper compiles step 3 while the command compiles the first two."""
     table = prepare_table(task, ((), ()), None, keep_structure=True)
     bins, model = gather_bins(table.cuts, table.bins), Model(table.bins[0] / 1, is_number=True)
-    setting = Setting(
-        table, bins, Tester(table, bins, Comparison(table, bins), 1, 1.0), 1, table.antecedents
-    )
-    setting.grow(
-        model, table.antecedents, setting.best_columns(model, table.antecedents, 1)[0], 1, 1
-    )
+    tester, is_free = Tester(table, bins, Comparison(table, bins), 1, 1.0), table.antecedents
+    setting = Setting(table, bins, tester, 1, is_free)
+    setting.grow(model, is_free, setting.best_columns(model, is_free, 1)[0], 1, 1)
 
 
 ALGORITHM = Algorithm(

@@ -64,9 +64,8 @@ class Parameters(kit.IntervalParameters):
 def search(task: kit.Task, params: Parameters) -> kit.Generations:
     wanted, budget = params.population_size, task.budget
     work, population = kit.prepare(task, params, VARIANT, kit.slots_to_breed(wanted))
-    archive, niches = kit.find_niches(
-        work, population, np.arange(0), params.niche_threshold
-    )  # empty
+    no_slots = np.arange(0)
+    archive, niches = kit.find_niches(work, population, no_slots, params.niche_threshold)
     n_restarts = 0
     reserve = 0  # the evaluations that a restart needs
 
@@ -181,9 +180,8 @@ def _fitness(n_rows: int, population: Population, slot: int) -> float:
     share = member.x / n
     has_netconf = share * (1 - share) > _NETCONF_CUT_OFF
     netconf = kit.netconf(n, member.x, member.y, member.xy) * has_netconf
-    interest = (1 - kit.exp2(-10 * member.xy / n_rows)) * (
-        1 - 1 / population.objectives[_LIFT, slot]
-    )
+    lift = population.objectives[_LIFT, slot]
+    interest = (1 - kit.exp2(-10 * member.xy / n_rows)) * (1 - 1 / lift)
     return interest + netconf + population.objectives[_BREVITY, slot] / 2
 
 

@@ -198,7 +198,9 @@ def test_alatasetal_keeps_the_first_of_equal_members(keys):
 @given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=20))
 def test_modenar_prunes_exactly_the_dominated(points):
     members = np.arange(len(points), dtype=np.uint32)
-    size = modenar._prune(np.array(points, float).T.copy(), members)
+    population = new_population(len(points), 0, n_objectives=4)
+    population.objectives[:] = np.transpose(points)
+    size = modenar._prune(population, members)
     beaten = [any(b != a and all(np.greater_equal(b, a)) for b in points) for a in points]
     assert members[:size].tolist() == [i for i, is_beaten in enumerate(beaten) if not is_beaten]
 

@@ -146,9 +146,8 @@ def _orthonormalise(
         for earlier in range(later + 1):
             product = 0.0
             for group in range(len(sizes)):
-                product += (
-                    sizes[group] * weights[group] * basis[earlier, group] * basis[later, group]
-                )
+                weight = sizes[group] * weights[group]
+                product += weight * basis[earlier, group] * basis[later, group]
             if earlier == later:  # taking off this much of itself leaves it a length of 1
                 product = 1 - 1 / math.sqrt(product) if product > TINY else 1.0
             for group in range(len(sizes)):

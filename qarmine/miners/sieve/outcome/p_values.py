@@ -39,10 +39,8 @@ def log_p_of_means(
     are. But it trusts a small set whose values happen to be close together. The permutation test
     does not; its p-value is found by the saddlepoint method, which holds for any skew.
     """
-    (n_in, mean_in, spread_in), (n_out, mean_out, spread_out) = (
-        _moments(inside, values),
-        _moments(outside, values),
-    )
+    n_in, mean_in, spread_in = _moments(inside, values)
+    n_out, mean_out, spread_out = _moments(outside, values)
     if min(n_in, n_out) < 2 or mean_in <= mean_out:
         return 0.0
     gap, error_in, error_out = mean_in - mean_out, spread_in / (n_in - 1), spread_out / (n_out - 1)
@@ -80,11 +78,9 @@ def _rate(counts: np.ndarray, values: np.ndarray, mean: float) -> float:
             if counts[own]:
                 gap = values[own] - mean
                 weight = counts[own] * exp2(min(max(LOG2_E * (tilt + step) * gap, -500), 500))
-                total, first, second = (
-                    total + weight,
-                    first + weight * gap,
-                    second + weight * gap * gap,
-                )
+                total += weight
+                first += weight * gap
+                second += weight * gap * gap
         rate = -log(total / n)
         if rate < best:  # it has overshot
             step /= 2

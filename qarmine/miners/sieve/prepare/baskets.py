@@ -6,7 +6,7 @@ import numpy as np
 
 from qarmine.core import bitmap
 from qarmine.core.compile import from_python, inline, routine
-from qarmine.core.lists import transpose
+from qarmine.core.lists import copy_to, transpose
 from qarmine.data.sparse import Baskets
 from qarmine.rules.referee.scan import condition_bitmaps
 from qarmine.rules.ruleset import Conditions
@@ -69,8 +69,7 @@ def list_baskets(arrays: BasketArrays, itemset: np.ndarray, listed: np.ndarray) 
         if count_of(arrays, item) < count_of(arrays, rarest):
             rarest = item
     rows = arrays.rows[arrays.starts[rarest] : arrays.starts[rarest + 1]]
-    for place in range(len(rows)):
-        listed[place] = rows[place]
+    copy_to(listed, rows)
     n_listed = len(rows)
     for item in itemset:
         if item != rarest:

@@ -68,6 +68,11 @@ def negation(terms: np.ndarray) -> np.ndarray:
     return negated
 
 
+def filled_in(bins: Bins, columns: np.ndarray) -> np.ndarray:
+    """Mark the rows in which none of some columns is blank."""
+    return (bins.fine[columns] < bins.n_fine[columns, None]).all(axis=0)
+
+
 @kernel
 def bins_of(bins: Bins, terms: np.ndarray) -> np.ndarray:
     """Mark the bins in which each term holds: shape (terms, the most bins of any column + 1)."""

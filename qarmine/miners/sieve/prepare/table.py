@@ -66,10 +66,10 @@ def prepare_table(task: Task, sides: Sides, group: str | None, *, keep_structure
     features, copies = usable_columns(task, sides, keep_structure)
     sources = [feature.source for feature in features]
     dependence = find_dependence(dataset, sources, group)
-    for key in sorted(dataset.names[key] for key in dependence.units - named):
+    left_out = dependence.units - named
+    for key in sorted(dataset.names[key] for key in left_out):
         if key != group:
             task.note(f"left out {key!r}, which identifies groups of rows")
-    left_out = dependence.units - named
     features = [f for f in features if (f.antecedent or f.consequent) and f.source not in left_out]
     features += parts_of(dataset, features)
     features = [f for f in features if not f.attribute.separator]  # a list's options stand for it
@@ -90,17 +90,15 @@ def prepare_table(task: Task, sides: Sides, group: str | None, *, keep_structure
     own_bins = bins.copy() if relations.repeated_values else bins
     for column, repeated in relations.repeated_values:
         own_bins[column, bins[column] == repeated] = cuts[column].n_bins
-    is_kept = np.array(
-        [c not in relations.left_out and own.n_bins > 1 for c, own in enumerate(cuts)]
-    )
+    is_kept = [c not in relations.left_out and own.n_bins > 1 for c, own in enumerate(cuts)]
     wholes = {f.source: column for column, f in reversed(list(enumerate(features)))}
     return Prepared(
         features,
         cuts,
         bins,
         own_bins,
-        antecedents=np.array([f.antecedent for f in features], bool) & is_kept.astype(bool),
-        consequents=np.array([f.consequent for f in features], bool) & is_kept.astype(bool),
+        antecedents=np.array([f.antecedent for f in features], bool) & np.array(is_kept, bool),
+        consequents=np.array([f.consequent for f in features], bool) & np.array(is_kept, bool),
         topics=relations.families[[wholes[feature.source] for feature in features]],
         relations=relations,
         dependence=dependence,

@@ -5,7 +5,7 @@ import numpy as np
 from qarmine.miners.sieve.outcome import Outcome, yes_or_no
 from qarmine.miners.sieve.outcome.model import Model
 from qarmine.miners.sieve.outcome.worth import FURTHER_CONDITION
-from qarmine.miners.sieve.prepare.bins import rows_of
+from qarmine.miners.sieve.prepare.bins import filled_in, rows_of
 from qarmine.miners.sieve.refine.search import GROWN, MOST_ROWS, Draft, Setting, TargetSearch
 from qarmine.miners.sieve.select.finding import Candidate, Finding
 from qarmine.rules.answers.reversals import Reversals
@@ -45,13 +45,8 @@ class OpenSearch(TargetSearch):
         draft, setting = candidate.rule, self._setting
         if len(draft.terms) == 1 and self._whole.is_number:
             mirror = draft.mirror()
-            n_new = [
-                np.count_nonzero(self._cover(own) > setting.is_covered) for own in (draft, mirror)
-            ]
-            if (
-                n_new[1] > n_new[0]
-                and setting.table.share_of(setting.bins, mirror.terms) <= MOST_ROWS
-            ):
+            is_narrow = setting.table.share_of(setting.bins, mirror.terms) <= MOST_ROWS
+            if is_narrow and self._n_uncovered(mirror) > self._n_uncovered(draft):
                 draft = mirror
         self._stated[candidate] = draft
         finding = setting.tester.test(*draft)
@@ -85,9 +80,7 @@ class OpenSearch(TargetSearch):
     def _cut_by(self, terms: np.ndarray) -> None:
         """Aim at the part of the number that tells most about an antecedent."""
         setting, column = self._setting, self._whole.column
-        is_known = (
-            setting.bins.n_fine[terms["column"]] > setting.bins.fine[terms["column"]].T
-        ).all(axis=1)
+        is_known = filled_in(setting.bins, terms["column"])
         model = Model(np.where(is_known, rows_of(setting.bins, terms), np.nan), is_number=False)
         ((_, term),) = setting.grow(model, setting.table.antecedents, column, 1, 1)
         if term["stop"][0]:
@@ -107,11 +100,10 @@ class OpenSearch(TargetSearch):
         if len(draft.terms) > 1 and any(map(is_blankness, draft.terms["column"])):
             return False
         holds = rows_of(bins, draft.terms)
+        if draft.outcome.is_number or np.count_nonzero(holds) > MOST_ROWS * len(holds):
+            return False
         related = (own.rule for own in self._taken if own.causes & candidate.causes)
-        is_narrow = (
-            np.count_nonzero(holds) <= MOST_ROWS * len(holds) and not draft.outcome.is_number
-        )
-        return bool(is_narrow) and not any(
+        return not any(
             own.sign != draft.sign or (holds & rows_of(bins, own.terms)).any() for own in related
         )
 
@@ -123,15 +115,16 @@ class OpenSearch(TargetSearch):
     def _is_indirect(self, draft: Draft) -> bool:
         """Say whether another column explains a rule away. Its own rules then tell more."""
         setting, (outcome, terms, _) = self._setting, draft
-        bins, columns = setting.bins, [*terms["column"].tolist(), outcome.column]
-        is_known = (bins.n_fine[columns] > bins.fine[columns].T).all(axis=1)
+        bins, columns = setting.bins, np.append(terms["column"], outcome.column)
+        is_known = filled_in(bins, columns).astype(float)
         values = outcome.values.take(bins.fine[outcome.column])
         own = [setting.table.features[column].source for column in columns]
-        return bool(
-            self._reversals.of(rows_of(bins, terms), values, np.asarray(is_known, float), own)
-        )
+        return bool(self._reversals.of(rows_of(bins, terms), values, is_known, own))
 
     def _cover(self, draft: Draft) -> np.ndarray:
         """Mark the searched rows that satisfy both sides of a rule."""
         bins, (outcome, terms, sign) = self._setting.bins, draft
         return rows_of(bins, terms) & (outcome.values == (sign > 0)).take(bins.fine[outcome.column])
+
+    def _n_uncovered(self, draft: Draft) -> int:
+        return int(np.count_nonzero(self._cover(draft) & ~self._setting.is_covered))

@@ -108,10 +108,8 @@ class TargetSearch:
 
     def _grown_from(self, is_free: np.ndarray, columns: list[int]) -> list[Candidate]:
         """Grow rules to their full length, from some columns and from any interaction."""
-        seeds: list[np.ndarray | int] = [
-            s for s in self._interactions if is_free[s["column"]].all()
-        ]
-        seeds += columns
+        corners = [own for own in self._interactions if is_free[own["column"]].all()]
+        seeds: list[np.ndarray | int] = [*corners, *columns]
         max_terms, n_cells = self._setting.max_terms, self._setting.bins.fine.size
         grown = in_threads(lambda seed: self._grown(is_free, seed, max_terms), seeds, n_cells)
         return [own for some in grown for own in some]

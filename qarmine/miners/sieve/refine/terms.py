@@ -88,7 +88,6 @@ def choose_term(
     total, blank = sums[n_bins], sums[n_bins + 1]
     shift = total[RESIDUAL] / (total[WEIGHT] + _LEAST_NEW)
     shift -= (total[RESIDUAL] + blank[RESIDUAL]) / (total[WEIGHT] + blank[WEIGHT] + _LEAST_NEW)
-
     shift *= sign * shift > 0
 
     best, best_gain, most_gain = -np.inf, 0.0, 0.0

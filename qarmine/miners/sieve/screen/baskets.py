@@ -47,9 +47,8 @@ def find_candidates(index: BasketIndex, tester: BasketTester) -> list[BasketRule
             seeds += _affordable(index, pairs)
         # The item that a seed gains need not end up as the consequent, so any may join.
         grown = _strongest(_screen(index, tester, list(dict.fromkeys(seeds)), is_used))
-        rearranged = _with_each_consequent(
-            index, tester, _affordable(index, (r.itemset for r in grown), length)
-        )
+        itemsets = _affordable(index, (rule.itemset for rule in grown), length)
+        rearranged = _with_each_consequent(index, tester, itemsets)
         allowed = (rule for rule in grown if tester.allows(rule.antecedent, rule.consequent))
         latest = _strongest([*allowed, *rearranged])
         found += latest

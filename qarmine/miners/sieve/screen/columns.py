@@ -93,7 +93,6 @@ def judge_column(bins: Bins, column: int, sums: np.ndarray, gains: np.ndarray) -
             price = of_bound if has_labels or start else np.float32(0)
             for i in range(n):
                 excess, weight = high[i] - low[i], high[n + i] - low[n + i]
-                gain = (
-                    excess * excess * total[n + i] / (weight * (total[n + i] - weight) + 1) - price
-                )
+                spread = weight * (total[n + i] - weight) + 1
+                gain = excess * excess * total[n + i] / spread - price
                 gains[i] = max(gains[i], gain + gains[i] if has_labels else gain)

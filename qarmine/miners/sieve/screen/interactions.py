@@ -43,21 +43,18 @@ def find_interactions(
             values = outcome.values[cells[outcome.column]]
             is_high = values > np.nanmedian(values) if outcome.is_number else values == 1
             free = np.flatnonzero(table.causes_of(outcome.column)[halves[:, 0]])
-            margin, *group = _best_parity(
-                bitmaps[free],
-                halves[free, 0],
-                bitmap.as_bitmaps(is_high[None])[0],
-                len(values),
-                size,
-            )
+            (highs,) = bitmap.as_bitmaps(is_high[None])
+            margin, *group = _best_parity(bitmaps[free], halves[free, 0], highs, len(values), size)
             gain = margin * bins.fine.shape[1] / len(values)
             if margin > 2 * nats(n_groups + 1.0) and gain > found[number][0]:
-                ranges = halves[free[group[:size]]].tolist()
-                corners = (
-                    zip(ranges, signs, strict=True) for signs in product((0, 1), repeat=size)
-                )
-                found[number] = gain, [new_terms(bins, *((*r, s) for r, s in c)) for c in corners]
+                found[number] = gain, _corners(bins, halves[free[group[:size]]].tolist())
     return found
+
+
+def _corners(bins: Bins, halves: list[list[int]]) -> list[np.ndarray]:
+    """Give an antecedent for each way to negate some of these halves."""
+    choices = [[(*half, negated) for negated in (0, 1)] for half in halves]
+    return [new_terms(bins, *corner) for corner in product(*choices)]
 
 
 def _halves(cuts: Cuts) -> list[tuple[int, int]]:

@@ -28,12 +28,8 @@ class Tester:
     def __init__(
         self, table: Prepared, bins: Bins, comparison: Comparison, max_terms: int, alpha: float
     ) -> None:
-        self.table, self.bins, self.comparison, self.log_alpha = (
-            table,
-            bins,
-            comparison,
-            nats(alpha),
-        )
+        self.table, self.bins, self.comparison = table, bins, comparison
+        self.log_alpha = nats(alpha)
         self.of_length = costs.length_costs(table.antecedents, table.consequents, max_terms)
         self.of_length[0] -= nats(2.0)  # one term is also tested as both sides negated
         of_column = nats(float(max(table.antecedents.sum(), 1)))
@@ -106,18 +102,15 @@ class _Trial:
         return self._terms["column"][slice(test - 1, test) if test else slice(None)].tolist()
 
     def conditions(self) -> list[Worded]:
-        return conditions_of(
-            self._table, self._bins, np.concatenate([self._terms, self._stated.term])
-        )
+        terms = np.concatenate([self._terms, self._stated.term])
+        return conditions_of(self._table, self._bins, terms)
 
     def design_effect(self, test: int) -> float:
         """Measure it for a test, and for the trend too if only that can save the rule."""
         holds, among = self._splits[-1].rows(test)
         follows = (self._stated.values == 1).take(self._table.bins[self._outcome.column])
-        cause, result = (
-            self._side(holds, self.columns(test)),
-            self._side(follows, [self._outcome.column]),
-        )
+        cause = self._side(holds, self.columns(test))
+        result = self._side(follows, [self._outcome.column])
         result = self._tester.comparison.side(self._outcome, result)
         effect = self._table.dependence.design_effect(among, cause, result)
         is_short = self._log_ps[-1](0, effect) + self._costs[0] > self._tester.log_alpha
@@ -129,25 +122,21 @@ class _Trial:
     @cached_property
     def _stated(self) -> Outcome:
         """The consequent, as a yes or no."""
-        comparison = self._tester.comparison
-        return yes_or_no(
-            self._bins, comparison.consequent(self._outcome, self._splits[0], self._sign)
-        )
+        term = self._tester.comparison.consequent(self._outcome, self._splits[0], self._sign)
+        return yes_or_no(self._bins, term)
 
     @cached_property
     def _bounds(self) -> np.ndarray:
         """The antecedent's terms, and the outcome's own if that is on a number."""
-        term, is_number = self._outcome.term, self._table.is_number(self._outcome.column)
-        return (
-            np.concatenate([self._terms, term]) if term is not None and is_number else self._terms
-        )
+        if self._outcome.term is None or not self._table.is_number(self._outcome.column):
+            return self._terms
+        return np.concatenate([self._terms, self._outcome.term])
 
     @cached_property
     def _has_trend(self) -> bool:
         is_bound = len(self._terms) == 1 and self._table.is_number(self._terms["column"][0])
-        return is_bound and not (
-            self._bounds["start"].any() or self._tester.comparison.is_of_change
-        )
+        has_band = self._bounds["start"].any()
+        return is_bound and not (has_band or self._tester.comparison.is_of_change)
 
     @cached_property
     def _trend(self) -> Difference:
@@ -155,23 +144,17 @@ class _Trial:
         table, column = self._table, self._terms["column"][0]
         outcome = rank_of(table, self._outcome.column) if len(self._bounds) > 1 else self._outcome
         ranks = rank_of(table, column).values.take(table.own_bins[column])
-        return self._tester.comparison.contrast(outcome).of(
-            np.nan_to_num(ranks), self._splits[-1].rows(0)[1]
-        )
+        _, among = self._splits[-1].rows(0)
+        return self._tester.comparison.contrast(outcome).of(np.nan_to_num(ranks), among)
 
     def _trend_log_p(self, effect: float) -> float:
         of_outcome = nats(2.0) if len(self._bounds) > 1 else self._of_outcome
         sign = self._sign * math.prod(2 * self._bounds["negated"] - 1)
-        return (
-            self._trend.log_p(sign, effect)
-            + self._tester.of_length[0]
-            + costs.trend_cost()
-            + of_outcome
-        )
+        log_p = self._trend.log_p(sign, effect)
+        return log_p + self._tester.of_length[0] + costs.trend_cost() + of_outcome
 
     def _side(self, holds: np.ndarray, columns: list[int]) -> Side:
         table, features = self._table, [self._table.features[c] for c in columns]
-        grades = (
-            table.bins[columns[0]] if len(columns) == 1 and table.is_number(columns[0]) else None
-        )
+        is_one_number = len(columns) == 1 and table.is_number(columns[0])
+        grades = table.bins[columns[0]] if is_one_number else None
         return Side(holds, grades, {own.source for own in features if not own.part})
