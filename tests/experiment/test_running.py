@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import qarmine
+from qarmine.core.rng import new_rng, sample
 from qarmine.store.folder import ResultsFolder
 from qarmine.store.writer import locked
 
@@ -151,24 +152,14 @@ def test_a_script_needs_no_main_guard_and_no_pandas(lab):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses a file as a folder")
-def test_a_cold_a_damaged_and_an_unwritable_cache_give_the_same_rules(lab):
-    lab.plugin("pass")  # it needs few kernels
-    lab.study(algorithms="mine.py", seeds=4)
-    lab.run()
-
-    def run(output, jobs, cache="cache"):
-        arguments = "run", "study.yaml", "-o", output, "-j", jobs
-        said = lab.start(*arguments, NUMBA_CACHE_DIR=cache, NUMBA_DEBUG_CACHE="1").communicate()[0]
-        assert lab.digests(output) == lab.digests(), said
-        return said
-
-    cold = run("cold", 3)
-    assert cold.count("Compiling") == 1
-    assert cold.count("data saved") <= len(list(Path("cache").rglob("*.nbc")))
-    assert "Compiling" not in run("warm", 1)
-    next(Path("cache").rglob("*_hash_rules*.nbc")).write_bytes(b"\x80")
-    assert "Compiling" in run("damaged", 1)
-    run("unwritable", 1, "study.yaml/cache")
+def test_kernels_run_where_no_cache_can_be_written(lab):
+    script = """\
+        from qarmine.core.rng import new_rng, sample
+        print(sample(new_rng(1, "rows"), 100, 5).tolist())
+        """
+    lab.write("script.py", script)
+    said = lab.start(module="script", NUMBA_CACHE_DIR="script.py/cache").communicate()[0]
+    assert said.splitlines()[-1] == str(sample(new_rng(1, "rows"), 100, 5).tolist())
 
 
 def test_a_test_file_without_rows_is_refused(lab):

@@ -35,33 +35,17 @@ def start_worker(lab, address, *options):
         return lab.start("worker", *arguments, module="dask")
 
 
-def test_losing_a_worker_changes_no_result(lab, address):
-    lab.write("t.csv", "x,y\n" + "".join(f"{i},{i // 3}\n" for i in range(30)))
+def test_losing_the_last_worker_is_said_and_changes_no_result(lab, address):
+    lab.write("t.csv", "alcohol,cultivar\n" + "".join(f"{i},{i // 10}\n" for i in range(30)))
     source = Path(__file__).parents[3] / "qarmine" / "miners" / "baseline" / "random.py"
     lab.write("beside.py", source.read_text(encoding="utf-8"))
     lab.write("ours.py", "from beside import Parameters, search")
-    lab.study("wine, t.csv", f"{lab.quick}, {{name: ours.py, max_evaluations: 900}}", 40)
+    lab.plugin("while not os.path.exists('go'): pathlib.Path('busy').touch(); time.sleep(0.02)")
+    datasets = "wine, {path: t.csv, types: {cultivar: nominal}}"
+    lab.study(datasets, f"{lab.quick}, {{name: ours.py, max_evaluations: 900}}, mine.py", 12)
+    Path("go").touch()
     lab.run("--output", "local")
 
-    doomed, _ = start_worker(lab, address), start_worker(lab, address)
-    runner = lab.start("run", "study.yaml", "--scheduler", address)
-    lab.wait_until(lambda: len(lab.run_files()) > 10 or runner.poll() is not None)
-    doomed.kill()
-    said = runner.communicate()[0]
-    assert runner.returncode == 0, said
-    assert lab.digests() == lab.digests("local")
-
-
-def test_a_worker_with_another_version_is_refused(lab, address):
-    lab.study()
-    start_worker(lab, address, "--preload", "import qarmine; qarmine.__version__ = 'old'")
-    result = lab.run("--scheduler", address)
-    assert (result.exit_code, "has qarmine version old" in result.stderr) == (2, True)
-
-
-def test_the_runner_says_when_its_last_worker_is_gone(lab, address):
-    lab.plugin("while not os.path.exists('go'): pathlib.Path('busy').touch(); time.sleep(0.02)")
-    lab.study(algorithms="mine.py")
     runner = lab.start("run", "study.yaml", "--scheduler", address)
     waits = (line for line in runner.stdout if line.startswith("Waiting for a worker"))
     next(waits)
@@ -71,7 +55,15 @@ def test_the_runner_says_when_its_last_worker_is_gone(lab, address):
     next(waits)
     Path("elsewhere/go").touch()
     start_worker(lab, address)
-    assert runner.wait() == 0
+    assert runner.wait() == 0, runner.stdout.read()
+    assert lab.digests() == lab.digests("local")
+
+
+def test_a_worker_with_another_version_is_refused(lab, address):
+    lab.study()
+    start_worker(lab, address, "--preload", "import qarmine; qarmine.__version__ = 'old'")
+    result = lab.run("--scheduler", address)
+    assert (result.exit_code, "has qarmine version old" in result.stderr) == (2, True)
 
 
 def certificates(lab, name):

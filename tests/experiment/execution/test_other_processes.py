@@ -16,6 +16,7 @@ from qarmine.experiment.definition.spec import read_experiment
 from qarmine.experiment.execution import cluster
 from qarmine.experiment.plan import make_plan
 from qarmine.processes import ProcessPool
+from qarmine.stats.figures import canvas
 
 SCORES = "dataset,a,b,c\n" + "".join(f"d{i},{i},{i + 2},{i * i % 7}\n" for i in range(8))
 
@@ -29,13 +30,17 @@ SCRIPT = """\
             raise OSError(30, "Read-only file system")
 
     _multiprocessing.SemLock = SemLock
+    if "stats" in sys.argv:
+        from qarmine.stats.figures import canvas
+        canvas._SHEETS_FOR_A_HELPER = 1
     from qarmine.cli import main
     main()
     """
 
 
-def test_no_file_of_the_current_folder_is_run_and_the_script_only_once(lab):
-    lab.study(more="timeout: 60")
+def test_from_a_cold_cache_no_file_of_the_folder_is_run_and_nothing_is_done_twice(lab):
+    lab.study(seeds=4, more="timeout: 60")
+    lab.run("--output", "usual")
     lab.write("scores.csv", SCORES)
     script, ran = lab.write("bin/script.py", SCRIPT), lab.folder / "ran"
     for name in {*sys.stdlib_module_names, "numpy", "qarmine", "sitecustomize"}:
@@ -43,20 +48,26 @@ def test_no_file_of_the_current_folder_is_run_and_the_script_only_once(lab):
     settings = {
         "PYTHONPATH": str(Path(qarmine.__file__).parents[1]),
         "NUMBA_CACHE_DIR": str(lab.folder / "cache"),
+        "NUMBA_DEBUG_CACHE": "1",
         "QARMINE_THREADS": "2",
     }
-    for words in (
-        "mine wine -a random",
-        "stats scores.csv",
-        "run study.yaml -j 2",
-        "verify results/study -j 2",
-    ):
+
+    def said(words):
         command = [sys.executable, script, *words.split()]
         done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
         assert not ran.exists(), ran.read_text()
         assert (done.returncode, done.stderr.count("the script runs")) == (0, 1), done.stderr
         assert "Warning" not in done.stderr
         assert "cannot start" not in done.stderr
+        return done.stdout + done.stderr
+
+    cold = said("run study.yaml -j 2")
+    assert lab.digests() == lab.digests("usual")
+    assert cold.count("Compiling") == 1
+    assert cold.count("data saved") <= len(list(Path("cache").rglob("*.nbc")))
+    assert "Compiling" not in said("verify results/study -j 2")
+    said("mine wine -a random")
+    said("stats scores.csv")
 
 
 def refusing(error):
@@ -91,6 +102,7 @@ def test_work_goes_on_where_no_process_can_start(lab, monkeypatch, obstacle):
 
     monkeypatch.setenv("QARMINE_THREADS", "2")
     monkeypatch.setattr(helpers, "cache_folder", lambda: Path("empty"))  # so helpers are wanted
+    monkeypatch.setattr(canvas, "_SHEETS_FOR_A_HELPER", 1)
     monkeypatch.setattr(*OBSTACLES[obstacle], raising=False)
     assert said("mine wine -a random").stdout.splitlines()[1:] == rules.splitlines()[1:]
     assert said("stats scores.csv").stdout == report
