@@ -47,10 +47,13 @@ class CoveringParameters(BaseParameters):
     amplitude_factor: AmplitudeFactor = 2.0
 
 
-def prepare(task: Task, params: CoveringParameters) -> tuple[Workspace, Population]:
-    """Make the workspace, with no row marked, and an empty population."""
+def prepare(task: Task, params: CoveringParameters, **fixed: float) -> tuple[Workspace, Population]:
+    """Make the workspace, with no row marked, and an empty population.
+
+    `min_support` and `min_confidence` are among the parameters, or else `fixed`.
+    """
     n_slots = 2 * params.population_size + 2  # the members, their mutants, and two children
-    work = new_workspace(task, as_settings(params), own=new_bitmap(task.dataset.n_rows))
+    work = new_workspace(task, as_settings(params, **fixed), own=new_bitmap(task.dataset.n_rows))
     return work, new_population(n_slots, len(task.dataset.attributes))
 
 
@@ -92,13 +95,7 @@ def make_evolve_kernel(
 
 
 def end_round(
-    work: Workspace,
-    population: Population,
-    slot: int,
-    *,
-    min_support: float,
-    min_confidence: float = 0.0,
-    first_consequent: int = 0,
+    work: Workspace, population: Population, slot: int, first_consequent: int = 0
 ) -> np.ndarray:
     """Mark a member's rows, and give its rules that reach the thresholds: shape (rules, columns).
 
@@ -106,27 +103,20 @@ def end_round(
     """
     n_tried = population.members["length"][slot] - first_consequent
     rules = np.zeros((n_tried, population.genes.shape[1]), GENE)
-    n_rules = _end_round(
-        work, population, slot, min_support, min_confidence, first_consequent, rules
-    )
+    n_rules = _end_round(work, population, slot, first_consequent, rules)
     return rules[:n_rules].copy()
 
 
 @kernel
 def _end_round(
-    work: Workspace,
-    population: Population,
-    slot: int,
-    min_support: float,
-    min_confidence: float,
-    first_consequent: int,
-    rules: np.ndarray,
+    work: Workspace, population: Population, slot: int, first_consequent: int, rules: np.ndarray
 ) -> int:
     length = population.members[slot].length
     n_rules = 0
     for consequent in range(first_consequent, length):
         x, xy = count_as_rule(work, population, slot, consequent)
-        if xy and xy / work.n_rows >= min_support and confidence(x, xy) >= min_confidence:
+        is_frequent = xy > 0 and xy / work.n_rows >= work.settings.min_support
+        if is_frequent and confidence(x, xy) >= work.settings.min_confidence:
             for position, gene in enumerate(rules[n_rules, :length]):
                 copy_record(gene, population.genes[slot, position])
                 gene.role = CONSEQUENT if position == consequent else ANTECEDENT

@@ -80,14 +80,7 @@ def search(task: Task, params: Parameters) -> Generations:
             size = _evolve(work, population, size)
         members = population.order[:size]
         best = int(members[population.fitness[members].argmax()])
-        rules = end_round(
-            work,
-            population,
-            best,
-            min_support=params.min_support,
-            min_confidence=params.min_confidence,
-        )
-        found.append(rules)
+        found.append(end_round(work, population, best))
         yield lambda: as_rules(task, np.concatenate(found, dtype=GENE))
 
 

@@ -65,7 +65,7 @@ class Parameters(CoveringParameters):
 
 
 def search(task: Task, params: Parameters) -> Generations:
-    work, population = prepare(task, params)
+    work, population = prepare(task, params, min_support=MIN_REPORTED_SUPPORT, min_confidence=0.0)
     columns = _columns(task)
     found: list[np.ndarray] = []
     each = params.max_evaluations // params.rules + 1
@@ -74,14 +74,7 @@ def search(task: Task, params: Parameters) -> Generations:
         for _ in task.budget.turns():
             size = _evolve(work, population, size)
         best = _choose_best(work, population, size)
-        rules = end_round(
-            work,
-            population,
-            best,
-            min_support=MIN_REPORTED_SUPPORT,
-            first_consequent=len(columns) - 1,
-        )
-        found.append(rules)
+        found.append(end_round(work, population, best, first_consequent=len(columns) - 1))
         yield lambda: as_rules(task, np.concatenate(found, dtype=GENE))
         every_row_is_marked = (work.own == task.index.bitmaps[ALL_ROWS]).all()
         if params.penalty_factor and every_row_is_marked:

@@ -160,9 +160,9 @@ def _weigh_by_front(population: Population, weights: np.ndarray, fronts: Fronts)
 
     n_dominators = fronts.n_dominators[:n_distinct]
     n_fronts = n_ranked = 0
-    count_dominators(fronts.objectives, (0.0, 0.0, 0.0), n_dominators)
+    count_dominators(fronts.objectives, population.origin, n_dominators)
     while n_ranked < n_distinct:
-        size = next_front(fronts.objectives, (0.0, 0.0, 0.0), n_dominators, fronts.listed)
+        size = next_front(fronts.objectives, population.origin, n_dominators, fronts.listed)
         for rule in fronts.listed[:size]:
             fronts.depths[rule] = n_fronts
         n_fronts += 1

@@ -7,7 +7,6 @@ template is built only when its number is drawn.
 import hashlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import accumulate, combinations, product
 from math import comb
 from typing import NamedTuple
@@ -140,14 +139,10 @@ def _choose(options: Sequence[int], size: int, number: int) -> tuple[int, list[i
     rest, rank = divmod(number, comb(len(options), size))
     chosen = []
     for k in range(size, 0, -1):
-        position = bisect_right(range(len(options)), rank, key=partial(_n_subsets, k)) - 1
+        position = bisect_right(range(len(options)), rank, key=lambda n: comb(n, k)) - 1
         rank -= comb(position, k)
         chosen.append(options[position])
     return rest, chosen
-
-
-def _n_subsets(k: int, n: int) -> int:
-    return comb(n, k)
 
 
 def _shuffled(n: int, seed: str) -> Iterator[int]:

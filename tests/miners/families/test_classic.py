@@ -124,15 +124,15 @@ def test_rules_match_brute_force(dataset, options, min_confidence, longest, targ
     assert any(note.startswith("no rules") for note in results[0].notes) == (not expected)
 
 
-@each_miner
 @pytest.mark.parametrize("family", FAMILIES)
-def test_sparse_baskets_match_brute_force(name, family, tmp_path):
+def test_sparse_baskets_match_brute_force(family, tmp_path):
     rng = np.random.default_rng(0)
     lines = [",".join(f"i{i}" for i in rng.zipf(1.2, 5) % 400) for _ in range(3000)]
     dataset = baskets(tmp_path, lines)
     counts, chosen = brute_force(dataset, 0.002, itemsets=family)
-    found = qarmine.itemsets(dataset, name, min_support=0.002, itemsets=family)
-    assert {as_set(z): count for z, count in found} == {z: counts[z] for z in chosen}
+    for name in NAMES:
+        found = qarmine.itemsets(dataset, name, min_support=0.002, itemsets=family)
+        assert {as_set(z): count for z, count in found} == {z: counts[z] for z in chosen}
 
 
 basket_lists = st.lists(st.sets(st.sampled_from("abcdefgh"), max_size=7), min_size=1, max_size=14)
