@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Self
+from types import UnionType
+from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -62,7 +63,7 @@ class BaseParameters(BaseModel):
         for name, value in values.items():
             if name not in cls.model_fields:
                 raise InputError.unknown("parameter", str(name), cls.model_fields)
-            if isinstance(value, bool) and cls.model_fields[name].annotation in (int, float):
+            if isinstance(value, bool) and _is_number(cls.model_fields[name].annotation):
                 raise InputError(f"must be a number, not {str(value).lower()}", place=name)
         try:
             return cls.model_validate(values)
@@ -71,3 +72,9 @@ class BaseParameters(BaseModel):
             reason = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
             place = f"{first['loc'][0]} = {first['input']}" if first["loc"] else ""
             raise InputError(reason, place=place) from None
+
+
+def _is_number(kind: Any) -> bool:
+    """Say whether a type takes numbers, even as an optional one, and no Booleans."""
+    parts = get_args(kind) if get_origin(kind) in (Union, UnionType, Annotated) else ()
+    return kind in (int, float) or (bool not in parts and any(map(_is_number, parts)))

@@ -129,3 +129,9 @@ def test_a_plugin_that_ignores_the_time_is_stopped(n_between, seconds, tick):
 
 def test_a_replay_ends_whatever_its_clock_says():
     assert mine("mopnar", Allowance(seconds=1, replay=Replay.of("lost", 1000))).evaluations < 9000
+
+
+@pytest.mark.parametrize("name", ["mopnar", "atlas"])
+def test_true_is_no_budget(name):
+    with pytest.raises(qarmine.InputError, match="must be a number, not true"):
+        qarmine.mine("wine", name, max_evaluations=True)
