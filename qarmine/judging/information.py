@@ -1,7 +1,6 @@
 """Information: the bits a row that a run's ten best findings save in telling their consequents."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -46,19 +45,15 @@ def by_saving(rules: Shortlist) -> Iterator[tuple[int, Form]]:
 
 def best_findings(rules: Shortlist) -> list[int]:
     """Choose up to ten places, with no consequent's column twice and no rule turned round."""
-
-    def distinct() -> Iterator[int]:
-        chosen: list[Form] = []
-        taken: set[str] = set()
-        for place, new in by_saving(rules):
-            if taken.isdisjoint(new.then) and not any(
-                new.then & old.given and new.given & old.then for old in chosen
-            ):
-                chosen.append(new)
-                taken |= new.then
-                yield place
-
-    return list(islice(distinct(), MOST_CHOSEN))
+    chosen: dict[int, Form] = {}
+    for place, new in by_saving(rules):
+        is_taken = any(new.then & old.then for old in chosen.values())
+        is_turned = any(new.then & old.given and new.given & old.then for old in chosen.values())
+        if not (is_taken or is_turned):
+            chosen[place] = new
+        if len(chosen) == MOST_CHOSEN:
+            break
+    return list(chosen)
 
 
 def information(rules: Shortlist, *parts: tuple[np.ndarray, int]) -> list[float]:

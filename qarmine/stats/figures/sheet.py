@@ -142,14 +142,13 @@ class Sheet:
 
     def fitted(self, names: Sequence[str], room: float) -> list[str]:
         """Cut names to a width. Any that would then look alike are numbered, and given in full."""
-        labels = [shortened(self.keys.printable(name), room, width_of) for name in names]
+        texts = list(map(self.keys.printable, names))
+        labels = [shortened(text, room, width_of) for text in texts]
         counts = Counter(labels)
         alike = [place for place, label in enumerate(labels) if counts[label] > 1]
         for number, place in enumerate(alike, start=1):
             key = f"({number}) "
-            labels[place] = key + shortened(
-                self.keys.printable(names[place]), room - width_of(key), width_of
-            )
+            labels[place] = key + shortened(texts[place], room - width_of(key), width_of)
             self.footnotes.append(f"{key}{names[place]}.")
         return labels
 

@@ -31,19 +31,18 @@ def rank_sum(first: Sequence[float], second: Sequence[float]) -> RankSum:
     RankSum(p=0.1, superiority=1.0, least_p=0.1)
     """
     n_first, size = len(first), len(first) + len(second)
+    n_pairs = len(first) * len(second)
     ranks = midranks(rounded(np.array([*first, *second], dtype=float)))
     excess = float(ranks[:n_first].sum()) - n_first * (size + 1) / 2
     if excess == 0:
         p = 1.0
     elif size > MOST_EXACT:
-        p = normal_p(excess / math.sqrt(n_first * (size - n_first) * ranks.var() / (size - 1)))
+        p = normal_p(excess / math.sqrt(n_pairs * ranks.var() / (size - 1)))
     else:
         splits = _splits(tuple(sorted(round(2 * rank) for rank in ranks.tolist())), n_first)
         is_as_far = np.abs(np.arange(len(splits)) - n_first * (size + 1)) >= abs(2 * excess)
         p = float(splits[is_as_far].sum() / splits.sum())
-    return RankSum(
-        p, 0.5 + excess / (n_first * (size - n_first)), min(1.0, 2 / math.comb(size, n_first))
-    )
+    return RankSum(p, 0.5 + excess / n_pairs, min(1.0, 2 / math.comb(size, n_first)))
 
 
 @lru_cache(256)

@@ -25,7 +25,6 @@ _EXAMPLES = 3  # in the table, for each dataset and algorithm
 _LONGEST_EXAMPLE = 200  # letters
 _MOST_IN_A_REPORT = 100_000  # rules in the browser, shared among the runs
 _LEAST_OF_A_RUN, _MOST_OF_A_RUN = 10, 1_000
-_ORDER = "certainty factor × support"
 _MEASURES = ("support", "confidence", "lift", "conviction", "certainty_factor", "netconf")
 _HELD_OUT = ("test_confidence", "test_certainty_factor", "test_netconf")
 _ONLY_BROWSED = ("conviction", "test_xy")
@@ -42,10 +41,8 @@ class Examples:
             *(measure_column(CATALOGUE[key]) for key in _MEASURES),
         ]
         if study.with_test_rows:
-            self.columns += [
-                Column("test_xy", "Held-out Rows", decimals=0),
-                *(measure_column(CATALOGUE[key]) for key in _HELD_OUT),
-            ]
+            self.columns.append(Column("test_xy", "Held-out Rows", decimals=0))
+            self.columns += (measure_column(CATALOGUE[key]) for key in _HELD_OUT)
 
     @cached_property
     def best(self) -> dict[tuple[str, str, str], list[tuple[object, ...]]]:
@@ -101,24 +98,16 @@ class Examples:
         the reason that it has none.
         """
         runs = list(self._browsed(output))
-        columns = [
-            {"key": c.key, "heading": c.heading, "decimals": c.decimals} for c in self.columns
-        ]
-        browsed = {
-            "order": _ORDER,
-            "columns": columns,
-            "algorithms": self.study.labels,
-            "runs": runs,
-        }
+        columns = list(map(vars, self.columns))
+        browsed = {"columns": columns, "algorithms": self.study.labels, "runs": runs}
         return browsed if any(run["rules"] for run in runs) else None
 
     def _browsed(self, output: Path) -> Iterator[dict[str, Any]]:
-        folds = {record.name: record.fold for record in self.study.datasets}
         for run in self.study.runs():
             dataset = self.study.wholes[run.dataset]
             name = f"seed {run.seed}"
             if dataset != run.dataset:
-                fold = folds[run.dataset]
+                fold = self.study.records[run.dataset].fold
                 name += f", fold {fold}" if fold else f", {run.dataset}"
             yield {
                 "dataset": dataset,

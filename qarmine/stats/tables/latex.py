@@ -185,11 +185,10 @@ def _tabular(block: Block, rows: range, width: float) -> Iterator[str]:
 
 def paragraph(text: str, keys: Keys) -> str:
     """Write prose in which each [@key] is a citation."""
-    parts = re.split(r" \[@([\w,-]+)\]", keys.printable(text, can_spell))
-    spelled = (
-        rf"~\cite{{{part}}}" if place % 2 else _breakable(part) for place, part in enumerate(parts)
-    )
-    latex = f"{''.join(spelled)} {escape(keys.legend(keys.printable(text, can_spell)))}".rstrip()
+    text = keys.printable(text, can_spell)
+    parts = enumerate(re.split(r" \[@([\w,-]+)\]", text))
+    spelled = (rf"~\cite{{{part}}}" if place % 2 else _breakable(part) for place, part in parts)
+    latex = f"{''.join(spelled)} {escape(keys.legend(text))}".rstrip()
     return f"{{\\emergencystretch=6em\n{latex}\\par}}\n"
 
 

@@ -71,9 +71,9 @@ class Block:
         """Wrap a cell's text to its column."""
         room = self.widths[column]
         lines = [text] if width_of(text) <= room else wrapped(text, room, width_of)
-        return (
-            lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 3], " … ", *lines[-2:]]
-        )
+        if len(lines) > _MOST_LINES:
+            return [*lines[: _MOST_LINES - 3], " … ", *lines[-2:]]
+        return lines
 
     def gap(self, width: float) -> float:
         """The space between its columns: up to twice the least, where there is room."""

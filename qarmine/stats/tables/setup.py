@@ -42,26 +42,17 @@ def parameter_text(value: Any) -> str:
 
 
 def parameters_table(study: Study) -> Table:
-    return Table(
-        "parameters",
-        "Algorithms and their parameters",
-        [text_column("algorithm"), text_column("method"), text_column("parameters", prose=True)],
-        [
-            [
-                algorithm.label,
-                algorithm.name + (" (reconstruction)" if algorithm.reconstruction else ""),
-                _parameters(algorithm),
-            ]
-            for algorithm in study.algorithms
-        ],
-    )
+    columns = [*map(text_column, ("algorithm", "method")), text_column("parameters", prose=True)]
+    rows = list(map(_parameters_row, study.algorithms))
+    return Table("parameters", "Algorithms and their parameters", columns, rows)
 
 
-def _parameters(algorithm: AlgorithmRecord) -> str:
+def _parameters_row(algorithm: AlgorithmRecord) -> list[Value]:
+    method = algorithm.name + (" (reconstruction)" if algorithm.reconstruction else "")
     settings = [f"{key} = {parameter_text(value)}" for key, value in algorithm.parameters.items()]
     if algorithm.budget is not None:
         settings.append(f"budget = {algorithm.budget}")
-    return ", ".join(settings)
+    return [algorithm.label, method, ", ".join(settings)]
 
 
 def failures_table(study: Study) -> Table:

@@ -5,7 +5,7 @@
   const [form, table] = [section.querySelector("form"), section.querySelector("table")];
   const packed = Uint8Array.from(atob(section.querySelector("#rule-data").text), c => c.charCodeAt(0));
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const { order, columns, algorithms, runs } = await new Response(unpacked).json();
+  const { columns, algorithms, runs } = await new Response(unpacked).json();
   const rightToLeft = {{ right_to_left | tojson }};
   const state = Object.fromEntries(new URLSearchParams(location.search));
   const TESTS = {
@@ -88,7 +88,7 @@
     if (!run.total) return `This run of ${where} found no rules. ${run.message}`;
     if (!run.file) return "The file of this run's rules is missing or damaged.";
     const total = run.total.toLocaleString("en");
-    const held = run.rules.length < run.total ? `the best ${run.rules.length} of ${total} by ${order}` : `all ${total}`;
+    const held = run.rules.length < run.total ? `the best ${run.rules.length} of ${total} by certainty factor × support` : `all ${total}`;
     return `${nFound < run.rules.length ? `${nFound} found in` : "Showing"} ${held}. From the report's folder, all are in ${run.file}`;
   }
 
