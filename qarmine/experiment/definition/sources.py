@@ -14,6 +14,11 @@ from qarmine.store.inputs import TABLE_SUFFIX, read_table
 SourceEntry = Mapping[str, Any]  # an entry of an experiment's `datasets`
 
 
+def read_source(source: SourceEntry, base: Path, data_dir: Path | None = None) -> list[Dataset]:
+    """Read a dataset, followed by its test file if it has one. Paths start from `base`."""
+    return read_parts(source, files_of(source, base, data_dir))
+
+
 def read_parts(source: SourceEntry, parts: Sequence[Any]) -> list[Dataset]:
     """Read a table and any test table, as files or in memory, with the options of a source."""
     options = _reading_options(source)

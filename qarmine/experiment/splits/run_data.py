@@ -17,7 +17,7 @@ from qarmine.data.catalogue.planted import planted_table
 from qarmine.data.dataset import Dataset
 from qarmine.data.read import name_of
 from qarmine.errors import InputError
-from qarmine.experiment.definition.sources import files_of, read_parts
+from qarmine.experiment.definition.sources import read_source
 from qarmine.experiment.definition.spec import PLANTED, DatasetEntry, Experiment, check_name
 from qarmine.experiment.splits import grouping, splitting
 from qarmine.judging.findings import form_of
@@ -93,8 +93,7 @@ def load(
 ) -> list[RunData]:
     """Read or make a dataset, and give it or its folds, each followed by its shares."""
     if not entry.planted:
-        source = entry.model_dump()
-        return list(_split(entry, read_parts(source, files_of(source, base, data_dir)), experiment))
+        return list(_split(entry, read_source(entry.model_dump(), base, data_dir), experiment))
     table, rules = planted_table(str(entry.name), **entry.planted.settings)
     if target := _target_column(entry, table):
         rules = [rule for rule in rules if target in form_of(rule).then]
