@@ -142,7 +142,7 @@ def test_sqlite_mixes_numbers_and_text_in_a_column(tmp_path, shown):
     ("start", "what"),
     [
         (b"%PDF-1.7\n\xe2\xe3", "a PDF document"),
-        (gzip.compress(b"X\n\0\0\0\3"), "a file of R's own"),
+        (gzip.compress(b"X\n\0\0\0\3", mtime=0), "a file of R's own"),
         (b"ORC\x11\0\0\n\6", "an ORC file"),
         (pickle.dumps([1]), "a Python pickle"),
         (b"<html><table><tr>", "a web page"),
