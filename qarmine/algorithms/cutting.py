@@ -18,8 +18,13 @@ _TIGHTER: dict[str, list[float]] = {
 }
 
 
-def within_limit(find: Callable[[Task, Any], Any], task: Task, params: Any) -> Any:
-    """Call `find`. Past its limit, tighten a setting that the user left alone, if the task may."""
+def within_limit(
+    find: Callable[[Task, Any], Any], task: Task, params: Any, most: int = _MOST_RANKED
+) -> Any:
+    """Call `find`. Past its limit, tighten a setting that the user left alone, if the task may.
+
+    That takes several tries, each of which stops past `most` rules or itemsets.
+    """
     try:
         return find(task, params)
     except LimitError as error:
@@ -27,7 +32,7 @@ def within_limit(find: Callable[[Task, Any], Any], task: Task, params: Any) -> A
         limits, is_users_choice = own & _LIMITS, given & {*_LIMITS, "min_support"}
         if is_users_choice or not (task.may_cut and limits and own >= set(_TIGHTER)):
             raise
-        capped = params.model_copy(update=dict.fromkeys(limits, _MOST_RANKED))
+        capped = params.model_copy(update=dict.fromkeys(limits, min(most, _MOST_RANKED)))
         for name in _TIGHTER:
             value, rules = (None, None) if name in given else _loosest(find, task, capped, name)
             if rules:
@@ -37,6 +42,7 @@ def within_limit(find: Callable[[Task, Any], Any], task: Task, params: Any) -> A
                     f"{name} = {value:g}, by certainty factor × support"
                 )
                 return rules
+        task.may_cut = False  # so that no caller tries it all again
         raise
 
 

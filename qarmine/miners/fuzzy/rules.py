@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from qarmine.algorithms.cutting import within_limit
+from qarmine.algorithms.cutting import MOST_GIVEN, within_limit
 from qarmine.algorithms.parameters import BaseParameters, Count, Fraction
 from qarmine.algorithms.task import Task
 from qarmine.core.bitmap import n_words
@@ -26,6 +26,7 @@ from qarmine.rules.ruleset import RuleSet
 
 _MOST_RULES = 5_000_000  # or itemsets, by default, ...
 _MOST_CELLS = 20_000_000_000  # ... but lower if rules × rows would exceed this
+_MOST_TRIED_CELLS = 40_000_000_000  # itemsets × rows × columns, in each try at a cut list
 _RULES_PER_RECOUNT = 500_000
 
 
@@ -53,7 +54,9 @@ def find_rules(
     task: Task, params: FuzzyParameters, scales: Scales, triangles: np.ndarray, n_digits: int
 ) -> RuleSet:
     """Mine with the user's labels, and with these triangles for each of the other columns."""
-    return within_limit(partial(_find, scales.in_units(triangles, n_digits)), task, params)
+    find = partial(_find, scales.in_units(triangles, n_digits))
+    most = max(_MOST_TRIED_CELLS // task.dataset.values.size, 2 * MOST_GIVEN)
+    return within_limit(find, task, params, most)
 
 
 def _find(triangles: dict[int, Triangles], task: Task, params: FuzzyParameters) -> RuleSet:

@@ -281,6 +281,16 @@ def test_mine_cuts_too_long_a_list_to_its_best(name, monkeypatch):
         assert list(cut)[:5] == list(whole)
 
 
+def test_a_larger_table_is_cut_at_a_higher_support_so_that_it_takes_no_longer(monkeypatch):
+    def least_support():
+        note = qarmine.mine("wdbc", "fuzzy-apriori").notes[0]
+        return float(re.search(r"min_support = ([\d.]+),", note)[1])
+
+    usual = least_support()
+    monkeypatch.setattr(fuzzy_rules, "_MOST_TRIED_CELLS", 1)
+    assert least_support() > usual
+
+
 @pytest.mark.parametrize("name", ["eclat", "fuzzy-apriori"])
 def test_a_list_that_no_support_can_cut_gets_short_rules_but_not_in_an_experiment(name):
     copies = naive.table(**{f"c{i}": [0, 0, 1, 1] for i in range(30)})
