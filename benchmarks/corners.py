@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,6 @@ import numpy as np
 from harness import QARMINE, made_up_table, print_header, print_row, run_command
 
 import qarmine
-from qarmine.errors import LimitError
 
 Job = Callable[[], object]
 
@@ -27,9 +25,10 @@ def long_rule(n_items: int, _: Path) -> Job:
 
 
 def many_rules(n_rules: int, folder: Path) -> Job:
-    rules = folder / "rules.txt"
-    rules.write_text("".join(f"proline > {n / 50} -> cultivar = 1\n" for n in range(n_rules)))
-    return partial(run_command, *QARMINE, "apply", "wine", rules, "-o", folder / "marked.csv")
+    table, rules = folder / "table.csv", folder / "rules.txt"
+    made_up_table(178, 14).to_pandas().to_csv(table, index=False)
+    rules.write_text("".join(f"c0 > {n / n_rules} -> c1 > 0\n" for n in range(n_rules)))
+    return partial(run_command, *QARMINE, "apply", table, rules, "-o", folder / "marked.csv")
 
 
 def full_baskets(size: int, _: Path) -> Job:
@@ -55,8 +54,7 @@ CORNERS = {
 
 def seconds(job: Job) -> float:
     start = time.perf_counter()
-    with suppress(LimitError):
-        job()
+    job()
     return time.perf_counter() - start
 
 
