@@ -10,7 +10,7 @@ from qarmine.core.compile import kernel
 from qarmine.core.cover import EVERY_ROW, add_to, narrow, new_cover
 from qarmine.core.gene import GENE, count_rows, gene_key, new_genes
 from qarmine.core.index import build_index
-from qarmine.core.tighten import tighten
+from qarmine.evolution.intervals.tighten import tighten
 
 
 @kernel

@@ -6,8 +6,8 @@ from qarmine.compiling.intrinsics import call_at, signed
 from qarmine.core import measures
 from qarmine.core.chromosome import count_consequent, cover_rule, rows_key
 from qarmine.core.compile import inline, routine, shared
-from qarmine.core.tighten import tighten
 from qarmine.evolution.intervals.objectives import NO_OBJECTIVE
+from qarmine.evolution.intervals.tighten import tighten
 from qarmine.evolution.population import Population, find_key, rule_at
 from qarmine.evolution.workspace import CountsRecord, Workspace, memo_entry
 

@@ -45,10 +45,10 @@ from qarmine.core.gene import ANTECEDENT, CONSEQUENT, UNUSED, Gene, copy_genes, 
 from qarmine.core.lists import copy_to
 from qarmine.core.measures import confidence
 from qarmine.core.rng import Rng, below, coin, random
-from qarmine.core.tighten import tighten
 from qarmine.evolution.columns import ColumnRecord, round_if_whole
 from qarmine.evolution.decoding import MIN_REPORTED_SUPPORT, as_rules
 from qarmine.evolution.draws import draw_between, draw_interval, mutate_bounds
+from qarmine.evolution.intervals.tighten import tighten
 from qarmine.evolution.population import (
     Population,
     find_key,
