@@ -1,5 +1,6 @@
 """What `mine` does when a miner that lists every rule finds too many at its defaults."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
@@ -19,11 +20,11 @@ _TIGHTER: dict[str, list[float]] = {
 
 
 def within_limit(
-    find: Callable[[Task, Any], Any], task: Task, params: Any, most: int = _MOST_RANKED
+    find: Callable[[Task, Any], Any], task: Task, params: Any, most: float = math.inf
 ) -> Any:
     """Call `find`. Past its limit, tighten a setting that the user left alone, if the task may.
 
-    That takes several tries, each of which stops past `most` rules or itemsets.
+    That takes several tries. With `most`, they stop at fewer rules or itemsets than usual.
     """
     try:
         return find(task, params)

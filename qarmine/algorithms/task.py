@@ -55,7 +55,7 @@ class Task:
     why_no_more
         The same, for fewer rules than were asked for.
     may_cut, was_cut
-        Whether too long a list of rules may be cut to its best, and whether it was.
+        Whether too long a list of rules may still be cut to its best, and whether it was.
     """
 
     def __init__(

@@ -291,6 +291,21 @@ def test_a_larger_table_is_cut_at_a_higher_support_so_that_it_takes_no_longer(mo
     assert least_support() > usual
 
 
+def test_a_list_that_cannot_be_cut_is_not_tried_again_by_the_driver(monkeypatch):
+    searches = []
+
+    def count(*given):
+        searches.append(given)
+        return cutting.within_limit(*given)
+
+    monkeypatch.setattr(fuzzy_rules, "within_limit", count)
+    monkeypatch.setattr(fuzzy_rules, "_MOST_RULES", 1)
+    monkeypatch.setattr(cutting, "_MOST_RANKED", 1)
+    with pytest.raises(LimitError):
+        qarmine.mine("balance", "fuzzy-apriori")
+    assert len(searches) == 1
+
+
 @pytest.mark.parametrize("name", ["eclat", "fuzzy-apriori"])
 def test_a_list_that_no_support_can_cut_gets_short_rules_but_not_in_an_experiment(name):
     copies = naive.table(**{f"c{i}": [0, 0, 1, 1] for i in range(30)})
